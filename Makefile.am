@@ -1,0 +1,52 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir)/include -I$(srcdir)/lib \
+	-I$(srcdir)/tests -Ilib $(CJSON_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden $(WARNINGS) -Wstrict-prototypes \
+	-Wmissing-prototypes
+AM_CXXFLAGS = -pthread $(WARNINGS)
+
+# Threads run our destructors as they exit, so our libraries must outlive a dlclose.
+LIBRARY_LDFLAGS = -version-info $(ABI_VERSION) -no-undefined -Wl,-z,nodelete
+
+# The fragments below add to these.
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+check_LTLIBRARIES =
+pkginclude_HEADERS =
+pkgconfig_DATA =
+BUILT_SOURCES =
+CLEANFILES = $(EXTRA_PROGRAMS)
+EXTRA_DIST = LICENSE README.md doc
+TESTS =
+INSTALLCHECKS =
+BENCHMARKS =
+
+include lib/core.am
+include lib/format/json.am
+include lib/format/text.am
+include lib/format/pictures.am
+include lib/analyse/analyse.am
+include lib/cuda/cuda.am
+include lib/mpi/mpi.am
+include lib/connect/connect.am
+include lib/languages/languages.am
+include tools/tools.am
+include examples/examples.am
+include tests/tests.am
+include tests/host/host.am
+include tests/fuzz/fuzz.am
+include tests/bench/bench.am
+
+installcheck-local: $(INSTALLCHECKS)
+
+# One at a time, and after all building, so that nothing else loads the machine.
+bench: all
+	$(MAKE) $(BENCHMARKS:=-build)
+	for benchmark in $(BENCHMARKS); do $(MAKE) -s $$benchmark || exit; done
+
+.PHONY: bench $(INSTALLCHECKS) $(BENCHMARKS)

@@ -1,0 +1,42 @@
+/* The recording functions under STEPTRACE_DISABLE. Include <steptrace.h>, not this file.
+ * SPDX-License-Identifier: MIT */
+#ifndef STEPTRACE_DISABLED_H
+#define STEPTRACE_DISABLED_H
+
+#define STEPTRACE_UNUSED_(parameter) parameter __attribute__((unused))
+#define STEPTRACE_NOTHING_1_(function, a) \
+    STEPTRACE_INLINE_ void function(STEPTRACE_UNUSED_(a)) {}
+#define STEPTRACE_NOTHING_2_(function, a, b) \
+    STEPTRACE_INLINE_ void function(STEPTRACE_UNUSED_(a), STEPTRACE_UNUSED_(b)) {}
+
+STEPTRACE_NOTHING_1_(steptrace_iteration_begin, const char *loop)
+STEPTRACE_NOTHING_1_(steptrace_iteration_end, const char *loop)
+STEPTRACE_NOTHING_1_(steptrace_begin, const char *step)
+STEPTRACE_NOTHING_1_(steptrace_end, const char *step)
+STEPTRACE_NOTHING_2_(steptrace_next, const char *ending, const char *beginning)
+STEPTRACE_NOTHING_2_(steptrace_begin_at, int level, const char *step)
+STEPTRACE_NOTHING_2_(steptrace_end_at, int level, const char *step)
+STEPTRACE_NOTHING_2_(steptrace_begin_on, const char *step, const char *object)
+STEPTRACE_NOTHING_1_(steptrace_mark, const char *name)
+STEPTRACE_NOTHING_2_(steptrace_mark_on, const char *name, const char *object)
+STEPTRACE_NOTHING_2_(steptrace_set, const char *value, double x)
+STEPTRACE_NOTHING_2_(steptrace_add, const char *value, double x)
+STEPTRACE_NOTHING_1_(steptrace_bytes, uint64_t n)
+STEPTRACE_NOTHING_2_(steptrace_add_time, const char *step, uint64_t ns)
+STEPTRACE_NOTHING_2_(steptrace_begin_under, steptrace_parent parent, const char *step)
+STEPTRACE_NOTHING_2_(steptrace_meta, const char *key, const char *value)
+
+STEPTRACE_INLINE_ void steptrace_pop(void) {}
+
+STEPTRACE_INLINE_ steptrace_parent steptrace_here(void)
+{
+    steptrace_parent none = {0, 0};
+    return none;
+}
+
+STEPTRACE_INLINE_ int steptrace_active(void)
+{
+    return 0;
+}
+
+#endif

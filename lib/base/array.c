@@ -1,0 +1,21 @@
+#include "base/array.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool st_array_grow(void *items_address, size_t *capacity, size_t needed, size_t size)
+{
+    size_t grown = *capacity ? *capacity : 1;
+    while (grown < needed)
+        grown *= 2;
+
+    char *items;
+    memcpy(&items, items_address, sizeof items);
+    items = reallocarray(items, grown, size);
+    if (!items)
+        return false;
+    memset(items + *capacity * size, 0, (grown - *capacity) * size);
+    memcpy(items_address, &items, sizeof items);
+    *capacity = grown;
+    return true;
+}

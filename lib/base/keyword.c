@@ -1,0 +1,28 @@
+#include "base/keyword.h"
+
+#include <string.h>
+
+bool st_same_keyword(const char *typed, const char *keyword)
+{
+    /* Not strcasecmp: in a Turkish locale I is not a capital i. */
+    for (typed += strspn(typed, ST_SPACES); *keyword; typed++, keyword++)
+        if ((*typed >= 'A' && *typed <= 'Z' ? *typed - 'A' + 'a' : *typed) != *keyword)
+            return false;
+    return !typed[strspn(typed, ST_SPACES)];
+}
+
+int st_find_keyword(const char *typed, const char *const *keywords, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (st_same_keyword(typed, keywords[i]))
+            return (int)i;
+    return -1;
+}
+
+char *st_trim(char *text)
+{
+    text += strspn(text, ST_SPACES);
+    for (size_t length = strlen(text); length && strchr(ST_SPACES, text[length - 1]);)
+        text[--length] = '\0';
+    return text;
+}

@@ -1,0 +1,19 @@
+/* Words as people type them. */
+#ifndef ST_BASE_KEYWORD_H
+#define ST_BASE_KEYWORD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define ST_SPACES " \t\r\n"
+
+/* Ignores spaces around `typed` and ASCII letter case, in any locale. `keyword` is lower case. */
+bool st_same_keyword(const char *typed, const char *keyword);
+
+/* The index of the keyword that was typed, or -1. */
+int st_find_keyword(const char *typed, const char *const *keywords, size_t count);
+
+/* Cuts spaces off both ends, in place. */
+char *st_trim(char *text);
+
+#endif

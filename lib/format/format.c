@@ -1,0 +1,105 @@
+#include "format/format.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/keyword.h"
+#include "base/memory_stream.h"
+#include "base/neutral.h"
+#include "format/printers.h"
+
+/* A longer extension stands before one that it ends in. */
+const struct st_format st_formats[] = {
+    {"table", ".txt", ST_FORMAT_WINDOW_THEN_WHOLE, st_print_table, .separator = "\n"},
+    {"trace", NULL, ST_FORMAT_WINDOW, st_print_trace, .separator = "\n"},
+    {"flat", NULL, ST_FORMAT_WINDOW, st_print_flat, .separator = "\n"},
+    {"markdown", ".md", ST_FORMAT_WINDOW, st_print_markdown, .separator = "\n"},
+    {"csv", ".csv", ST_FORMAT_WINDOW, st_print_csv, .head = st_csv_header},
+    {"sofa", NULL, ST_FORMAT_WINDOW, .print_body = st_print_sofa},
+    {"sofa-ljson", NULL, ST_FORMAT_WINDOW, st_print_sofa_ljson, "{\n", ",\n", "\n}\n"},
+    {"perfetto", ".trace.json", ST_FORMAT_WHOLE, .print_body = st_print_perfetto},
+    {"json", ".json", ST_FORMAT_WHOLE, .print_body = st_print_json},
+    {"jsonl", ".jsonl", ST_FORMAT_WINDOW, .print_body = st_print_jsonl},
+    {"explain", NULL, ST_FORMAT_WHOLE, .print_body = st_print_explain},
+    {"html", ".html", ST_FORMAT_WHOLE, .print_body = st_print_html},
+    {"folded", ".folded", ST_FORMAT_WHOLE, .print_body = st_print_folded},
+    {"prometheus", ".prom", ST_FORMAT_WHOLE, .print_body = st_print_prometheus},
+};
+const size_t st_format_count = ST_COUNT(st_formats);
+
+static void list_choices(char *list, size_t size, bool extensions)
+{
+    size_t used = 0;
+    for (size_t i = 0; i < st_format_count && used < size; i++) {
+        const char *choice = extensions ? st_formats[i].extension : st_formats[i].name;
+        if (choice)
+            used += snprintf(list + used, size - used, "%s%s", used ? ", " : "", choice);
+    }
+}
+
+const struct st_format *st_format_by_name(const char *name, struct st_error *error)
+{
+    for (size_t i = 0; i < st_format_count; i++)
+        if (st_same_keyword(name, st_formats[i].name))
+            return &st_formats[i];
+    char list[256];
+    list_choices(list, sizeof list, false);
+    st_fail(error, EINVAL, "unknown format \"%.100s\"; the formats are %s", name, list);
+    return NULL;
+}
+
+const struct st_format *st_format_by_extension(const char *path, struct st_error *error)
+{
+    size_t length = strlen(path);
+    for (size_t i = 0; i < st_format_count; i++) {
+        const char *extension = st_formats[i].extension;
+        if (extension && length >= strlen(extension) &&
+            st_same_keyword(path + length - strlen(extension), extension))
+            return &st_formats[i];
+    }
+    char list[256];
+    list_choices(list, sizeof list, true);
+    st_fail(error, EINVAL, "the extension of \"%.200s\" names no format; use one of %s", path,
+            list);
+    return NULL;
+}
+
+char *st_format_render(const struct st_format *format, const struct steptrace_profile *profile,
+                       const struct st_print_options *options, size_t *size)
+{
+    struct st_memory_stream memory;
+    FILE *out = st_memory_stream_open(&memory);
+    if (!out)
+        return NULL;
+    struct st_neutral neutral;
+    st_neutral_enter(&neutral);
+    bool printed = format->print_body && format->print_body(out, profile, options);
+    st_neutral_leave(&neutral);
+
+    char *text = st_memory_stream_close(&memory, size);
+    if (printed)
+        return text;
+    free(text);
+    return NULL;
+}
+
+int st_format_write(const struct st_format *format, FILE *out,
+                    const struct steptrace_profile *profile, const struct st_print_options *options,
+                    struct st_error *error)
+{
+    size_t size;
+    char *body = st_format_render(format, profile, options, &size);
+    if (!body)
+        return st_fail(error, ENOMEM, "no memory to print the %s report", format->name);
+    errno = EIO;
+    bool written = (!format->head || fputs(format->head, out) >= 0) &&
+                   fwrite(body, 1, size, out) == size &&
+                   (!format->tail || fputs(format->tail, out) >= 0) && fflush(out) == 0;
+    int code = errno;
+    free(body);
+    return written ? 0
+                   : st_fail(error, code, "cannot write the %s report: %s", format->name,
+                             strerror(code));
+}

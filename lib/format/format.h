@@ -1,0 +1,44 @@
+/* The output formats. */
+#ifndef ST_FORMAT_FORMAT_H
+#define ST_FORMAT_FORMAT_H
+
+#include <stdio.h>
+
+#include "base/error.h"
+#include "profile/profile.h"
+
+struct st_print_options {
+    bool colour;
+};
+
+/* False without memory. The caller has set the C locale and masked floating-point traps, and it
+ * checks the stream for errors. */
+typedef bool st_printer(FILE *out, const struct steptrace_profile *profile,
+                        const struct st_print_options *options);
+
+/* A file is the head, a body for each window with the separator between them, and the tail. */
+struct st_format {
+    const char *name;
+    const char *extension; /* with its dot, or NULL */
+    enum { ST_FORMAT_WINDOW, ST_FORMAT_WINDOW_THEN_WHOLE, ST_FORMAT_WHOLE } kind;
+    st_printer *print_body;
+    const char *head, *separator, *tail; /* or NULL */
+};
+
+extern const struct st_format st_formats[];
+extern const size_t st_format_count;
+
+/* These ignore letter case. NULL, with a message that lists the choices, if there is none. */
+const struct st_format *st_format_by_name(const char *name, struct st_error *error);
+const struct st_format *st_format_by_extension(const char *path, struct st_error *error);
+
+/* One body in memory, whatever the locale. The caller frees it. NULL without memory. */
+char *st_format_render(const struct st_format *format, const struct steptrace_profile *profile,
+                       const struct st_print_options *options, size_t *size);
+
+/* A whole file, flushed. */
+int st_format_write(const struct st_format *format, FILE *out,
+                    const struct steptrace_profile *profile, const struct st_print_options *options,
+                    struct st_error *error);
+
+#endif

@@ -1,0 +1,16 @@
+/* Each format's printer, in the file of its name. */
+#ifndef ST_FORMAT_PRINTERS_H
+#define ST_FORMAT_PRINTERS_H
+
+#include "format/format.h"
+
+__attribute__((weak)) st_printer st_print_table, st_print_trace, st_print_flat, st_print_markdown,
+    st_print_csv;
+__attribute__((weak)) st_printer st_print_sofa, st_print_sofa_ljson, st_print_json, st_print_jsonl,
+    st_print_explain;
+__attribute__((weak)) st_printer st_print_html, st_print_perfetto, st_print_folded,
+    st_print_prometheus;
+
+__attribute__((weak)) extern const char st_csv_header[];
+
+#endif

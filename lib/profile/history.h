@@ -1,0 +1,47 @@
+/* A loop's counted iterations over time, in a fixed number of buckets that widen as it runs. */
+#ifndef ST_PROFILE_HISTORY_H
+#define ST_PROFILE_HISTORY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { ST_HISTORY_POINTS = 512, ST_HISTORY_ROWS = 256, ST_HISTORY_VALUES = 256 };
+
+/* Point i covers the iterations numbered from i * width to (i + 1) * width - 1. */
+struct st_history {
+    uint64_t width;  /* a power of two */
+    uint32_t points; /* in use; 0 if the loop has no history */
+};
+
+/* Over the bucket's iterations in which the row ran or the value had a finite sample: the row's
+ * time, or the sum of the value's samples, in each. The extremes keep a spike visible. */
+struct st_point {
+    uint64_t count;
+    double sum, min, max;
+};
+
+/* Allocated whole with calloc, and released with free. */
+struct st_series {
+    /* When it occurred. Equal gaps mean that it is periodic; they are 0 until it occurs twice. */
+    uint64_t first_iteration, last_iteration, min_gap, max_gap;
+    bool occurred;
+    struct st_point points[ST_HISTORY_POINTS];
+};
+
+static inline void st_point_merge(struct st_point *into, const struct st_point *from)
+{
+    if (!from->count)
+        return;
+    into->min = into->count && into->min < from->min ? into->min : from->min;
+    into->max = into->count && into->max > from->max ? into->max : from->max;
+    into->sum += from->sum;
+    into->count += from->count;
+}
+
+/* Pools neighbouring points, for a history whose width doubles. */
+void st_series_widen(struct st_series *series);
+
+/* NULL for NULL, and without memory. */
+struct st_series *st_series_copy(const struct st_series *series);
+
+#endif

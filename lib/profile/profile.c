@@ -1,0 +1,244 @@
+#include "profile/profile.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/hash.h"
+#include "base/utf8.h"
+
+const char *const st_kind_names[ST_KINDS] = {"iteration", "step", "mark", "loop"};
+const char *const st_problem_names[ST_PROBLEM_KINDS] = {"unclosed", "unmatched_end",
+                                                        "clock_backwards", "limit"};
+const char *const st_limit_names[ST_LIMITS] = {"null_name", "name_length", "names",
+                                               "memory",    "rows",        "depth"};
+const char *const st_unit_names[ST_UNITS] = {"auto", "ns",  "us",        "ms",
+                                             "s",    "hms", "h-min-sec", "min-sec"};
+
+struct steptrace_profile *st_profile_new(void)
+{
+    struct steptrace_profile *profile = calloc(1, sizeof *profile);
+    if (profile)
+        profile->run = (struct st_run){.sources = 1, .rank = -1, .overhead_ns = NAN};
+    return profile;
+}
+
+static void free_problems(struct st_problems *problems)
+{
+    free(problems->items);
+    st_map_free(&problems->index);
+}
+
+static void free_loop(struct st_loop *loop)
+{
+    for (size_t i = 0; i < loop->row_count; i++) {
+        st_figures_free(&loop->rows[i].figures);
+        free(loop->rows[i].history);
+        free(loop->rows[i].gpu_history);
+    }
+    for (size_t i = 0; i < loop->value_count; i++)
+        free(loop->values[i].history);
+    for (size_t i = 0; i < loop->slowest_count; i++)
+        free(loop->slowest[i].records);
+    free(loop->last.records);
+    free(loop->rows);
+    free(loop->values);
+    free_problems(&loop->problems);
+    st_map_free(&loop->row_index);
+    st_map_free(&loop->value_index);
+    free(loop);
+}
+
+void st_profile_free(struct steptrace_profile *profile)
+{
+    if (!profile)
+        return;
+    for (size_t i = 0; i < profile->loop_count; i++)
+        free_loop(profile->loops[i]);
+    for (size_t i = 0; i < profile->string_count; i++)
+        free(profile->strings[i]);
+    free(profile->loops);
+    free(profile->strings);
+    free(profile->run.meta);
+    free_problems(&profile->problems);
+    st_map_free(&profile->loop_index);
+    st_map_free(&profile->meta_index);
+    st_map_free(&profile->string_index);
+    free(profile);
+}
+
+/* Strings are keyed by their hash and by how many others had that hash before them. */
+static const char *find_string(const struct steptrace_profile *profile, const char *text,
+                               uint64_t key[2])
+{
+    key[0] = st_hash_bytes(text, strlen(text));
+    for (key[1] = 0;; key[1]++) {
+        uint32_t at = st_map_get(&profile->string_index, key[0], key[1]);
+        if (at == ST_NONE)
+            return NULL;
+        if (strcmp(profile->strings[at], text) == 0)
+            return profile->strings[at];
+    }
+}
+
+const char *st_profile_find_string(const struct steptrace_profile *profile, const char *text)
+{
+    uint64_t key[2];
+    return find_string(profile, text, key);
+}
+
+const char *st_profile_string(struct steptrace_profile *profile, const char *text)
+{
+    uint64_t key[2];
+    const char *known = find_string(profile, text, key);
+    char *copy = known ? NULL : st_utf8_copy(text);
+    if (!copy)
+        return known;
+    known = find_string(profile, copy, key);
+    if (known ||
+        !ST_RESERVE(profile->strings, profile->string_capacity, profile->string_count + 1) ||
+        !st_map_put(&profile->string_index, key[0], key[1], profile->string_count)) {
+        free(copy);
+        return known;
+    }
+    return profile->strings[profile->string_count++] = copy;
+}
+
+bool st_profile_set_meta(struct steptrace_profile *profile, const char *key, const char *value)
+{
+    struct st_run *run = &profile->run;
+    uint32_t at = st_map_get(&profile->meta_index, (uintptr_t)key, 0);
+    if (at == ST_NONE) {
+        if (!ST_RESERVE(run->meta, run->meta_capacity, run->meta_count + 1) ||
+            !st_map_put(&profile->meta_index, (uintptr_t)key, 0, run->meta_count))
+            return false;
+        at = run->meta_count++;
+    }
+    run->meta[at] = (struct st_meta){key, value};
+    return true;
+}
+
+struct st_loop *st_profile_find_loop(const struct steptrace_profile *profile, const char *name,
+                                     bool implicit)
+{
+    uint32_t at = st_map_get(&profile->loop_index, (uintptr_t)name, implicit);
+    return at == ST_NONE ? NULL : profile->loops[at];
+}
+
+struct st_loop *st_profile_loop(struct steptrace_profile *profile, const char *name, bool implicit)
+{
+    struct st_loop *loop = st_profile_find_loop(profile, name, implicit);
+    if (loop || !(loop = calloc(1, sizeof *loop)))
+        return loop;
+    loop->name = name;
+    loop->implicit = implicit;
+    if (st_loop_row(loop, ST_NONE, ST_KIND_ITERATION, name) == ST_NONE ||
+        !ST_RESERVE(profile->loops, profile->loop_capacity, profile->loop_count + 1) ||
+        !st_map_put(&profile->loop_index, (uintptr_t)name, implicit, profile->loop_count)) {
+        free_loop(loop);
+        return NULL;
+    }
+    return profile->loops[profile->loop_count++] = loop;
+}
+
+static uint64_t row_key(uint32_t parent, enum st_kind kind)
+{
+    return (uint64_t)parent << 8 | kind;
+}
+
+uint32_t st_loop_find_row(const struct st_loop *loop, uint32_t parent, enum st_kind kind,
+                          const char *name)
+{
+    return st_map_get(&loop->row_index, (uintptr_t)name, row_key(parent, kind));
+}
+
+uint32_t st_loop_row(struct st_loop *loop, uint32_t parent, enum st_kind kind, const char *name)
+{
+    uint32_t at = st_loop_find_row(loop, parent, kind, name);
+    if (at != ST_NONE)
+        return at;
+    at = loop->row_count;
+    if (!ST_RESERVE(loop->rows, loop->row_capacity, loop->row_count + 1) ||
+        !st_map_put(&loop->row_index, (uintptr_t)name, row_key(parent, kind), at))
+        return ST_NONE;
+    uint32_t depth = parent == ST_NONE ? 0 : loop->rows[parent].depth + 1;
+    loop->rows[loop->row_count++] = (struct st_row){
+        .name = name, .kind = kind, .parent = parent, .depth = depth, .end = at + 1};
+    return at;
+}
+
+struct st_value *st_loop_value(struct st_loop *loop, const char *name)
+{
+    uint32_t at = st_map_get(&loop->value_index, (uintptr_t)name, 0);
+    if (at == ST_NONE) {
+        if (!ST_RESERVE(loop->values, loop->value_capacity, loop->value_count + 1) ||
+            !st_map_put(&loop->value_index, (uintptr_t)name, 0, loop->value_count))
+            return NULL;
+        at = loop->value_count++;
+        loop->values[at] = (struct st_value){.name = name};
+    }
+    return &loop->values[at];
+}
+
+bool st_problems_add(struct st_problems *problems, const struct st_problem *problem)
+{
+    uint32_t at = st_map_get(&problems->index, (uintptr_t)problem->name, problem->kind);
+    if (at == ST_NONE) {
+        if (!ST_RESERVE(problems->items, problems->capacity, problems->count + 1) ||
+            !st_map_put(&problems->index, (uintptr_t)problem->name, problem->kind, problems->count))
+            return false;
+        problems->items[problems->count++] = *problem;
+        return true;
+    }
+    struct st_problem *known = &problems->items[at];
+    known->count += problem->count;
+    known->first_iteration = ST_MIN(known->first_iteration, problem->first_iteration);
+    known->limits |= problem->limits;
+    return true;
+}
+
+static void renumber_trace(struct st_trace *trace, const uint32_t *place)
+{
+    for (size_t i = 0; i < trace->record_count; i++)
+        if (trace->records[i].row != ST_NONE)
+            trace->records[i].row = place[trace->records[i].row];
+}
+
+bool st_loop_order(struct st_loop *loop)
+{
+    size_t count = loop->row_count;
+    struct st_row *rows = calloc(count, sizeof *rows);
+    uint32_t *place = calloc(2 * count, sizeof *place);
+    struct st_map index = {0};
+    bool ok = rows && place;
+
+    /* A parent always comes before its children, so two sweeps do without recursion. */
+    uint32_t *descendants = ok ? place + count : NULL;
+    for (size_t i = count - 1; ok && i > 0; i--)
+        descendants[loop->rows[i].parent] += descendants[i] + 1;
+    for (size_t i = 0; ok && i < count; i++) {
+        struct st_row row = loop->rows[i];
+        if (i > 0) {
+            row.parent = place[row.parent];
+            place[i] = rows[row.parent].end;
+            rows[row.parent].end += descendants[i] + 1;
+        }
+        row.end = place[i] + 1;
+        rows[place[i]] = row;
+        ok = st_map_put(&index, (uintptr_t)row.name, row_key(row.parent, row.kind), place[i]);
+    }
+    if (ok) {
+        renumber_trace(&loop->last, place);
+        for (size_t i = 0; i < loop->slowest_count; i++)
+            renumber_trace(&loop->slowest[i], place);
+        memcpy(loop->rows, rows, count * sizeof *rows);
+        st_map_free(&loop->row_index);
+        loop->row_index = index;
+    } else {
+        st_map_free(&index);
+    }
+    free(rows);
+    free(place);
+    return ok;
+}

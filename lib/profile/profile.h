@@ -1,0 +1,187 @@
+/* The result of a run or of one window of it, as plain data.
+ *
+ * Every string is valid UTF-8 and belongs to the profile, which holds one copy of each: within a
+ * profile, equal strings are equal pointers. Strings may hold control characters. */
+#ifndef ST_PROFILE_PROFILE_H
+#define ST_PROFILE_PROFILE_H
+
+#include "base/map.h"
+#include "profile/figures.h"
+#include "profile/history.h"
+#include "profile/moments.h"
+#include "profile/trace.h"
+
+enum { ST_MAX_DEPTH = 256, ST_MAX_ROWS = 16384 };
+
+enum st_kind { ST_KIND_ITERATION, ST_KIND_STEP, ST_KIND_MARK, ST_KIND_LOOP, ST_KINDS };
+
+enum st_problem_kind {
+    ST_PROBLEM_UNCLOSED,
+    ST_PROBLEM_UNMATCHED_END,
+    ST_PROBLEM_CLOCK_BACKWARDS,
+    ST_PROBLEM_LIMIT,
+    ST_PROBLEM_KINDS
+};
+
+/* What was passed, for a problem of kind `limit`. */
+enum st_limit {
+    ST_LIMIT_NULL_NAME,
+    ST_LIMIT_NAME_LENGTH,
+    ST_LIMIT_NAMES,
+    ST_LIMIT_MEMORY,
+    ST_LIMIT_ROWS, /* values and problems too */
+    ST_LIMIT_DEPTH,
+    ST_LIMITS
+};
+
+enum st_unit {
+    ST_UNIT_AUTO,
+    ST_UNIT_NS,
+    ST_UNIT_US,
+    ST_UNIT_MS,
+    ST_UNIT_S,
+    ST_UNIT_HMS,
+    ST_UNIT_H_MIN_SEC,
+    ST_UNIT_MIN_SEC,
+    ST_UNITS
+};
+
+/* As the JSON and the settings spell them. */
+extern const char *const st_kind_names[ST_KINDS];
+extern const char *const st_problem_names[ST_PROBLEM_KINDS];
+extern const char *const st_limit_names[ST_LIMITS];
+extern const char *const st_unit_names[ST_UNITS];
+
+/* Each rank's total time in a row, over the ranks that have the row. Empty until ranks merge. */
+struct st_rank_figures {
+    struct st_moments total_ns;
+    int64_t min_rank, max_rank;
+};
+
+struct st_row {
+    const char *name;
+    enum st_kind kind;
+    uint32_t parent; /* ST_NONE for the root, which is row 0 */
+    uint32_t depth;
+    uint32_t end; /* one past its last descendant; the next sibling, if it has one */
+    struct st_figures figures;
+    struct st_rank_figures ranks;
+    struct st_series *history, *gpu_history; /* or NULL */
+};
+
+struct st_value {
+    const char *name;
+    struct st_moments samples;
+    uint64_t non_finite, first_non_finite_iteration;
+    struct st_series *history; /* or NULL */
+};
+
+struct st_problem {
+    enum st_problem_kind kind;
+    const char *name; /* or NULL */
+    uint64_t count, first_iteration;
+    uint32_t limits; /* a bit for each enum st_limit */
+};
+
+struct st_problems {
+    struct st_problem *items;
+    size_t count, capacity;
+    struct st_map index;
+};
+
+/* The loop's `iterations` is its root's number of calls. */
+struct st_loop {
+    const char *name;
+    bool implicit;
+    uint64_t warmup_iterations;
+    st_wide warmup_ns;
+    uint64_t ended;      /* iterations ended so far in the run, warm-up and earlier windows too */
+    uint64_t unfinished; /* iterations left out because they never ended */
+
+    struct st_row *rows; /* depth-first once st_loop_order has run */
+    size_t row_count, row_capacity;
+    struct st_value *values;
+    size_t value_count, value_capacity;
+    struct st_problems problems;
+    struct st_history history; /* a window has none */
+
+    bool has_last;
+    struct st_trace last;
+    struct st_trace slowest[ST_SLOWEST]; /* slowest first; a window has none */
+    size_t slowest_count;
+
+    struct st_map row_index, value_index;
+};
+
+struct st_meta {
+    const char *key, *value;
+};
+
+/* Any string here may be NULL. */
+struct st_run {
+    const char *program, *host;
+    const char *clock;      /* "counter", "monotonic" or "caller" */
+    const char *started;    /* in UTC, as 2026-01-31T12:00:00Z */
+    const char *id;         /* tells runs apart */
+    const char *first_loop; /* the first named loop, which a window may lack */
+    bool complete;          /* taken at exit */
+    enum st_unit unit;      /* for text formats */
+    uint64_t window;        /* counted from 1; 0 for the whole run */
+    uint64_t sources;       /* the profiles merged into this one; 1 for a plain run */
+    int64_t rank;           /* of a single MPI rank, or -1 */
+    uint64_t ranks;         /* the ranks merged into this one, or 0 */
+    uint64_t records;       /* in the run so far */
+    uint64_t elapsed_ns;    /* since the first record */
+    double overhead_ns;     /* our own estimated cost; NaN under a caller's clock */
+    struct st_meta *meta;
+    size_t meta_count, meta_capacity;
+};
+
+struct steptrace_profile {
+    struct st_run run;
+    struct st_loop **loops;
+    size_t loop_count, loop_capacity;
+    struct st_problems
+        problems; /* outside any loop, where there is no implicit loop to hold them */
+
+    struct st_map loop_index, meta_index, string_index;
+    char **strings;
+    size_t string_count, string_capacity;
+};
+
+/* Whatever returns a pointer or an index below gives NULL or ST_NONE without memory. Names passed
+ * in must come from st_profile_string, on the same profile. */
+
+struct steptrace_profile *st_profile_new(void);
+void st_profile_free(struct steptrace_profile *profile);
+
+/* The profile's copy of any text. */
+const char *st_profile_string(struct steptrace_profile *profile, const char *text);
+
+/* The profile's copy of a UTF-8 text, or NULL if it has none. */
+const char *st_profile_find_string(const struct steptrace_profile *profile, const char *text);
+
+bool st_profile_set_meta(struct steptrace_profile *profile, const char *key, const char *value);
+
+/* These find an entry or append it. A new loop has its root. Appending moves rows, values and
+ * problems, but not loops. */
+struct st_loop *st_profile_loop(struct steptrace_profile *profile, const char *name, bool implicit);
+uint32_t st_loop_row(struct st_loop *loop, uint32_t parent, enum st_kind kind, const char *name);
+struct st_value *st_loop_value(struct st_loop *loop, const char *name);
+bool st_problems_add(struct st_problems *problems, const struct st_problem *problem);
+
+struct st_loop *st_profile_find_loop(const struct steptrace_profile *profile, const char *name,
+                                     bool implicit);
+uint32_t st_loop_find_row(const struct st_loop *loop, uint32_t parent, enum st_kind kind,
+                          const char *name);
+
+/* Puts the rows depth-first, with siblings in the order that they were added, sets each `end`, and
+ * renumbers the traces' rows. Call it after adding rows. Changes nothing without memory. */
+bool st_loop_order(struct st_loop *loop);
+
+static inline uint64_t st_loop_iterations(const struct st_loop *loop)
+{
+    return loop->rows[0].figures.call.count;
+}
+
+#endif

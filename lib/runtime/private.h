@@ -1,0 +1,73 @@
+/* What the core exports for steptrace's own optional libraries. It is not installed, and it may
+ * change between releases. Any thread may call these. */
+#ifndef ST_RUNTIME_PRIVATE_H
+#define ST_RUNTIME_PRIVATE_H
+
+#include <stdbool.h>
+#include <steptrace.h>
+
+#include "profile/figures.h"
+
+struct steptrace_profile;
+
+/* Sets errno and steptrace_error(), and returns -1. */
+STEPTRACE_API int steptrace_private_fail(int code, const char *message);
+
+/* Prints "steptrace: MESSAGE" on standard error, on rank 0 alone, safely for the host. */
+STEPTRACE_API void steptrace_private_warn(const char *message);
+
+/* One call of a step that also runs on a GPU. A plain value, safe after a reset or a thread's exit.
+ */
+struct steptrace_private_launch {
+    uint64_t serial; /* unique in the process, and never 0 */
+    steptrace_parent place;
+};
+
+struct steptrace_private_gpu_result {
+    bool measured;
+    enum st_gpu_reason reason; /* if not measured */
+    uint32_t device, stream;   /* small numbers, for traces */
+    uint64_t duration_ns;
+    uint64_t delay_ns; /* estimated, from the host step's begin to its start on the GPU */
+};
+
+/* The core holds no lock while it calls these. */
+struct steptrace_private_gpu_hooks {
+    void (*poll)(void); /* at each iteration's end and before each report; must not block */
+};
+
+/* `hooks` must live as long as the process. */
+STEPTRACE_API void steptrace_private_gpu_attach(const struct steptrace_private_gpu_hooks *hooks);
+
+/* Makes the step that this thread has just begun a GPU step, pending until its one result comes.
+ * False if the step is not being recorded; no result is then due. */
+STEPTRACE_API bool steptrace_private_gpu_launch(struct steptrace_private_launch *launch);
+
+/* The serial of the launch that steptrace_end(step) would end on this thread, or 0. */
+STEPTRACE_API uint64_t steptrace_private_gpu_ending(const char *step);
+
+/* Whether this thread's launch is still open: a repair or a plain end may have closed it. */
+STEPTRACE_API bool steptrace_private_gpu_is_open(uint64_t serial);
+
+/* Credits a result to the launch's row and iteration, and echoes it if that is on. */
+STEPTRACE_API void steptrace_private_gpu_report(const struct steptrace_private_launch *launch,
+                                                const struct steptrace_private_gpu_result *result);
+
+/* The `gpu_sync` setting. */
+STEPTRACE_API bool steptrace_private_gpu_sync(void);
+
+/* The process's place in its job, where the launcher's environment did not tell. */
+STEPTRACE_API void steptrace_private_set_rank(int rank, int size);
+
+/* Writes a merge of ranks to the configured outputs. Unless it covers the whole job, files keep
+ * this rank's number in their names, so that two groups never share one. */
+STEPTRACE_API int steptrace_private_write_merged(const struct steptrace_profile *merged,
+                                                 bool whole_job);
+
+/* This rank's work has been reported in a merge: it writes nothing at exit. */
+STEPTRACE_API void steptrace_private_mark_reported(void);
+
+/* This process receives NVTX ranges, so the `nvtx` setting must emit none. */
+STEPTRACE_API void steptrace_private_act_as_nvtx_tool(void);
+
+#endif
