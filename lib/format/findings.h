@@ -1,0 +1,16 @@
+/* Findings in words. A sentence is one line with no final newline. Names in it are safe for a
+ * terminal, but not escaped for HTML or Markdown. Call these as a printer does, in the C locale. */
+#ifndef ST_FORMAT_FINDINGS_H
+#define ST_FORMAT_FINDINGS_H
+
+#include "analyse/explain.h"
+
+/* For the caller to free. NULL without memory. It does not name the loop. */
+char *st_finding_sentence(const struct steptrace_profile *profile, const struct st_loop *loop,
+                          const struct st_finding *finding);
+
+/* Sets `sentence` to the most important finding of all loops, for the caller to free, or to NULL if
+ * nothing is unusual. It names the loop if there are several. False without memory. */
+bool st_top_finding(const struct steptrace_profile *profile, char **sentence);
+
+#endif

@@ -1,0 +1,84 @@
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "commands.h"
+
+static st_command help;
+
+static const struct {
+    const char *name;
+    st_command *run;
+    const char *summary;
+} commands[] = {
+    {"help", help, "describe a command"},
+};
+
+int st_complain(const char *format, ...)
+{
+    char message[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "steptrace: %s\n", message);
+    return ST_EXIT_ERROR;
+}
+
+static void print_usage(FILE *out)
+{
+    fputs("Usage: steptrace COMMAND [ARGUMENT...]\n"
+          "Shows, explains and compares the profiles that STEPTRACE_OUTPUT=run.json saves.\n\n"
+          "Commands:\n",
+          out);
+    for (size_t i = 0; i < ST_COUNT(commands); i++)
+        fprintf(out, "  %-9s%s\n", commands[i].name, commands[i].summary);
+    fputs("\nOptions:\n"
+          "  -h, --help     show this text, or after a command its own\n"
+          "  -V, --version  show the version\n\n"
+          "Exit status: 0, 1 if diff finds a regression, 2 for an error.\n",
+          out);
+}
+
+static int dispatch(int argc, char **argv)
+{
+    for (size_t i = 0; i < ST_COUNT(commands); i++)
+        if (strcmp(argv[0], commands[i].name) == 0)
+            return commands[i].run(argc, argv);
+    return st_complain("unknown %s \"%s\"; try steptrace --help",
+                       argv[0][0] == '-' ? "option" : "command", argv[0]);
+}
+
+static int help(int argc, char **argv)
+{
+    if (argc > 1 && argv[1][0] != '-')
+        return dispatch(2, (char *[]){argv[1], "--help", NULL});
+    print_usage(stdout);
+    return ST_EXIT_OK;
+}
+
+static int run(int argc, char **argv)
+{
+    if (argc < 1) {
+        print_usage(stderr);
+        return ST_EXIT_ERROR;
+    }
+    if (strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0)
+        return help(argc, argv);
+    if (strcmp(argv[0], "--version") == 0 || strcmp(argv[0], "-V") == 0) {
+        puts(PACKAGE_STRING);
+        return ST_EXIT_OK;
+    }
+    return dispatch(argc, argv);
+}
+
+int main(int argc, char **argv)
+{
+    int status = run(argc - 1, argv + 1);
+    errno = EIO;
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status != ST_EXIT_ERROR)
+        return st_complain("cannot write to standard output: %s", strerror(errno));
+    return status;
+}
