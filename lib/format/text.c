@@ -1,0 +1,143 @@
+#include "format/text.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "base/utf8.h"
+#include "format/width.h"
+
+/* One character of the user's, as it is shown. */
+struct shown {
+    char text[12];
+    size_t width;
+    size_t taken; /* bytes of the user's text */
+};
+
+static struct shown show(const char *text)
+{
+    uint32_t code;
+    size_t length = st_utf8_decode(text, &code);
+    int width = length ? st_character_width(code) : -1;
+    struct shown shown = {.taken = length ? length : 1};
+    if (width >= 0)
+        memcpy(shown.text, text, length);
+    else if (*text == '\n' || *text == '\r' || *text == '\t')
+        width = sprintf(shown.text, "\\%c", *text == '\n' ? 'n' : *text == '\r' ? 'r' : 't');
+    else if (length <= 1)
+        width = sprintf(shown.text, "\\x%02X", (unsigned char)*text);
+    else
+        width = sprintf(shown.text, code <= 0xffff ? "\\u%04X" : "\\U%08X", code);
+    shown.width = width;
+    return shown;
+}
+
+void st_text_write(FILE *out, const char *text)
+{
+    for (struct shown shown; *text; text += shown.taken) {
+        shown = show(text);
+        fputs(shown.text, out);
+    }
+}
+
+size_t st_text_width(const char *text)
+{
+    size_t width = 0;
+    for (struct shown shown; *text; text += shown.taken) {
+        shown = show(text);
+        width += shown.width;
+    }
+    return width;
+}
+
+static bool is_letter_or_digit(char c)
+{
+    return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+static bool is_markup(const char *text, const char *at)
+{
+    /* An underscore within a word means nothing, and names are full of them. */
+    if (*at == '_')
+        return at == text || !is_letter_or_digit(at[-1]) || !is_letter_or_digit(at[1]);
+    /* These two would make a link of a bare address. */
+    if (*at == ':')
+        return at[1] == '/';
+    if (*at == '.')
+        return at - text >= 3 && strncmp(at - 3, "www", 3) == 0;
+    return strchr("\\`*[]|~$#", *at);
+}
+
+void st_text_write_markdown(FILE *out, const char *text)
+{
+    struct shown shown;
+    for (const char *at = text; *at; at += shown.taken) {
+        shown = show(at);
+        if (strchr("<>&", *at))
+            fputs(*at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;", out);
+        else
+            fprintf(out, "%s%s", is_markup(text, at) ? "\\" : "", shown.text);
+    }
+}
+
+/* Combining characters take no room, but a label's bytes are bounded too: four to a column. */
+static size_t room_for(const struct shown *shown)
+{
+    return ST_MAX(shown->width, 1);
+}
+
+/* Where the part of `text` that fits in `width` ends. */
+static const char *head_end(const char *text, size_t width)
+{
+    for (struct shown shown; *text; text += shown.taken, width -= room_for(&shown)) {
+        shown = show(text);
+        if (room_for(&shown) > width)
+            break;
+    }
+    return text;
+}
+
+/* Where the longest end of `text` that fits in `width` starts. */
+static const char *tail_start(const char *text, size_t width)
+{
+    size_t length = strlen(text);
+    const char *start = text + length - ST_MIN(length, 4 * width);
+    for (int i = 0; i < 3 && (*start & 0xc0) == 0x80; i++)
+        start++;
+    size_t room = 0;
+    struct shown shown;
+    for (const char *at = start; *at; at += shown.taken) {
+        shown = show(at);
+        room += room_for(&shown);
+    }
+    for (; room > width; start += shown.taken, room -= room_for(&shown))
+        shown = show(start);
+    return start;
+}
+
+static char *copy_shown(char *to, const char *text, const char *end)
+{
+    for (struct shown shown; text < end; text += shown.taken) {
+        shown = show(text);
+        to = stpcpy(to, shown.text);
+    }
+    return to;
+}
+
+struct st_label st_name_text(const char *name, size_t width)
+{
+    const char *end = name + strlen(name);
+    const char *quote = name == end || *name == ' ' || end[-1] == ' ' ? "\"" : "";
+    width = ST_MIN(ST_MAX(width, ST_LABEL_MIN_WIDTH), ST_LABEL_MAX_WIDTH) - 2 * strlen(quote);
+
+    struct st_label label;
+    char *to = stpcpy(label.text, quote);
+    if (head_end(name, width) != end) {
+        size_t kept = width - strlen("...");
+        const char *cut = head_end(name, kept - kept / 2);
+        to = stpcpy(copy_shown(to, name, cut), "...");
+        name = tail_start(cut, kept / 2);
+    }
+    stpcpy(copy_shown(to, name, end), quote);
+    return label;
+}
