@@ -56,6 +56,7 @@ extern const char *const st_unit_names[ST_UNITS];
 struct st_rank_figures {
     struct st_moments total_ns;
     int64_t min_rank, max_rank;
+    st_wide sum_squares; /* of the totals, so that the order of merging changes no digit */
 };
 
 struct st_row {
@@ -130,6 +131,7 @@ struct st_run {
     uint64_t sources;       /* the profiles merged into this one; 1 for a plain run */
     int64_t rank;           /* of a single MPI rank, or -1 */
     uint64_t ranks;         /* the ranks merged into this one, or 0 */
+    bool ranks_by_position; /* none of them knew its rank, so they are numbered from 0 */
     uint64_t records;       /* in the run so far */
     uint64_t elapsed_ns;    /* since the first record */
     double overhead_ns;     /* our own estimated cost; NaN under a caller's clock */
