@@ -1,0 +1,161 @@
+#include "format/json_detail.h"
+
+#include <float.h>
+#include <math.h>
+
+const char *const st_json_op_names[] = {"begin", "end", "mark", "set", "add", "mark"};
+const char *const st_json_gpu_state_names[] = {"none", "pending", "measured", "unmeasured"};
+
+/* Sums are strings, so that tools which hold numbers as doubles pass them on unchanged. */
+static void add_sum(struct st_json *json, cJSON *to, const char *key, st_wide sum)
+{
+    char buffer[ST_JSON_DIGITS];
+    st_json_string_copy(json, to, key, st_json_integer_digits(buffer, sum));
+}
+
+static void add_long_double(struct st_json *json, cJSON *to, const char *key, long double number)
+{
+    char digits[64];
+    snprintf(digits, sizeof digits, "%.*Lg", LDBL_DECIMAL_DIG, number);
+    st_json_string_copy(json, to, key, digits);
+}
+
+static void add_distribution(struct st_json *json, cJSON *exact, const char *key,
+                             const struct st_distribution *durations)
+{
+    if (!durations->count)
+        return;
+    cJSON *to = st_json_object(json, exact, key);
+    add_sum(json, to, "sum", durations->sum);
+    add_sum(json, to, "sum_squares", durations->sum_squares);
+    cJSON *buckets = st_json_array(json, to, "buckets");
+    cJSON *counts = st_json_array(json, to, "counts");
+    for (uint32_t i = 0; i < durations->bucket_count; i++) {
+        if (durations->buckets[i]) {
+            st_json_integer(json, buckets, NULL, durations->first_bucket + i);
+            st_json_integer(json, counts, NULL, durations->buckets[i]);
+        }
+    }
+}
+
+/* Whether the sums say everything: no point has two entries, and none is infinite. */
+static bool is_single(const struct st_series *series, uint32_t points)
+{
+    for (const struct st_point *point = series->points; point < series->points + points; point++)
+        if (point->count && (point->count > 1 || !isfinite(point->sum) ||
+                             point->min != point->sum || point->max != point->sum))
+            return false;
+    return true;
+}
+
+/* Finite samples can add up to infinity, for which JSON has no number. */
+static void add_figure(struct st_json *json, cJSON *column, uint64_t count, double figure)
+{
+    if (!count)
+        st_json_null(json, column, NULL);
+    else if (isfinite(figure))
+        st_json_number(json, column, NULL, figure);
+    else
+        st_json_string(json, column, NULL, isnan(figure) ? "nan" : figure > 0 ? "inf" : "-inf");
+}
+
+static void add_series(struct st_json *json, const char *key, const struct st_series *series,
+                       uint32_t points)
+{
+    if (!series || !points)
+        return;
+    cJSON *to = st_json_object(json, json->root, key);
+    if (series->occurred) {
+        st_json_integer(json, to, "first_iteration", series->first_iteration);
+        st_json_integer(json, to, "last_iteration", series->last_iteration);
+        st_json_integer(json, to, "min_gap", series->min_gap);
+        st_json_integer(json, to, "max_gap", series->max_gap);
+    }
+    const struct st_point *end = series->points + points;
+    cJSON *sums = st_json_array(json, to, "sum");
+    for (const struct st_point *point = series->points; point < end; point++)
+        add_figure(json, sums, point->count, point->sum);
+    if (is_single(series, points))
+        return;
+
+    cJSON *counts = st_json_array(json, to, "count");
+    cJSON *mins = st_json_array(json, to, "min");
+    cJSON *maxes = st_json_array(json, to, "max");
+    for (const struct st_point *point = series->points; point < end; point++) {
+        st_json_integer(json, counts, NULL, point->count);
+        add_figure(json, mins, point->count, point->min);
+        add_figure(json, maxes, point->count, point->max);
+    }
+}
+
+void st_json_row_detail(struct st_json *json, const struct st_loop *loop, const struct st_row *row)
+{
+    const struct st_figures *figures = &row->figures;
+    cJSON *exact = st_json_object(json, json->root, "exact");
+    add_sum(json, exact, "start_sum", figures->start_sum_ns);
+    if (row->kind != ST_KIND_MARK) {
+        add_distribution(json, exact, "call", &figures->call);
+        add_distribution(json, exact, "iteration", &figures->iteration);
+    }
+    add_distribution(json, exact, "gpu", &figures->gpu.call);
+    if (figures->threads.count) {
+        st_json_integer(json, exact, "thread_iterations", figures->threads.iterations);
+        add_sum(json, exact, "imbalance_sum", figures->threads.imbalance_sum);
+    }
+    if (row->ranks.total_ns.count)
+        add_sum(json, exact, "rank_sum_squares", row->ranks.sum_squares);
+    add_series(json, "history", row->history, loop->history.points);
+    add_series(json, "gpu_history", row->gpu_history, loop->history.points);
+}
+
+void st_json_value_detail(struct st_json *json, const struct st_loop *loop,
+                          const struct st_value *value)
+{
+    if (value->samples.count) {
+        cJSON *exact = st_json_object(json, json->root, "exact");
+        add_long_double(json, exact, "total", value->samples.total);
+        add_long_double(json, exact, "mean", value->samples.mean);
+        add_long_double(json, exact, "squares", value->samples.squares);
+    }
+    add_series(json, "history", value->history, loop->history.points);
+}
+
+static void add_trace_gpu(struct st_json *json, const struct st_trace_gpu *gpu)
+{
+    cJSON *to = st_json_object(json, json->root, "gpu");
+    st_json_string(json, to, "state", st_json_gpu_state_names[gpu->state]);
+    if (gpu->state == ST_GPU_UNMEASURED)
+        st_json_string(json, to, "reason", st_gpu_reason_names[gpu->reason]);
+    if (gpu->state == ST_GPU_MEASURED) {
+        st_json_integer(json, to, "device", gpu->device);
+        st_json_integer(json, to, "stream", gpu->stream);
+        st_json_integer(json, to, "start_ns", gpu->start_ns);
+        st_json_integer(json, to, "duration_ns", gpu->duration_ns);
+    }
+}
+
+void st_json_record(struct st_json *json, const struct st_trace_record *record)
+{
+    cJSON *to = json->root;
+    st_json_integer(json, to, "t_ns", record->t_ns);
+    st_json_string(json, to, "op", st_json_op_names[record->op]);
+    st_json_string(json, to, "name", record->name);
+    if (record->object)
+        st_json_string(json, to, "object", record->object);
+    if (record->op == ST_TRACE_SET || record->op == ST_TRACE_ADD)
+        st_json_number(json, to, "value", record->value);
+    else if (record->row == ST_NONE)
+        st_json_null(json, to, "row");
+    else
+        st_json_integer(json, to, "row", record->row);
+    if (record->op == ST_TRACE_TIME)
+        st_json_integer(json, to, "duration_ns", record->duration_ns);
+    if (record->thread)
+        st_json_integer(json, to, "thread", record->thread);
+    if (record->is_loop)
+        st_json_bool(json, to, "loop", true);
+    if (record->repaired)
+        st_json_bool(json, to, "repaired", true);
+    if (record->gpu.state != ST_GPU_NONE)
+        add_trace_gpu(json, &record->gpu);
+}

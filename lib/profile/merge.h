@@ -1,0 +1,16 @@
+/* Pools profiles: repeated runs, or the ranks of one run. */
+#ifndef ST_PROFILE_MERGE_H
+#define ST_PROFILE_MERGE_H
+
+#include "base/error.h"
+#include "profile/profile.h"
+
+enum st_merge { ST_MERGE_RUNS, ST_MERGE_RANKS };
+
+/* Adds `from` to `into`, which may be fresh from st_profile_new, or `from` itself. Either may be
+ * the result of earlier merges. As ranks, a profile whose run.rank is -1 takes its position.
+ * After a failure `into` holds part of `from`, and is only good for freeing. */
+int st_profile_merge(struct steptrace_profile *into, const struct steptrace_profile *from,
+                     enum st_merge mode, struct st_error *error);
+
+#endif
