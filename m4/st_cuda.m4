@@ -67,6 +67,7 @@ ST_CUDA_CHECK_NVTX
 
 AC_SUBST([CUDA_CPPFLAGS])
 AC_SUBST([CUDART_LIBS])
+AC_CONFIG_FILES([lib/cuda/steptrace-cuda.pc])
 AM_CONDITIONAL([HAVE_CUDA], [test "$have_cuda" = yes])
 AM_CONDITIONAL([HAVE_NVCC], [test "$have_nvcc" = yes])
 AM_CONDITIONAL([HAVE_NVTX], [test "$have_nvtx" = yes])

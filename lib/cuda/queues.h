@@ -1,0 +1,21 @@
+/* Ended launches that wait for their results, in a queue for each stream. A stream finishes its
+ * work in order, so a poll asks about one unfinished event a stream, and a slow stream holds up
+ * no other. Any thread may call these. */
+#ifndef ST_CUDA_QUEUES_H
+#define ST_CUDA_QUEUES_H
+
+#include "cuda/pool.h"
+
+/* Past this many streams with work in flight, some share a queue. */
+enum { ST_CUDA_QUEUES = 1024 };
+
+/* Takes over the caller's hold. The launch's end has been recorded in `stream`. */
+void st_cuda_enqueue(struct st_cuda_launch *launch, CUstream stream);
+
+/* Reports what has finished. */
+void st_cuda_collect(void);
+
+/* Waits for all that is queued now, and reports it. Returns the first failure of the GPU's work. */
+CUresult st_cuda_drain(void);
+
+#endif
