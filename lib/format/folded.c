@@ -1,0 +1,75 @@
+/* Folded stacks for flame-graph tools: a line for each row, with its self time in nanoseconds. */
+#include <string.h>
+
+#include "base/array.h"
+#include "format/encoded_name.h"
+#include "format/printers.h"
+
+#define INNER_LOOP_TAG " [loop]"
+#define IMPLICIT_LOOP_TAG " [implicit]"
+
+/* flamegraph.pl takes a number at the end of a stack for the first count of a differential. */
+static bool is_before_last_number(const char *space)
+{
+    size_t length = strspn(space + 1, "0123456789.");
+    return length && !space[1 + length];
+}
+
+/* Our own tags, and the annotations that flamegraph.pl strips. */
+static bool begins_tag(const char *at)
+{
+    static const char *const tags[] = {INNER_LOOP_TAG, IMPLICIT_LOOP_TAG, "_[k]", "_[w]", "_[i]",
+                                       "_[j]"};
+    for (size_t i = 0; i < ST_COUNT(tags); i++)
+        if (strcmp(at, tags[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool is_reserved(const char *name, const char *at)
+{
+    /* Tools trim spaces, skip comments and draw a frame of dashes as a gap. */
+    if (at == name && (*at == ' ' || *at == '#' || !strcmp(at, "-") || !strcmp(at, "--")))
+        return true;
+    if (*at == ' ' && (!at[1] || is_before_last_number(at)))
+        return true;
+    return (*at == ' ' || *at == '_') && begins_tag(at);
+}
+
+static const struct st_encoding encoding = {.separator = ';', .is_reserved = is_reserved};
+
+/* An inner loop that has stacks of its own must not be counted again where it was called. */
+static bool has_own_stacks(const struct steptrace_profile *profile, const struct st_row *row)
+{
+    const struct st_loop *inner =
+        row->kind == ST_KIND_LOOP ? st_profile_find_loop(profile, row->name, false) : NULL;
+    return inner && st_loop_iterations(inner);
+}
+
+static bool print_loop(FILE *out, const struct steptrace_profile *profile,
+                       const struct st_loop *loop)
+{
+    bool shares_name = loop->implicit && st_profile_find_loop(profile, loop->name, false);
+    for (uint32_t i = 0; i < loop->row_count; i++) {
+        const struct st_row *row = &loop->rows[i];
+        if (!row->figures.self_ns || has_own_stacks(profile, row))
+            continue;
+        st_encode_name(out, &encoding, loop->name);
+        fprintf(out, "%s%s", shares_name ? IMPLICIT_LOOP_TAG : "", i ? ";" : "");
+        if (!st_encode_path(out, &encoding, loop, i))
+            return false;
+        fprintf(out, "%s %.0f\n", row->kind == ST_KIND_LOOP ? INNER_LOOP_TAG : "",
+                (double)row->figures.self_ns);
+    }
+    return true;
+}
+
+bool st_print_folded(FILE *out, const struct steptrace_profile *profile,
+                     const struct st_print_options *options)
+{
+    (void)options;
+    for (size_t i = 0; i < profile->loop_count; i++)
+        if (!print_loop(out, profile, profile->loops[i]))
+            return false;
+    return true;
+}

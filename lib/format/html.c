@@ -1,0 +1,107 @@
+/* One self-contained page: the profile's JSON, the findings, and the script that draws them. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory_stream.h"
+#include "format/findings.h"
+#include "format/html_assets.h"
+#include "format/json_value.h"
+#include "format/printers.h"
+
+/* The policy forbids the page any use of the network. */
+static const char page_head[] =
+    "<!DOCTYPE html>\n"
+    "<html lang=\"en\">\n"
+    "<head>\n"
+    "<meta charset=\"utf-8\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; "
+    "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+    "<title>steptrace</title>\n"
+    "<link rel=\"icon\" href=\"data:,\">\n";
+
+static bool add_finding(struct st_json *json, cJSON *list, const struct steptrace_profile *profile,
+                        const struct st_loop *loop, const struct st_finding *finding)
+{
+    static const char *const kinds[ST_FINDING_KINDS] = {
+        [ST_FINDING_NON_FINITE] = "non-finite",
+        [ST_FINDING_SPIKE] = "spike",
+        [ST_FINDING_DRIFT] = "drift",
+        [ST_FINDING_RANK_IMBALANCE] = "ranks",
+        [ST_FINDING_THREAD_IMBALANCE] = "threads",
+        [ST_FINDING_COST] = "cost",
+        [ST_FINDING_PERIODIC] = "periodic",
+    };
+    char *sentence = st_finding_sentence(profile, loop, finding);
+    if (!sentence)
+        return false;
+    cJSON *to = st_json_object(json, list, NULL);
+    st_json_string(json, to, "kind", kinds[finding->kind]);
+    st_json_string_copy(json, to, "sentence", sentence);
+    free(sentence);
+    if (finding->kind != ST_FINDING_SPIKE && finding->row != ST_NONE)
+        st_json_integer(json, to, "row", finding->row);
+    for (size_t i = 0; finding->kind == ST_FINDING_SPIKE && i < loop->slowest_count; i++)
+        if (finding->spike.trace == &loop->slowest[i])
+            st_json_integer(json, to, "slowest", i);
+    return true;
+}
+
+static bool print_findings(FILE *out, const struct steptrace_profile *profile,
+                           const struct st_print_options *options)
+{
+    (void)options;
+    struct st_json json;
+    cJSON *loops = st_json_array(&json, st_json_start(&json), "loops");
+    for (size_t i = 0; i < profile->loop_count && !json.failed; i++) {
+        struct st_findings findings = {0};
+        json.failed |= !st_explain(profile->loops[i], &findings);
+        cJSON *to = st_json_object(&json, loops, NULL);
+        st_json_bool(&json, to, "unusual", st_findings_unusual(&findings));
+        st_json_integer(&json, to, "more_spikes", findings.more_spikes);
+        cJSON *list = st_json_array(&json, to, "findings");
+        for (size_t at = 0; at < findings.count; at++)
+            if (!add_finding(&json, list, profile, profile->loops[i], &findings.items[at]))
+                json.failed = true;
+        st_findings_free(&findings);
+    }
+    return st_json_print(&json, out, false);
+}
+
+/* Without a "<", no name can end the element or open a comment. JSON has it only in strings. */
+static bool embed_json(FILE *out, const char *id, st_printer *print,
+                       const struct steptrace_profile *profile,
+                       const struct st_print_options *options)
+{
+    struct st_memory_stream memory;
+    FILE *stream = st_memory_stream_open(&memory);
+    if (!stream)
+        return false;
+    bool printed = print(stream, profile, options);
+    char *json = st_memory_stream_close(&memory, NULL);
+    printed = printed && json;
+    fprintf(out, "<script type=\"application/json\" id=\"%s\">\n", id);
+    for (const char *rest = json; printed && *rest;) {
+        size_t length = strcspn(rest, "<");
+        fwrite(rest, 1, length, out);
+        for (rest += length; *rest == '<'; rest++)
+            fputs("\\u003c", out);
+    }
+    fputs("</script>\n", out);
+    free(json);
+    return printed;
+}
+
+bool st_print_html(FILE *out, const struct steptrace_profile *profile,
+                   const struct st_print_options *options)
+{
+    fprintf(out, "%s<style>\n%s</style>\n</head>\n<body>\n", page_head,
+            (const char *)st_html_style);
+    fputs("<noscript>This report draws itself with JavaScript.</noscript>\n", out);
+    if (!embed_json(out, "profile-data", st_print_json, profile, options) ||
+        !embed_json(out, "findings-data", print_findings, profile, options))
+        return false;
+    fprintf(out, "<script type=\"module\">\n%s</script>\n</body>\n</html>\n",
+            (const char *)st_html_script);
+    return true;
+}

@@ -1,0 +1,139 @@
+// The selected row: how its times are distributed, and its other figures.
+import { choice, element, factList, fill } from "./dom.js";
+import { bucketStart } from "./profile.js";
+import { clamp, paintRectangle, paintText, surface } from "./surface.js";
+import { bytesText, countText, durationText, numberText } from "./text.js";
+
+/**
+ * @typedef {import("./profile.js").Row} Row
+ * @typedef {import("./profile.js").Histogram} Histogram
+ * @typedef {import("./profile.js").Times} Times
+ */
+
+const MOST_BARS = 48;
+
+/**
+ * Buckets grow in proportion, so the axis is logarithmic.
+ * @param {import("./surface.js").Pen} pen
+ * @param {number} width
+ * @param {number} height
+ * @param {{histogram: Histogram, times: Times, colour: string}} distribution
+ */
+function paintHistogram(pen, width, height, { histogram: { buckets, counts }, times, colour }) {
+  const first = Math.max(0, buckets[0] - 2);
+  const span = buckets[buckets.length - 1] + 3 - first;
+  const perBar = Math.ceil(span / MOST_BARS);
+  const bars = new Array(Math.ceil(span / perBar)).fill(0);
+  buckets.forEach((bucket, i) => (bars[Math.floor((bucket - first) / perBar)] += counts[i]));
+  const [barWidth, tallest, bottom] = [width / bars.length, Math.max(...bars), height - 20];
+  bars.forEach((count, i) => {
+    // A single slow call among millions must still show.
+    const top = bottom - Math.max(3, (count / tallest) * (bottom - 18));
+    if (count) paintRectangle(pen, colour, i * barWidth, top, (i + 1) * barWidth - 1, bottom);
+  });
+  paintRectangle(pen, "line", 0, bottom, width, bottom + 1);
+
+  const xOf = (/** @type {number | null} */ ns) => {
+    const bucket = buckets.find((at) => bucketStart(at + 1) > (ns ?? 0)) ?? first + span - 3;
+    return ((bucket + 0.5 - first) / perBar) * barWidth;
+  };
+  const tail = xOf(times.p99) - xOf(times.p50) > 26;
+  for (const name of /** @type {(keyof Times)[]} */ (tail ? ["p50", "p99"] : ["p50"])) {
+    const x = xOf(times[name]);
+    paintRectangle(pen, "muted", x, 14, x, bottom);
+    paintText(pen, name, clamp(x, 12, width - 12), 6, "center");
+  }
+  const ends = buckets.length > 1 ? [times.min, times.max] : [times.p50];
+  for (const ns of ends) {
+    paintText(pen, durationText(ns), clamp(xOf(ns), 24, width - 24), height - 8, "center");
+  }
+}
+
+/**
+ * @param {Row} row
+ * @returns {[string, string | undefined | false][]}
+ */
+function parallelFacts({ gpu, threads, ranks }) {
+  const reasons = Object.keys(gpu?.unmeasured_reasons ?? {}).join(", ").replaceAll("_", " ");
+  const onRank = (/** @type {number | null} */ ns, /** @type {number | null} */ rank) =>
+    ns !== null && `${durationText(ns)} on rank ${rank}`;
+  return [
+    ["GPU time", !!gpu?.calls && `${durationText(gpu.call_ns.mean)} a call`],
+    ["GPU pending", !!gpu?.pending && countText(gpu.pending, "call")],
+    ["GPU unmeasured", !!gpu?.unmeasured && `${countText(gpu.unmeasured, "call")}: ${reasons}`],
+    ["Threads", threads && `${threads.count}, imbalance ${numberText(threads.imbalance)}`],
+    ["Ranks", ranks && numberText(ranks.count)],
+    ["Fastest", ranks && onRank(ranks.min_ns, ranks.min_rank)],
+    ["Slowest", ranks && onRank(ranks.max_ns, ranks.max_rank)],
+  ];
+}
+
+/**
+ * @param {import("./tree.js").Tree} tree
+ * @param {Row} row
+ */
+function rowFacts(tree, row) {
+  const { bytes, cpu_ns: cpu, gpu } = row;
+  // Bytes are known for all calls, but GPU time only for the measured ones.
+  const transferTime = gpu?.calls ? (gpu.total_ns / gpu.calls) * row.calls : row.total_ns;
+  return factList("facts", [
+    ["Total", row.kind !== "mark" && durationText(row.total_ns / tree.ranks)],
+    ["Calls", numberText(row.calls / tree.ranks)],
+    ["Ran in", row.iterations < tree.loop.iterations &&
+      `${numberText(row.iterations)} of ${countText(tree.loop.iterations, "iteration")}`],
+    ["CPU / wall", cpu !== undefined && numberText(cpu / row.total_ns)],
+    ["Bytes", bytes !== undefined && bytesText(bytes / tree.ranks)],
+    ["GB/s", bytes !== undefined && numberText(bytes / transferTime)],
+    ...parallelFacts(row),
+  ]);
+}
+
+/** @param {import("./tree.js").Tree} tree */
+export function detailPanel(tree) {
+  let row = tree.root;
+  let view = 0;
+  const distributions = () => [
+    { histogram: row.exact?.call, times: row.call_ns },
+    { histogram: row.exact?.iteration, times: row.iteration_ns },
+    { histogram: row.exact?.gpu, times: row.gpu?.call_ns },
+  ];
+  const chart = surface((pen, width, height) => {
+    const { histogram, times } = distributions()[view];
+    if (histogram?.buckets.length && times) {
+      paintHistogram(pen, width, height, { histogram, times, colour: tree.colours[row.id] });
+    } else {
+      const why = row.kind === "mark" ? "A mark takes no time" : "No times to show";
+      paintText(pen, why, width / 2, height / 2, "center");
+    }
+  });
+  chart.node.setAttribute("role", "img");
+  chart.node.setAttribute("aria-label", "Histogram of the figures below");
+  const [title, figures] = [element("h3", { class: "name" }), element("div")];
+
+  function update() {
+    const { times } = distributions()[view];
+    const names = /** @type {const} */ (["min", "mean", "stddev", "p50", "p90", "p99", "max"]);
+    title.textContent = tree.pathText(row, 8192);
+    fill(figures, [
+      factList("spread", names.map((name) =>
+        [name, typeof times?.[name] === "number" && durationText(times[name])])),
+      rowFacts(tree, row),
+    ]);
+    chart.repaint();
+  }
+  const hasGpu = tree.rows.some(({ gpu }) => gpu?.calls);
+  const views = choice("Distribution", ["Per call", "Per iteration", ...(hasGpu ? ["GPU"] : [])],
+    (index) => {
+      view = index;
+      update();
+    });
+  views.choose(0);
+  return {
+    node: element("aside", { id: "detail" }, title, views.node, chart.node, figures),
+    /** @param {Row} selected */
+    show(selected) {
+      row = selected;
+      update();
+    },
+  };
+}

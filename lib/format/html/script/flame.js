@@ -1,0 +1,48 @@
+// The flame graph: each row as wide as its time, beneath its parent.
+import { card } from "./dom.js";
+import { LaneChart } from "./lanes.js";
+import { durationText, nameText, percentText } from "./text.js";
+import { sumOfWallTimes, wallTime } from "./tree.js";
+
+/**
+ * @param {import("./tree.js").Tree} tree
+ * @param {import("./profile.js").Row} row
+ */
+function describeFlame(tree, row) {
+  const time = durationText(tree.perIteration(row.total_ns));
+  const threads = row.threads ? ` over ${row.threads.count} threads` : "";
+  return `${tree.pathText(row)}: ${time}${tree.loop.implicit ? "" : " per iteration"}${threads}, ` +
+    `${percentText(tree.share(row.total_ns))} of the loop, ` +
+    `self ${durationText(tree.perIteration(row.self_ns))}`;
+}
+
+/**
+ * @param {import("./tree.js").Tree} tree
+ * @param {(row: import("./profile.js").Row) => void} onPick
+ */
+export function flameCard(tree, onPick) {
+  /** @type {import("./lanes.js").Lane[]} */
+  const lanes = [];
+  const places = new Map([[tree.root, { start: 0, end: tree.root.total_ns }]]);
+  for (const row of tree.rows) {
+    const place = places.get(row);
+    if (!place) continue;
+    lanes[row.depth] ??= { title: "", boxes: [] };
+    lanes[row.depth].boxes.push({ ...place, label: nameText(row.name), colour: tree.colours[row.id],
+      describe: () => describeFlame(tree, row), onPick: () => onPick(row) });
+
+    // Workers, and times added from elsewhere, can come to more than their parent.
+    const children = tree.children[row.id].filter((child) => child.total_ns > 0);
+    const squeeze = Math.min(1, (place.end - place.start) / sumOfWallTimes(children));
+    let { start } = place;
+    for (const child of children) {
+      const end = start + wallTime(child) * squeeze;
+      places.set(child, { start, end });
+      start = end;
+    }
+  }
+  const chart = new LaneChart("Flame graph", false);
+  chart.show(lanes, tree.root.total_ns);
+  return card("flame", "Flame graph", "Width is time over the whole run", [chart.resetButton],
+    chart.node);
+}

@@ -1,0 +1,83 @@
+// The findings, the values and the problems.
+import { button, card, element, fill } from "./dom.js";
+import { countText, nameText, numberText } from "./text.js";
+
+/**
+ * @param {import("./profile.js").Findings} findings
+ * @param {{openTrace: (slowest: number) => void, showRow: (id: number) => void}} links
+ */
+export function findingsCard({ findings, unusual, more_spikes: more }, links) {
+  const line = (/** @type {string} */ kind, /** @type {import("./dom.js").Child[]} */ ...rest) =>
+    element("li", {}, element("span", { class: "tag", "data-kind": kind }, kind),
+      element("p", {}, ...rest));
+  const lines = findings.map(({ kind, sentence, row, slowest }) => line(kind, sentence, " ",
+    slowest !== undefined && button("Timeline", () => links.openTrace(slowest)),
+    row !== undefined && button("Step", () => links.showRow(row))));
+  return card("findings", "Findings", "", [], fill(element("ul", { class: "findings" }), [
+    !unusual && line("steady", "Nothing unusual."),
+    ...lines,
+    more > 0 && line("spike", `And ${countText(more, "smaller spike")}.`),
+  ]));
+}
+
+/**
+ * @param {string} look a class name
+ * @param {string[]} titles
+ * @param {import("./dom.js").Child[][]} lines
+ */
+function plainTable(look, titles, lines) {
+  const line = (/** @type {"th" | "td"} */ tag, /** @type {import("./dom.js").Child[]} */ cells) =>
+    element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
+  return element("div", { class: "scroll" }, element("table", { class: `plain ${look}` },
+    element("thead", {}, line("th", titles)),
+    fill(element("tbody"), lines.map((cells) => line("td", cells)))));
+}
+
+/**
+ * @param {import("./profile.js").Value} value
+ * @param {import("./history.js").HistoryChart | null} history
+ */
+function valueLabel(value, history) {
+  const name = element("span", { class: "name" }, nameText(value.name));
+  if (!history || !value.history || !value.samples) return name;
+  const box = element("input", { type: "checkbox" });
+  box.checked = history.plots.has(value);
+  box.addEventListener("change", () => history.togglePlot(value));
+  return element("label", {}, box, name);
+}
+
+/**
+ * @param {import("./profile.js").Value[]} values
+ * @param {import("./history.js").HistoryChart | null} history
+ */
+export function valuesCard(values, history) {
+  const lines = values.map((value) => [
+    valueLabel(value, history),
+    ...[value.samples, value.min, value.mean, value.max, value.stddev].map(numberText),
+    numberText(value.non_finite) + (value.non_finite ?
+      `, first in iteration ${numberText(value.first_non_finite_iteration)}` : ""),
+  ]);
+  return card("values", "Values", history ? "Tick one to plot it over the run" : "", [],
+    plainTable("figures", ["Value", "Samples", "Min", "Mean", "Max", "Stddev", "Not finite"], lines));
+}
+
+/** @type {Record<string, string>} */
+const PROBLEM_MEANINGS = {
+  unclosed: "Never ended, so it was ended with what held it",
+  unmatched_end: "Ended while it was not open; that end was ignored",
+  clock_backwards: "The clock went back; time stood still until it caught up",
+  limit: "Records were dropped",
+};
+
+/** @param {import("./profile.js").Problem[]} problems */
+export function problemsCard(problems, id = "problems", title = "Problems") {
+  const lines = problems.map(({ kind, name, count, first_iteration: first, limits }) => [
+    element("span", { class: "tag", "data-kind": "problem" }, kind),
+    element("span", { class: "name" }, name === null ? "–" : nameText(name)),
+    PROBLEM_MEANINGS[kind] + (limits ? ` (${limits.join(", ").replaceAll("_", " ")})` : ""),
+    numberText(count),
+    numberText(first),
+  ]);
+  return card(id, title, "", [],
+    plainTable("", ["Kind", "Name", "What happened", "Times", "First iteration"], lines));
+}

@@ -1,0 +1,69 @@
+// Everything about one loop, and the links between its sections.
+import { detailPanel } from "./detail.js";
+import { element, factList } from "./dom.js";
+import { flameCard } from "./flame.js";
+import { HistoryChart } from "./history.js";
+import { findingsCard, problemsCard, valuesCard } from "./lists.js";
+import { StepTable } from "./steps.js";
+import { countText, durationText, numberText } from "./text.js";
+import { timelineCard } from "./timeline.js";
+import { Tree } from "./tree.js";
+
+/** @param {Tree} tree */
+function headlineFigures({ loop, root, ranks }) {
+  const ofIterations = (/** @type {number | null} */ ns) =>
+    !loop.implicit && ns !== null && durationText(ns);
+  return factList("headline", [
+    ["Iterations", !loop.implicit && numberText(loop.iterations / ranks)],
+    ["Total", loop.iterations > 0 && durationText(root.total_ns / ranks)],
+    ["Mean", ofIterations(root.call_ns.mean)],
+    ["Median", ofIterations(root.call_ns.p50)],
+    ["p99", ofIterations(root.call_ns.p99)],
+    ["Slowest", ofIterations(root.call_ns.max)],
+    [`Warm-up (${numberText(loop.warmup_iterations / ranks)})`,
+      loop.warmup_iterations > 0 && durationText(loop.warmup_ns / ranks)],
+  ]);
+}
+
+/** @param {import("./profile.js").Loop} loop */
+function loopNotices(loop) {
+  const why = loop.warmup_iterations ? "the loop is still in warm-up" : "no iteration has ended";
+  return [
+    !loop.iterations && `No statistics yet: ${why}.`,
+    loop.unfinished_iterations > 0 &&
+      `${countText(loop.unfinished_iterations, "unfinished iteration")} left out.`,
+  ].map((text) => text && element("p", { class: "notice" }, text));
+}
+
+/**
+ * @param {import("./profile.js").Loop} loop
+ * @param {import("./profile.js").Run} run
+ * @param {import("./profile.js").Findings} findings
+ * @returns {import("./dom.js").Child[]}
+ */
+export function loopSections(loop, run, findings) {
+  const tree = new Tree(loop, run);
+  const timeline = timelineCard(tree);
+  const problems = loop.problems.length > 0 && problemsCard(loop.problems);
+  const summary = [headlineFigures(tree), ...loopNotices(loop)];
+  if (!loop.iterations) return [...summary, problems, timeline && timeline.node];
+
+  const detail = detailPanel(tree);
+  const table = new StepTable(tree, detail.node, detail.show);
+  const links = {
+    openTrace: (/** @type {number} */ slowest) => timeline?.open(slowest),
+    showRow: (/** @type {number} */ id) => table.reveal(tree.rows[id], true),
+  };
+  const series = !loop.implicit && tree.root.history;
+  const history = series ? new HistoryChart(tree, series, links.openTrace) : null;
+  return [
+    ...summary,
+    (findings.unusual || history !== null) && findingsCard(findings, links),
+    problems,
+    history && history.node,
+    table.node,
+    flameCard(tree, (row) => table.reveal(row, false)),
+    timeline && timeline.node,
+    loop.values.length > 0 && valuesCard(loop.values, history),
+  ];
+}

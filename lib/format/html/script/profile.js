@@ -1,0 +1,104 @@
+// The embedded JSON, as far as the page reads it. doc/steptrace.schema.json describes all of it.
+
+/**
+ * @typedef {Record<"min" | "max" | "mean" | "stddev" | "p50" | "p90" | "p99", number | null>} Times
+ * @typedef {{buckets: number[], counts: number[]}} Histogram
+ * @typedef {(number | string | null)[]} Column
+ * @typedef {{sum: Column, count?: number[], min?: Column, max?: Column}} Series
+ *
+ * @typedef {object} Row
+ * @property {number} id
+ * @property {number | null} parent
+ * @property {string} name
+ * @property {"iteration" | "step" | "mark" | "loop"} kind
+ * @property {number} depth
+ * @property {number} calls
+ * @property {number} iterations
+ * @property {number} total_ns
+ * @property {number} self_ns
+ * @property {Times} call_ns
+ * @property {Times} iteration_ns
+ * @property {number} [bytes]
+ * @property {number} [cpu_ns]
+ * @property {{count: number, imbalance: number | null}} [threads]
+ * @property {{calls: number, pending: number, unmeasured: number, total_ns: number,
+ *   call_ns: Times, unmeasured_reasons?: Record<string, number>}} [gpu]
+ * @property {Record<"min_ns" | "mean_ns" | "max_ns" | "min_rank" | "max_rank", number | null>
+ *   & {count: number}} [ranks]
+ * @property {{call?: Histogram, iteration?: Histogram, gpu?: Histogram}} [exact]
+ * @property {Series} [history]
+ *
+ * @typedef {Record<"min" | "max" | "mean" | "stddev" | "first_non_finite_iteration", number | null>
+ *   & {name: string, samples: number, non_finite: number, history?: Series}} Value
+ *
+ * @typedef {object} TraceRecord
+ * @property {number} t_ns
+ * @property {"begin" | "end" | "mark" | "set" | "add"} op
+ * @property {string} name
+ * @property {string} [object]
+ * @property {number | null} [value]
+ * @property {number | null} [row]
+ * @property {number} [duration_ns]
+ * @property {number} [thread]
+ * @property {boolean} [repaired]
+ * @property {{state: "measured", device: number, stream: number, start_ns: number,
+ *   duration_ns: number} | {state: "pending" | "unmeasured", reason?: string}} [gpu]
+ *
+ * @typedef {{iteration: number, duration_ns: number, dropped: number, rank?: number,
+ *   source?: number, records: TraceRecord[]}} Trace
+ * @typedef {{kind: string, name: string | null, count: number, first_iteration: number,
+ *   limits?: string[]}} Problem
+ *
+ * @typedef {object} Loop
+ * @property {string} name
+ * @property {boolean} implicit
+ * @property {number} iterations
+ * @property {number} warmup_iterations
+ * @property {number} warmup_ns
+ * @property {number} unfinished_iterations
+ * @property {{width: number, points: number}} [history]
+ * @property {Row[]} steps
+ * @property {Value[]} values
+ * @property {{last: Trace | null, slowest: Trace[]}} traces
+ * @property {Problem[]} problems
+ *
+ * @typedef {Record<"program" | "host" | "started" | "clock", string | null>
+ *   & {complete: boolean, sources: number, rank: number | null, ranks: number,
+ *   meta: Record<string, string>}} Run
+ * @typedef {{run: Run, loops: Loop[], problems: Problem[]}} Profile
+ *
+ * @typedef {{kind: string, sentence: string, row?: number, slowest?: number}} Finding
+ * @typedef {{unusual: boolean, more_spikes: number, findings: Finding[]}} Findings
+ * @typedef {{count: number, sum: number, min: number, max: number}} Point
+ */
+
+/** @returns {{profile: Profile, findings: Findings[]}} */
+export function readEmbedded() {
+  const parse = (/** @type {string} */ id) =>
+    JSON.parse(document.getElementById(id)?.textContent ?? "");
+  return { profile: parse("profile-data"), findings: parse("findings-data").loops };
+}
+
+/**
+ * A history with all its columns. Where a point is empty, its extremes are NaN.
+ * @param {Series} series
+ * @returns {Point[]}
+ */
+export function pointsOf({ sum, count, min = sum, max = sum }) {
+  const finite = (/** @type {Column[number]} */ x) => (typeof x === "number" ? x : NaN);
+  return sum.map((total, i) => ({
+    count: count ? count[i] : Number(total !== null),
+    sum: finite(total ?? 0),
+    min: finite(min[i]),
+    max: finite(max[i]),
+  }));
+}
+
+/**
+ * The shortest duration in a histogram's bucket: there are 32 to each power of two.
+ * @param {number} bucket
+ */
+export function bucketStart(bucket) {
+  const shift = Math.max(0, Math.floor(bucket / 32) - 1);
+  return (bucket - 32 * shift) * 2 ** shift;
+}

@@ -1,0 +1,233 @@
+/* The kept traces as Trace Event JSON. Each iteration is a process that starts at time 0, so that a
+ * slow one lies right beneath an ordinary one. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "base/memory_stream.h"
+#include "format/json_value.h"
+#include "format/printers.h"
+#include "format/slices.h"
+
+struct writer {
+    FILE *out;
+    bool failed;
+    uint64_t events;
+    uint64_t pid; /* of the current trace; its tracks are numbered from there, as Linux does */
+};
+
+static void put_text(struct writer *writer, const char *key, const char *text)
+{
+    cJSON *string = cJSON_CreateStringReference(text);
+    char *quoted = cJSON_PrintUnformatted(string);
+    if (quoted)
+        fprintf(writer->out, "\"%s\":%s", key, quoted);
+    writer->failed |= !quoted;
+    cJSON_free(quoted);
+    cJSON_Delete(string);
+}
+
+static void put_microseconds(struct writer *writer, const char *key, uint64_t ns)
+{
+    fprintf(writer->out, ",\"%s\":%" PRIu64 ".%03" PRIu64, key, ns / 1000, ns % 1000);
+}
+
+/* Leaves the event's object open. */
+static void begin_event(struct writer *writer, char phase, uint32_t track, const char *name)
+{
+    fprintf(writer->out, "%s\n{\"ph\":\"%c\",\"pid\":%" PRIu64 ",\"tid\":%" PRIu64 ",",
+            writer->events++ ? "," : "", phase, writer->pid, writer->pid + track);
+    put_text(writer, "name", name);
+}
+
+static void put_title(struct writer *writer, uint32_t track, const char *of, const char *title)
+{
+    begin_event(writer, 'M', track, of);
+    fputs(",\"args\":{", writer->out);
+    put_text(writer, "name", title);
+    fputs("}}", writer->out);
+}
+
+static void name_process(struct writer *writer, const struct st_loop *loop,
+                         const struct st_trace *trace, const char *role)
+{
+    struct st_memory_stream memory;
+    FILE *text = st_memory_stream_open(&memory);
+    if (text) {
+        fprintf(text, "%s, iteration %" PRIu64, loop->name, trace->iteration);
+        if (trace->rank >= 0)
+            fprintf(text, ", rank %" PRId64, trace->rank);
+        else if (trace->source)
+            fprintf(text, ", source %" PRIu64, trace->source);
+        fprintf(text, " (%s)", loop->implicit ? "outside any loop" : role);
+    }
+    char *title = text ? st_memory_stream_close(&memory, NULL) : NULL;
+    if (title)
+        put_title(writer, 0, "process_name", title);
+    writer->failed |= !title;
+    free(title);
+}
+
+static void name_track(struct writer *writer, uint32_t index, const struct st_track *track)
+{
+    char title[96] = "loop thread";
+    int length = 0;
+    if (track->is_gpu)
+        length = snprintf(title, sizeof title, "GPU %" PRIu32 " stream %" PRIu32 "%s",
+                          track->device, track->stream, track->thread ? " from " : "");
+    if (track->thread)
+        snprintf(title + length, sizeof title - length, "worker %" PRIu32, track->thread);
+    put_title(writer, index, "thread_name", title);
+}
+
+/* Leaves the event's arguments open. */
+static void begin_slice(struct writer *writer, const struct st_slice *slice, const char *name,
+                        const char *category, bool is_instant)
+{
+    begin_event(writer, is_instant ? 'i' : 'X', slice->track, name);
+    put_microseconds(writer, "ts", slice->start_ns);
+    if (is_instant)
+        fputs(",\"s\":\"t\"", writer->out);
+    else
+        put_microseconds(writer, "dur", slice->end_ns - slice->start_ns);
+    fprintf(writer->out, ",\"cat\":\"%s\",\"args\":{", category);
+}
+
+static void put_iteration(struct writer *writer, const struct st_loop *loop,
+                          const struct st_trace *trace, uint64_t end_ns)
+{
+    begin_slice(writer, &(struct st_slice){.end_ns = end_ns}, loop->name, "iteration", false);
+    fprintf(writer->out, "\"iteration\":%" PRIu64 ",\"dropped_records\":%" PRIu64 "}}",
+            trace->iteration, trace->dropped);
+}
+
+/* The comma before each argument but the first. */
+static void next_argument(struct writer *writer, bool *is_first)
+{
+    if (!*is_first)
+        putc(',', writer->out);
+    *is_first = false;
+}
+
+static void put_arguments(struct writer *writer, const struct st_slice *slice, bool on_gpu)
+{
+    const struct st_trace_record *record = slice->begin;
+    const struct st_trace_gpu *gpu = &record->gpu;
+    bool is_first = true;
+    if (record->object) {
+        next_argument(writer, &is_first);
+        put_text(writer, "object", record->object);
+    }
+    if (record->op == ST_TRACE_TIME) {
+        next_argument(writer, &is_first);
+        fprintf(writer->out, "\"duration_ns\":%" PRIu64, record->duration_ns);
+    }
+    if (record->op == ST_TRACE_BEGIN && !on_gpu && (!slice->end || slice->end->repaired)) {
+        next_argument(writer, &is_first);
+        put_text(writer, "end", slice->end ? "repaired" : "not in the trace");
+    }
+    if (gpu->state != ST_GPU_NONE) {
+        next_argument(writer, &is_first);
+        if (gpu->state == ST_GPU_MEASURED)
+            fprintf(writer->out, "\"gpu_ns\":%" PRIu64, gpu->duration_ns);
+        else
+            put_text(writer, "gpu",
+                     gpu->state == ST_GPU_PENDING ? "pending" : st_gpu_reason_names[gpu->reason]);
+    }
+}
+
+static void put_slice(struct writer *writer, const struct st_slice *slice, bool on_gpu)
+{
+    const struct st_trace_record *record = slice->begin;
+    bool is_instant = record->op != ST_TRACE_BEGIN;
+    const char *category = on_gpu ? "gpu" : record->is_loop ? "loop" : "step";
+    if (is_instant)
+        category = record->op == ST_TRACE_TIME ? "added_time" : "mark";
+    begin_slice(writer, slice, record->name, category, is_instant);
+    put_arguments(writer, slice, on_gpu);
+    fputs("}}", writer->out);
+}
+
+static void put_counter(struct writer *writer, const struct st_trace_record *record, double sample)
+{
+    char digits[ST_JSON_DIGITS];
+    begin_event(writer, 'C', 0, record->name);
+    put_microseconds(writer, "ts", record->t_ns);
+    fprintf(writer->out, ",\"args\":{\"value\":%s}}", st_json_number_digits(digits, sample));
+}
+
+/* A counter shows the name's latest sample, which an add extends. */
+static bool put_counters(struct writer *writer, const struct st_trace *trace)
+{
+    struct st_map latest = {0}; /* from a name to the record that last changed it */
+    double *samples = calloc(trace->record_count + 1, sizeof *samples);
+    bool ok = samples;
+    for (size_t i = 0; ok && i < trace->record_count; i++) {
+        const struct st_trace_record *record = &trace->records[i];
+        if (record->op != ST_TRACE_SET && record->op != ST_TRACE_ADD)
+            continue;
+        uint32_t before = st_map_get(&latest, (uintptr_t)record->name, 0);
+        samples[i] = record->value;
+        if (record->op == ST_TRACE_ADD && before != ST_NONE)
+            samples[i] += samples[before];
+        if (isfinite(samples[i]))
+            put_counter(writer, record, samples[i]);
+        ok = st_map_put(&latest, (uintptr_t)record->name, 0, i);
+    }
+    st_map_free(&latest);
+    free(samples);
+    return ok;
+}
+
+static void put_trace(struct writer *writer, const struct st_loop *loop,
+                      const struct st_trace *trace, const char *role)
+{
+    struct st_slices slices = {0};
+    if (st_slices_lay_out(&slices, trace)) {
+        name_process(writer, loop, trace, role);
+        for (size_t i = 0; i < slices.track_count; i++)
+            name_track(writer, i, &slices.tracks[i]);
+        put_iteration(writer, loop, trace, slices.end_ns);
+        for (size_t i = 0; i < slices.count; i++)
+            put_slice(writer, &slices.items[i], slices.tracks[slices.items[i].track].is_gpu);
+        writer->failed |= !put_counters(writer, trace);
+        writer->pid += slices.track_count;
+    } else {
+        writer->failed = true;
+    }
+    st_slices_free(&slices);
+}
+
+static bool is_last(const struct st_loop *loop, const struct st_trace *trace)
+{
+    return loop->has_last && trace->iteration == loop->last.iteration &&
+           trace->rank == loop->last.rank && trace->source == loop->last.source;
+}
+
+static void put_loop(struct writer *writer, const struct st_loop *loop)
+{
+    char role[48] = "last";
+    for (size_t i = 0; i < loop->slowest_count; i++)
+        if (is_last(loop, &loop->slowest[i]))
+            snprintf(role, sizeof role, "last, slowest %zu", i + 1);
+    if (loop->has_last)
+        put_trace(writer, loop, &loop->last, role);
+    for (size_t i = 0; i < loop->slowest_count; i++) {
+        snprintf(role, sizeof role, "slowest %zu", i + 1);
+        if (!is_last(loop, &loop->slowest[i]))
+            put_trace(writer, loop, &loop->slowest[i], role);
+    }
+}
+
+bool st_print_perfetto(FILE *out, const struct steptrace_profile *profile,
+                       const struct st_print_options *options)
+{
+    (void)options;
+    struct writer writer = {out, .pid = 1};
+    fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", out);
+    for (size_t i = 0; i < profile->loop_count && !writer.failed; i++)
+        put_loop(&writer, profile->loops[i]);
+    fputs("\n]}\n", out);
+    return !writer.failed;
+}
