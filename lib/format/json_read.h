@@ -5,9 +5,8 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "format/json_parse.h"
 #include "profile/profile.h"
-
-enum { ST_JSON_MAX_SIZE = 256 << 20 };
 
 /* A profile for the caller to free, or NULL and a message, to which the caller adds the file's
  * name. The stream is read to its end and stays open; the text needs no terminator. */

@@ -1,0 +1,164 @@
+#include "profile/merge.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "profile/keep.h"
+#include "profile/merge_loop.h"
+
+/* Fresh from st_profile_new. A run that recorded nothing still has a name, and is a source. */
+static bool is_blank(const struct steptrace_profile *profile)
+{
+    const struct st_run *run = &profile->run;
+    return !profile->string_count && !profile->problems.count && run->sources == 1 &&
+           run->rank < 0 && !run->ranks;
+}
+
+static uint64_t rank_count(const struct st_run *run)
+{
+    return ST_MAX(run->ranks, 1);
+}
+
+static bool is_numbered_by_position(const struct st_run *run)
+{
+    return run->ranks ? run->ranks_by_position : run->rank < 0;
+}
+
+static void label_traces(struct st_loop *loop, int64_t rank)
+{
+    loop->last.rank = rank;
+    for (size_t i = 0; i < loop->slowest_count; i++)
+        loop->slowest[i].rank = rank;
+}
+
+/* Gives `into` the form of a merge that has it as its only input. */
+static void become_merge(struct steptrace_profile *into, enum st_merge mode)
+{
+    struct st_run *run = &into->run;
+    bool as_ranks = mode == ST_MERGE_RANKS;
+    if (as_ranks && run->ranks)
+        return;
+    int64_t rank = as_ranks ? ST_MAX(run->rank, 0) : run->rank;
+    for (size_t i = 0; i < into->loop_count; i++) {
+        struct st_loop *loop = into->loops[i];
+        for (struct st_row *row = loop->rows; row < loop->rows + loop->row_count; row++)
+            row->ranks = as_ranks ? st_single_rank(row, rank) : (struct st_rank_figures){0};
+        if (rank >= 0)
+            label_traces(loop, rank);
+        if (!as_ranks)
+            st_keep_no_history(loop);
+    }
+    run->ranks_by_position = as_ranks && run->rank < 0;
+    run->ranks = as_ranks;
+}
+
+/* Makes a blank run the one that adds nothing to `from`. */
+static void become_empty(struct st_run *run, const struct st_run *from, enum st_merge mode)
+{
+    *run = (struct st_run){.complete = true,
+                           .unit = from->unit,
+                           .window = from->window,
+                           .rank = from->rank,
+                           .ranks_by_position = mode == ST_MERGE_RANKS};
+}
+
+static bool keep_first(const struct st_merger *merger, const char **into, const char *from)
+{
+    if (*into)
+        return true;
+    *into = from;
+    return st_merge_string(merger, into);
+}
+
+static bool merge_details(const struct st_merger *merger, const struct st_run *from)
+{
+    struct st_run *into = &merger->into->run;
+    for (size_t i = 0; i < from->meta_count; i++) {
+        struct st_meta meta = from->meta[i];
+        if (!st_merge_string(merger, &meta.key))
+            return false;
+        if (st_map_get(&merger->into->meta_index, (uintptr_t)meta.key, 0) == ST_NONE &&
+            !(st_merge_string(merger, &meta.value) &&
+              st_profile_set_meta(merger->into, meta.key, meta.value)))
+            return false;
+    }
+    if (into->started && from->started && strcmp(from->started, into->started) < 0)
+        into->started = NULL;
+    return keep_first(merger, &into->program, from->program) &&
+           keep_first(merger, &into->host, from->host) &&
+           keep_first(merger, &into->clock, from->clock) &&
+           keep_first(merger, &into->started, from->started) &&
+           keep_first(merger, &into->id, from->id) &&
+           keep_first(merger, &into->first_loop, from->first_loop);
+}
+
+static void merge_run_figures(struct st_run *into, const struct st_run *from, enum st_merge mode)
+{
+    into->complete &= from->complete;
+    into->sources += from->sources;
+    into->records += from->records;
+    into->overhead_ns += from->overhead_ns;
+    if (into->window != from->window)
+        into->window = 0;
+    if (mode == ST_MERGE_RANKS || into->rank != from->rank)
+        into->rank = -1;
+    if (mode == ST_MERGE_RANKS) {
+        into->ranks += rank_count(from);
+        into->ranks_by_position &= is_numbered_by_position(from);
+        into->elapsed_ns = ST_MAX(into->elapsed_ns, from->elapsed_ns);
+    } else {
+        into->elapsed_ns += from->elapsed_ns;
+    }
+}
+
+static bool merge_other(struct steptrace_profile *into, const struct steptrace_profile *from,
+                        enum st_merge mode)
+{
+    if (is_blank(into))
+        become_empty(&into->run, &from->run, mode);
+    else
+        become_merge(into, mode);
+
+    struct st_merger merger = {into, mode, from->run.rank, .source_offset = into->run.sources};
+    if (mode == ST_MERGE_RANKS && is_numbered_by_position(&from->run))
+        merger.rank_offset = (int64_t)into->run.ranks;
+    if (from->run.ranks)
+        merger.rank = -1;
+    else if (mode == ST_MERGE_RANKS && merger.rank < 0)
+        merger.rank = merger.rank_offset;
+
+    merge_run_figures(&into->run, &from->run, mode);
+    for (size_t i = 0; i < from->loop_count; i++)
+        if (!st_merge_loop(&merger, from->loops[i]))
+            return false;
+    return merge_details(&merger, &from->run) &&
+           st_merge_problems(&merger, &into->problems, &from->problems);
+}
+
+static bool merge_self(struct steptrace_profile *profile, enum st_merge mode)
+{
+    struct steptrace_profile *copy = st_profile_new();
+    bool merged = copy && merge_other(copy, profile, mode) && merge_other(profile, copy, mode);
+    st_profile_free(copy);
+    return merged;
+}
+
+static uint64_t most_calls(const struct steptrace_profile *profile)
+{
+    uint64_t most = 0;
+    for (size_t i = 0; i < profile->loop_count; i++)
+        for (size_t row = 0; row < profile->loops[i]->row_count; row++)
+            most = ST_MAX(most, profile->loops[i]->rows[row].figures.call.count);
+    return most;
+}
+
+int st_profile_merge(struct steptrace_profile *into, const struct steptrace_profile *from,
+                     enum st_merge mode, struct st_error *error)
+{
+    if (most_calls(into) + most_calls(from) > ST_MAX_COUNT)
+        return st_fail(error, EOVERFLOW, "cannot merge the profiles: too many calls to count");
+    if (into == from ? merge_self(into, mode) : merge_other(into, from, mode))
+        return 0;
+    return st_fail(error, ENOMEM, "no memory to merge the profiles");
+}

@@ -1,0 +1,194 @@
+#include "profile/merge_loop.h"
+
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "profile/keep.h"
+#include "profile/rebuild.h"
+
+bool st_merge_string(const struct st_merger *merger, const char **text)
+{
+    if (!*text)
+        return true;
+    *text = st_profile_string(merger->into, *text);
+    return *text != NULL;
+}
+
+/* The merged loop keeps to the limit on rows, values and problems, unless one input passed it. */
+static bool is_full(size_t count, size_t offered)
+{
+    return count >= ST_MAX(offered, ST_MAX_ROWS);
+}
+
+static bool note_dropped(struct st_problems *problems, uint64_t count)
+{
+    struct st_problem dropped = {ST_PROBLEM_LIMIT, .count = count, .limits = 1U << ST_LIMIT_ROWS};
+    return st_problems_add(problems, &dropped);
+}
+
+bool st_merge_problems(const struct st_merger *merger, struct st_problems *into,
+                       const struct st_problems *from)
+{
+    for (size_t i = 0; i < from->count; i++) {
+        struct st_problem problem = from->items[i];
+        if (!st_merge_string(merger, &problem.name))
+            return false;
+        bool fits = !is_full(into->count, from->count) ||
+                    st_map_get(&into->index, (uintptr_t)problem.name, problem.kind) != ST_NONE;
+        if (!(fits ? st_problems_add(into, &problem) : note_dropped(into, problem.count)))
+            return false;
+    }
+    return true;
+}
+
+struct st_rank_figures st_single_rank(const struct st_row *row, int64_t rank)
+{
+    st_wide total = row->figures.call.sum;
+    if (!row->figures.call.count)
+        return (struct st_rank_figures){0};
+    struct st_rank_figures single = {
+        {1, (double)total, (double)total, 0, 0, 0}, rank, rank, total * total};
+    st_rebuild_moments(&single.total_ns, total, (double)total, 0);
+    return single;
+}
+
+static struct st_rank_figures offered_ranks(const struct st_merger *merger,
+                                            const struct st_row *row)
+{
+    if (merger->rank >= 0)
+        return st_single_rank(row, merger->rank);
+    struct st_rank_figures ranks = row->ranks;
+    ranks.min_rank += merger->rank_offset;
+    ranks.max_rank += merger->rank_offset;
+    return ranks;
+}
+
+/* A tie goes to the lower rank and the sums are integers, so any order gives the same figures. */
+static void merge_ranks(struct st_row *row, struct st_rank_figures from)
+{
+    struct st_rank_figures *into = &row->ranks;
+    struct st_moments *totals = &into->total_ns;
+    if (!from.total_ns.count)
+        return;
+    if (!totals->count || from.total_ns.min < totals->min ||
+        (from.total_ns.min == totals->min && from.min_rank < into->min_rank)) {
+        totals->min = from.total_ns.min;
+        into->min_rank = from.min_rank;
+    }
+    if (!totals->count || from.total_ns.max > totals->max ||
+        (from.total_ns.max == totals->max && from.max_rank < into->max_rank)) {
+        totals->max = from.total_ns.max;
+        into->max_rank = from.max_rank;
+    }
+    totals->count += from.total_ns.count;
+    into->sum_squares += from.sum_squares;
+    struct st_distribution sums = {
+        .count = totals->count, .sum = row->figures.call.sum, .sum_squares = into->sum_squares};
+    st_rebuild_moments(totals, sums.sum, st_distribution_mean(&sums),
+                       st_distribution_stddev(&sums));
+}
+
+/* As when recording, the time of a row that there is no room for stays with its parent. */
+static bool drop_row(struct st_loop *into, uint32_t parent, const struct st_figures *figures)
+{
+    st_wide elsewhere = figures->added_ns + figures->worker_ns;
+    if (parent != ST_NONE && figures->call.sum > elsewhere)
+        into->rows[parent].figures.self_ns += figures->call.sum - elsewhere;
+    return note_dropped(&into->problems, figures->call.count);
+}
+
+/* Finds or adds the row's counterpart, unless the loop is full. */
+static bool place_row(struct st_loop *into, const struct st_loop *from, size_t index,
+                      uint32_t *place, const struct st_merger *merger)
+{
+    const struct st_row *row = &from->rows[index];
+    const char *name = row->name;
+    uint32_t parent = place[row->parent];
+    place[index] = ST_NONE;
+    if (parent == ST_NONE)
+        return true;
+    if (!st_merge_string(merger, &name))
+        return false;
+    if (is_full(into->row_count, from->row_count)) {
+        place[index] = st_loop_find_row(into, parent, row->kind, name);
+        return true;
+    }
+    place[index] = st_loop_row(into, parent, row->kind, name);
+    return place[index] != ST_NONE;
+}
+
+static bool merge_rows(struct st_loop *into, const struct st_loop *from, uint32_t *place,
+                       const struct st_merger *merger)
+{
+    for (size_t i = 0; i < from->row_count; i++) {
+        const struct st_row *row = &from->rows[i];
+        if (i > 0 && !place_row(into, from, i, place, merger))
+            return false;
+        if (place[i] == ST_NONE) {
+            if (!drop_row(into, place[row->parent], &row->figures))
+                return false;
+            continue;
+        }
+        if (!st_figures_merge(&into->rows[place[i]].figures, &row->figures))
+            return false;
+        if (merger->mode == ST_MERGE_RANKS)
+            merge_ranks(&into->rows[place[i]], offered_ranks(merger, row));
+    }
+    return true;
+}
+
+static void pool_value(struct st_value *into, const struct st_value *from)
+{
+    st_moments_merge(&into->samples, &from->samples);
+    if (from->non_finite &&
+        (!into->non_finite || from->first_non_finite_iteration < into->first_non_finite_iteration))
+        into->first_non_finite_iteration = from->first_non_finite_iteration;
+    into->non_finite += from->non_finite;
+}
+
+static bool merge_values(struct st_loop *into, const struct st_loop *from, uint32_t *place,
+                         const struct st_merger *merger)
+{
+    for (size_t i = 0; i < from->value_count; i++) {
+        const struct st_value *value = &from->values[i];
+        const char *name = value->name;
+        if (!st_merge_string(merger, &name))
+            return false;
+        place[i] = st_map_get(&into->value_index, (uintptr_t)name, 0);
+        if (place[i] == ST_NONE && is_full(into->value_count, from->value_count)) {
+            if (!note_dropped(&into->problems, value->samples.count + value->non_finite))
+                return false;
+            continue;
+        }
+        struct st_value *pooled = st_loop_value(into, name);
+        if (!pooled)
+            return false;
+        place[i] = pooled - into->values;
+        pool_value(pooled, value);
+    }
+    return true;
+}
+
+bool st_merge_loop(const struct st_merger *merger, const struct st_loop *from)
+{
+    const char *name = st_profile_string(merger->into, from->name);
+    struct st_loop *into = name ? st_profile_loop(merger->into, name, from->implicit) : NULL;
+    uint32_t *place = into ? calloc(from->row_count + from->value_count, sizeof *place) : NULL;
+    if (!place)
+        return false;
+    into->warmup_iterations += from->warmup_iterations;
+    into->warmup_ns += from->warmup_ns;
+    into->ended += from->ended;
+    into->unfinished += from->unfinished;
+
+    size_t known_rows = into->row_count;
+    bool merged = st_merge_problems(merger, &into->problems, &from->problems) &&
+                  merge_rows(into, from, place, merger) &&
+                  merge_values(into, from, place + from->row_count, merger) &&
+                  (merger->mode == ST_MERGE_RUNS || st_merge_history(into, from, place)) &&
+                  st_merge_traces(into, from, place, merger) &&
+                  (into->row_count == known_rows || st_loop_order(into));
+    free(place);
+    st_keep_outer_history(into);
+    return merged;
+}
