@@ -2,22 +2,82 @@
 
 #include <stdlib.h>
 
-#include "base/array.h"
+#include "analyse/analysis.h"
+
+/* A result that is not a number matters more than any loss of time, and the first is the cause. */
+static void find_non_finite(struct st_analysis *analysis)
+{
+    const struct st_loop *loop = analysis->loop;
+    for (uint32_t i = 0; i < loop->value_count; i++) {
+        const struct st_value *value = &loop->values[i];
+        if (!value->non_finite)
+            continue;
+        double importance = 1e6 + 1e12 / (1e6 + (double)value->first_non_finite_iteration);
+        st_analysis_report(analysis, &(struct st_finding){.kind = ST_FINDING_NON_FINITE,
+                                                          .row = ST_NONE,
+                                                          .value = i,
+                                                          .importance = importance});
+    }
+}
+
+static void find_periodic(struct st_analysis *analysis)
+{
+    for (uint32_t i = 0; i < analysis->loop->row_count; i++) {
+        const struct st_row *row = &analysis->loop->rows[i];
+        if (!analysis->rows[i].period || row->kind == ST_KIND_MARK)
+            continue;
+        double share = st_analysis_share(analysis, i);
+        struct st_finding finding = {
+            .kind = ST_FINDING_PERIODIC,
+            .row = i,
+            .value = ST_NONE,
+            .importance = -1 / (1 + share), /* after all else */
+            .period = {analysis->rows[i].period, row->history->first_iteration,
+                       st_distribution_mean(&row->figures.iteration), share},
+        };
+        st_analysis_report(analysis, &finding);
+    }
+}
+
+/* A total order, so that no report depends on how qsort treats ties. */
+static int by_importance(const void *first, const void *second)
+{
+    const struct st_finding *a = first, *b = second;
+    if (a->importance != b->importance)
+        return a->importance > b->importance ? -1 : 1;
+    if (a->kind != b->kind)
+        return a->kind < b->kind ? -1 : 1;
+    if (a->kind == ST_FINDING_SPIKE)
+        return (a->spike.iteration > b->spike.iteration) -
+               (a->spike.iteration < b->spike.iteration);
+    if (a->row != b->row)
+        return a->row < b->row ? -1 : 1;
+    return (a->value > b->value) - (a->value < b->value);
+}
 
 bool st_explain(const struct st_loop *loop, struct st_findings *findings)
 {
     *findings = (struct st_findings){0};
-    for (uint32_t i = 0; i < loop->value_count; i++) {
-        if (!loop->values[i].non_finite)
-            continue;
-        if (!ST_RESERVE(findings->items, findings->capacity, findings->count + 1)) {
-            st_findings_free(findings);
-            return false;
-        }
-        findings->items[findings->count++] =
-            (struct st_finding){.kind = ST_FINDING_NON_FINITE, .row = ST_NONE, .value = i};
+    struct st_analysis *analysis = st_analysis_new(loop, findings);
+    if (!analysis)
+        return false;
+    find_non_finite(analysis);
+    find_periodic(analysis);
+    if (analysis->total_ns > 0) {
+        st_find_costs(analysis);
+        st_find_drifts(analysis);
+        st_find_phase(analysis);
+        st_find_spikes(analysis);
+        st_find_imbalances(analysis);
     }
-    return true;
+    bool failed = analysis->failed;
+    st_analysis_free(analysis);
+
+    if (failed)
+        st_findings_free(findings);
+    else if (findings->count)
+        qsort(findings->items, findings->count, sizeof *findings->items, by_importance);
+    return !failed;
 }
 
 void st_findings_free(struct st_findings *findings)
@@ -29,4 +89,30 @@ void st_findings_free(struct st_findings *findings)
 bool st_findings_unusual(const struct st_findings *findings)
 {
     return findings->count && findings->items[0].kind != ST_FINDING_PERIODIC;
+}
+
+bool st_explain_top(const struct steptrace_profile *profile, const struct st_loop **loop,
+                    struct st_finding *top)
+{
+    double most = -1;
+    *loop = NULL;
+    for (size_t i = 0; i < profile->loop_count; i++) {
+        struct st_findings findings;
+        if (!st_explain(profile->loops[i], &findings))
+            return false;
+        if (st_findings_unusual(&findings)) {
+            /* Importance is relative to a loop's own time. */
+            const struct st_finding *first = &findings.items[0];
+            double loop_ns = (double)profile->loops[i]->rows[0].figures.call.sum;
+            double weight =
+                first->importance * (first->kind == ST_FINDING_NON_FINITE ? 1e40 : loop_ns);
+            if (weight > most) {
+                most = weight;
+                *loop = profile->loops[i];
+                *top = *first;
+            }
+        }
+        st_findings_free(&findings);
+    }
+    return true;
 }

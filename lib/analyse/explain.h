@@ -8,6 +8,7 @@ enum st_finding_kind {
     ST_FINDING_NON_FINITE,
     ST_FINDING_SPIKE,
     ST_FINDING_DRIFT,
+    ST_FINDING_PHASE,
     ST_FINDING_RANK_IMBALANCE,
     ST_FINDING_THREAD_IMBALANCE,
     ST_FINDING_COST,
@@ -46,25 +47,34 @@ struct st_drift {
     double first_value, last_value;
 };
 
+/* A stretch of slow iterations. The finding's row has most of their excess. */
+struct st_phase {
+    uint64_t first_iteration, last_iteration;
+    double duration_ns, typical_ns, excess_ns; /* of one iteration; the excess is the row's */
+};
+
 struct st_period {
     uint64_t every, first_iteration;
     double mean_ns; /* each time */
+    double share;   /* of the loop's time */
 };
 
 struct st_imbalance {
-    double ratio;   /* the slowest rank's or thread's time over the mean one's */
-    double cost_ns; /* how much shorter the run would be if they were even */
-    double share;   /* cost_ns over the loop's time */
+    double ratio;         /* the slowest rank's or thread's time over the mean one's */
+    double cost_ns;       /* how much shorter the run would be if they were even */
+    double share;         /* cost_ns over the loop's time */
+    uint32_t waiting_row; /* where the other ranks seem to make up the difference, or ST_NONE */
 };
 
 struct st_finding {
     enum st_finding_kind kind;
     uint32_t row, value; /* or ST_NONE */
-    double importance;   /* only for ordering, within a profile */
+    double importance;   /* for ordering; mostly a share of the loop's time */
     union {
         struct st_spike spike;
         struct st_cost cost;
         struct st_drift drift;
+        struct st_phase phase;
         struct st_period period;
         struct st_imbalance imbalance;
     };
@@ -74,7 +84,8 @@ struct st_finding {
 struct st_findings {
     struct st_finding *items; /* most important first */
     size_t count, capacity;
-    size_t more_spikes; /* beyond those listed */
+    size_t more_spikes;     /* at least this many, beyond those listed */
+    uint64_t spike_spacing; /* if five or more all lie a multiple of this apart; else 0 */
 };
 
 /* Fills `findings`, which are valid while the loop is. False, and empty, without memory. */
@@ -84,5 +95,10 @@ void st_findings_free(struct st_findings *findings);
 
 /* False if there are none, or if they only describe periodic steps: "nothing unusual". */
 bool st_findings_unusual(const struct st_findings *findings);
+
+/* The most important finding of all loops. `loop` is NULL if nothing is unusual. False without
+ * memory. */
+bool st_explain_top(const struct steptrace_profile *profile, const struct st_loop **loop,
+                    struct st_finding *top);
 
 #endif

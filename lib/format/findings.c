@@ -1,33 +1,244 @@
 #include "format/findings.h"
 
 #include <inttypes.h>
-#include <stdio.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory_stream.h"
+#include "format/number.h"
+#include "format/path.h"
+
+struct speaker {
+    FILE *out;
+    const struct st_run *run;
+    const struct st_loop *loop;
+    struct st_labels labels;
+};
+
+static struct st_number duration(const struct speaker *speaker, double ns)
+{
+    return st_duration_text(ns, speaker->run->unit);
+}
+
+/* An estimate has no use for more than about three digits. */
+static struct st_number roughly(double x)
+{
+    return fabs(x) >= 1e-3 && fabs(x) < 1e9 ? st_count_text(x) : st_scalar_text(x);
+}
+
+static struct st_number whole_percent(double fraction)
+{
+    return st_decimal_text(100 * fraction, fabs(fraction) < 0.0095 ? 2 : 0);
+}
+
+static void say_row(struct speaker *speaker, uint32_t row)
+{
+    if (row)
+        st_path_write(speaker->out, speaker->loop, row, &speaker->labels);
+    else
+        fputs(speaker->loop->implicit ? "The whole program" : "An iteration", speaker->out);
+}
+
+static void say_value(struct speaker *speaker, uint32_t value)
+{
+    st_path_write_name(speaker->out, speaker->loop->values[value].name, &speaker->labels);
+}
+
+/* Findings go by the sum of a value's samples in each iteration. */
+static bool is_summed(const struct speaker *speaker, uint32_t value)
+{
+    return speaker->loop->values[value].samples.count > st_loop_iterations(speaker->loop);
+}
+
+static void say_excess(struct speaker *speaker, uint32_t row, double excess_ns)
+{
+    fputs("; ", speaker->out);
+    if (row)
+        say_row(speaker, row);
+    else
+        fputs("code outside any step", speaker->out);
+    fprintf(speaker->out, " took %s more", duration(speaker, excess_ns).text);
+}
+
+static void say_non_finite(struct speaker *speaker, const struct st_finding *finding)
+{
+    const struct st_value *value = &speaker->loop->values[finding->value];
+    say_value(speaker, finding->value);
+    fputs(" stopped being finite", speaker->out);
+    if (!speaker->loop->implicit)
+        fprintf(speaker->out, " in iteration %" PRIu64, value->first_non_finite_iteration);
+    fprintf(speaker->out, " (NaN or infinite in %" PRIu64 " of %" PRIu64 " samples)",
+            value->non_finite, value->non_finite + value->samples.count);
+}
+
+static void say_spike(struct speaker *speaker, const struct st_finding *finding)
+{
+    const struct st_spike *spike = &finding->spike;
+    FILE *out = speaker->out;
+    if (spike->span == 1)
+        fprintf(out, "Iteration %" PRIu64, spike->iteration);
+    else
+        fprintf(out, "One of iterations %" PRIu64 " to %" PRIu64, spike->iteration,
+                spike->iteration + spike->span - 1);
+    if (spike->trace && !speaker->run->ranks && speaker->run->sources > 1)
+        fprintf(out, " of run %" PRIu64, spike->trace->source + 1);
+    fprintf(out, " took %s", duration(speaker, spike->duration_ns).text);
+    if (spike->trace && spike->trace->rank >= 0)
+        fprintf(out, " on rank %" PRId64, spike->trace->rank);
+    fprintf(out, ", typically %s", duration(speaker, spike->typical_ns).text);
+
+    for (size_t i = 0; i < spike->step_count; i++) {
+        say_excess(speaker, spike->steps[i].row, spike->steps[i].excess_ns);
+        if (speaker->run->ranks > 1)
+            fputs(" on some rank", out);
+    }
+    for (size_t i = 0; i < spike->value_count; i++) {
+        const struct st_spike_value *value = &spike->values[i];
+        fputs("; ", out);
+        say_value(speaker, value->index);
+        fprintf(out, " %s %s, typically %s",
+                is_summed(speaker, value->index) ? "added up to" : "was",
+                st_scalar_text(value->value).text, roughly(value->typical).text);
+    }
+}
+
+static void say_drift(struct speaker *speaker, const struct st_finding *finding)
+{
+    const struct st_drift *drift = &finding->drift;
+    FILE *out = speaker->out;
+    if (finding->row)
+        say_row(speaker, finding->row);
+    else
+        fputs("The time of an iteration", out);
+    if (drift->change >= 2)
+        fprintf(out, " grew %s-fold", st_decimal_text(1 + drift->change, drift->change < 9).text);
+    else
+        fprintf(out, " %s %s%%", drift->change > 0 ? "grew" : "shrank",
+                whole_percent(fabs(drift->change)).text);
+    fprintf(out, " over the run, from %s to %s", duration(speaker, drift->first_ns).text,
+            duration(speaker, drift->last_ns).text);
+    if (finding->value != ST_NONE) {
+        fputs(", as ", out);
+        say_value(speaker, finding->value);
+        fprintf(out, " went from %s to %s", roughly(drift->first_value).text,
+                roughly(drift->last_value).text);
+    }
+}
+
+static void say_phase(struct speaker *speaker, const struct st_finding *finding)
+{
+    const struct st_phase *phase = &finding->phase;
+    fprintf(speaker->out, "Iterations %" PRIu64 " to %" PRIu64 " took about %s each, the others %s",
+            phase->first_iteration, phase->last_iteration,
+            duration(speaker, phase->duration_ns).text, duration(speaker, phase->typical_ns).text);
+    say_excess(speaker, finding->row, phase->excess_ns);
+}
+
+static void say_saving(struct speaker *speaker, const struct st_imbalance *imbalance)
+{
+    fprintf(speaker->out, "; this imbalance costs about %s, %s%% of the %s",
+            duration(speaker, imbalance->cost_ns).text, whole_percent(imbalance->share).text,
+            speaker->loop->implicit ? "run" : "loop's time");
+}
+
+static void say_rank_imbalance(struct speaker *speaker, const struct st_finding *finding)
+{
+    const struct st_rank_figures *ranks = &speaker->loop->rows[finding->row].ranks;
+    FILE *out = speaker->out;
+    fprintf(out, "Slowest is rank %" PRId64 ", which spent %s in ", ranks->max_rank,
+            duration(speaker, ranks->total_ns.max).text);
+    st_path_write(out, speaker->loop, finding->row, &speaker->labels);
+    fprintf(out, ", %s times the mean of %" PRIu64 " ranks",
+            st_decimal_text(finding->imbalance.ratio, 2).text, ranks->total_ns.count);
+    say_saving(speaker, &finding->imbalance);
+    if (finding->imbalance.waiting_row != ST_NONE) {
+        fputs("; the others seem to wait in ", out);
+        st_path_write(out, speaker->loop, finding->imbalance.waiting_row, &speaker->labels);
+    }
+}
+
+static void say_thread_imbalance(struct speaker *speaker, const struct st_finding *finding)
+{
+    fputs("In ", speaker->out);
+    st_path_write(speaker->out, speaker->loop, finding->row, &speaker->labels);
+    fprintf(speaker->out,
+            " the busiest of %" PRIu64 " threads works %s times as long as their mean",
+            speaker->loop->rows[finding->row].figures.threads.count,
+            st_decimal_text(finding->imbalance.ratio, 2).text);
+    say_saving(speaker, &finding->imbalance);
+}
+
+static void say_cost(struct speaker *speaker, const struct st_finding *finding)
+{
+    const struct st_cost *cost = &finding->cost;
+    FILE *out = speaker->out;
+    /* A fixed unit, or even nanoseconds to two places, would round a small slope to nothing. */
+    double slope = fabs(cost->ns_per_unit);
+    say_row(speaker, finding->row);
+    fputs(" takes ", out);
+    if (cost->base_ns >= 0 || cost->ns_per_unit < 0)
+        fprintf(out, "%s %c ", duration(speaker, cost->base_ns).text,
+                cost->ns_per_unit < 0 ? '-' : '+');
+    if (slope < 1)
+        fprintf(out, "%.3g ns", slope);
+    else
+        fputs(st_duration_text(slope, ST_UNIT_AUTO).text, out);
+    fputs(is_summed(speaker, finding->value) ? " × the sum of " : " × ", out);
+    say_value(speaker, finding->value);
+    if (cost->base_ns < 0 && cost->ns_per_unit > 0)
+        fprintf(out, " - %s", duration(speaker, -cost->base_ns).text);
+    fprintf(out, " (R² %s)", st_decimal_text(cost->r2, 2).text);
+}
+
+static void say_periodic(struct speaker *speaker, const struct st_finding *finding)
+{
+    const struct st_period *period = &finding->period;
+    say_row(speaker, finding->row);
+    fprintf(
+        speaker->out,
+        " is periodic: it runs every %" PRIu64 " iterations and takes %s, %s%% of the loop's time",
+        period->every, duration(speaker, period->mean_ns).text, whole_percent(period->share).text);
+}
+
+static char *compose(const struct steptrace_profile *profile, const struct st_loop *loop,
+                     const struct st_finding *finding, bool name_loop)
+{
+    static void (*const say[ST_FINDING_KINDS])(struct speaker *, const struct st_finding *) = {
+        [ST_FINDING_NON_FINITE] = say_non_finite,
+        [ST_FINDING_SPIKE] = say_spike,
+        [ST_FINDING_DRIFT] = say_drift,
+        [ST_FINDING_PHASE] = say_phase,
+        [ST_FINDING_RANK_IMBALANCE] = say_rank_imbalance,
+        [ST_FINDING_THREAD_IMBALANCE] = say_thread_imbalance,
+        [ST_FINDING_COST] = say_cost,
+        [ST_FINDING_PERIODIC] = say_periodic,
+    };
+    struct st_memory_stream memory;
+    struct speaker speaker = {st_memory_stream_open(&memory), &profile->run, loop, {{0}, false}};
+    if (!speaker.out)
+        return NULL;
+    if (name_loop) {
+        st_path_write(speaker.out, loop, 0, &speaker.labels);
+        fputs(": ", speaker.out);
+    }
+    say[finding->kind](&speaker, finding);
+    fputc('.', speaker.out);
+    memory.failed |= !st_labels_free(&speaker.labels);
+    return st_memory_stream_close(&memory, NULL);
+}
 
 char *st_finding_sentence(const struct steptrace_profile *profile, const struct st_loop *loop,
                           const struct st_finding *finding)
 {
-    (void)profile;
-    const struct st_value *value = &loop->values[finding->value];
-    char *sentence;
-    if (asprintf(&sentence, "%s stopped being finite in iteration %" PRIu64 ".", value->name,
-                 value->first_non_finite_iteration) < 0)
-        return NULL;
-    return sentence;
+    return compose(profile, loop, finding, false);
 }
 
 bool st_top_finding(const struct steptrace_profile *profile, char **sentence)
 {
+    const struct st_loop *loop;
+    struct st_finding top;
     *sentence = NULL;
-    for (size_t i = 0; i < profile->loop_count; i++) {
-        struct st_findings findings;
-        if (!st_explain(profile->loops[i], &findings))
-            return false;
-        bool unusual = st_findings_unusual(&findings);
-        if (unusual)
-            *sentence = st_finding_sentence(profile, profile->loops[i], &findings.items[0]);
-        st_findings_free(&findings);
-        if (unusual)
-            return *sentence != NULL;
-    }
-    return true;
+    if (!st_explain_top(profile, &loop, &top))
+        return false;
+    return !loop || (*sentence = compose(profile, loop, &top, profile->loop_count > 1));
 }

@@ -1,0 +1,130 @@
+/* Cuts a row's history into blocks, and asks whether their medians keep going one way. That finds
+ * ramps, curves and lasting jumps alike, and no spike moves a median. */
+#include <math.h>
+#include <string.h>
+
+#include "analyse/analysis.h"
+#include "analyse/series.h"
+#include "analyse/statistics.h"
+
+static const double least_change = 0.06;
+static const double standard_errors = 5;
+/* The medians may turn back by this share of the whole change. */
+static const double most_retreat = 1.0 / 3;
+
+enum { BLOCKS = 10, MIN_POINTS = 20 };
+
+struct course {
+    double first, last;
+    double retreat; /* the largest move against the overall direction */
+};
+
+/* Into analysis->y, for the points where `also` occurred too. Returns how many. */
+static size_t gather(struct st_analysis *analysis, const struct st_series *series,
+                     const struct st_series *also)
+{
+    size_t count = 0;
+    for (uint32_t i = 0; i < analysis->points; i++)
+        if (series->points[i].count && also->points[i].count)
+            analysis->y[count++] = st_point_mean(&series->points[i]);
+    return count;
+}
+
+static struct course course_of(struct st_analysis *analysis, size_t count)
+{
+    double medians[BLOCKS], steps[BLOCKS - 1];
+    memcpy(analysis->work, analysis->y, count * sizeof *analysis->y);
+    for (size_t i = 0; i < BLOCKS; i++) {
+        size_t first = i * count / BLOCKS, end = (i + 1) * count / BLOCKS;
+        medians[i] = st_quantile(analysis->work + first, end - first, 0.5);
+    }
+
+    double sign = medians[BLOCKS - 1] >= medians[0] ? 1 : -1;
+    double furthest = sign * medians[0], retreat = 0;
+    for (size_t i = 1; i < BLOCKS; i++) {
+        steps[i - 1] = medians[i] - medians[i - 1];
+        furthest = fmax(furthest, sign * medians[i]);
+        retreat = fmax(retreat, furthest - sign * medians[i]);
+    }
+    /* The outer medians lie half a block inside the run. Going on from them must not cross zero. */
+    double half_step = st_quantile(steps, BLOCKS - 1, 0.5) / 2;
+    double first = medians[0] - half_step, last = medians[BLOCKS - 1] + half_step;
+    return (struct course){first / medians[0] > 0.25 ? first : medians[0],
+                           last / medians[BLOCKS - 1] > 0.25 ? last : medians[BLOCKS - 1], retreat};
+}
+
+/* The variance of one block's level, from the scatter of `count` points around their own line. */
+static double block_variance(struct st_analysis *analysis, double *y, size_t count, size_t all)
+{
+    struct st_fences fences = st_fences_of(y, count, analysis->work);
+    for (size_t i = 0; i < count; i++) {
+        analysis->x[i] = (double)i;
+        y[i] = fmin(fmax(y[i], fences.low), fences.high);
+    }
+    struct st_line line = st_fit_line(analysis->x, y, count);
+    for (size_t i = 0; i < count; i++)
+        y[i] -= line.slope * (double)i;
+    return st_uncertainty_of_mean(y, count).variance * (double)(count * BLOCKS) / (double)all;
+}
+
+/* Of the difference of two blocks. A jump spoils one third of the run, so the middling third
+ * counts. Overwrites analysis->y. */
+static double standard_error(struct st_analysis *analysis, size_t count)
+{
+    double variances[3];
+    for (size_t i = 0; i < 3; i++)
+        variances[i] = block_variance(analysis, analysis->y + i * (count / 3), count / 3, count);
+    return sqrt(2 * st_quantile(variances, 3, 0.5));
+}
+
+/* Names the value that the row's cost follows, if its own change accounts for the drift. */
+static void attribute(struct st_analysis *analysis, struct st_finding *finding)
+{
+    const struct st_row_notes *notes = &analysis->rows[finding->row];
+    if (notes->cost.value == ST_NONE)
+        return;
+    size_t count =
+        gather(analysis, analysis->loop->values[notes->cost.value].history, notes->steady);
+    if (count < MIN_POINTS)
+        return;
+    struct course value = course_of(analysis, count);
+    struct st_drift *drift = &finding->drift;
+    double accounted = notes->cost.cost.ns_per_unit * (value.last - value.first) /
+                       (drift->last_ns - drift->first_ns);
+    if (fabs(accounted - 1) < 0.3) {
+        finding->value = notes->cost.value;
+        drift->first_value = value.first;
+        drift->last_value = value.last;
+    }
+}
+
+static double examine(struct st_analysis *analysis, uint32_t row, struct st_finding *finding)
+{
+    const struct st_series *series = analysis->rows[row].steady;
+    size_t count = series ? gather(analysis, series, series) : 0;
+    if (count < MIN_POINTS)
+        return 0;
+    struct course course = course_of(analysis, count);
+    double change_ns = course.last - course.first;
+    /* The whole run at its last pace, less the whole run at its first. */
+    const struct st_row *rows = analysis->loop->rows;
+    double share =
+        change_ns * (double)rows[row].figures.iteration.count / (double)rows[0].figures.call.sum;
+
+    if (!(course.first > 0) || fabs(change_ns) < least_change * course.first ||
+        fabs(share) < ST_WORTH_MENTIONING / 2 || course.retreat > most_retreat * fabs(change_ns) ||
+        !(fabs(change_ns) >= standard_errors * standard_error(analysis, count)))
+        return 0;
+    finding->kind = ST_FINDING_DRIFT;
+    finding->importance = fabs(share) / 2;
+    finding->drift = (struct st_drift){
+        .first_ns = course.first, .last_ns = course.last, .change = change_ns / course.first};
+    attribute(analysis, finding);
+    return share;
+}
+
+void st_find_drifts(struct st_analysis *analysis)
+{
+    st_analysis_examine(analysis, examine);
+    st_analysis_report_candidates(analysis);
+}

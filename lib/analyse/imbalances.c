@@ -1,0 +1,99 @@
+/* Rows in which one rank or thread has more to do than the others, who then wait for it. */
+#include <math.h>
+
+#include "analyse/analysis.h"
+#include "base/array.h"
+
+static const double least_rank_ratio = 1.1, least_thread_ratio = 1.15;
+
+static double describe(const struct st_analysis *analysis, struct st_finding *finding, double ratio,
+                       double cost_ns)
+{
+    double share = cost_ns / analysis->total_ns;
+    if (!(share >= 2 * ST_WORTH_MENTIONING))
+        return 0;
+    finding->importance = share;
+    finding->imbalance = (struct st_imbalance){ratio, cost_ns, share, ST_NONE};
+    return cost_ns;
+}
+
+static double examine_threads(struct st_analysis *analysis, uint32_t index,
+                              struct st_finding *finding)
+{
+    const struct st_row *row = &analysis->loop->rows[index];
+    double ratio = st_thread_imbalance(&row->figures.threads);
+    if (row->figures.threads.count < 2 || !(ratio >= least_thread_ratio))
+        return 0;
+    double mean_thread_ns = (double)row->figures.call.sum / (double)row->figures.threads.count /
+                            (double)ST_MAX(row->ranks.total_ns.count, 1);
+    finding->kind = ST_FINDING_THREAD_IMBALANCE;
+    return describe(analysis, finding, ratio, (ratio - 1) * mean_thread_ns);
+}
+
+static double examine_ranks(struct st_analysis *analysis, uint32_t index,
+                            struct st_finding *finding)
+{
+    const struct st_row *row = &analysis->loop->rows[index];
+    const struct st_moments *totals = &row->ranks.total_ns;
+    double mean_ns = st_moments_mean(totals);
+    /* An inner loop has findings of its own, which say more. */
+    if (totals->count < 2 || row->kind == ST_KIND_LOOP || !(mean_ns > 0) ||
+        totals->max < least_rank_ratio * mean_ns)
+        return 0;
+    finding->kind = ST_FINDING_RANK_IMBALANCE;
+    double cost_ns = describe(analysis, finding, totals->max / mean_ns, totals->max - mean_ns);
+    /* The run lasts as long as its slowest rank. */
+    finding->imbalance.share =
+        cost_ns / fmax(analysis->loop->rows[0].ranks.total_ns.max, totals->max);
+    return cost_ns;
+}
+
+/* Waiting mirrors work: it is as uneven, the other way round, and next to nothing on one rank. */
+static bool waits_for(const struct st_loop *loop, const struct st_rank_figures *waiting,
+                      const struct st_rank_figures *working)
+{
+    const struct st_moments *wait = &waiting->total_ns, *work = &working->total_ns;
+    const struct st_moments *whole = &loop->rows[0].ranks.total_ns;
+    double range = work->max - work->min;
+    return (waiting->min_rank == working->max_rank || waiting->max_rank == working->min_rank) &&
+           fabs((wait->max - wait->min) / range - 1) < 0.5 && whole->max - whole->min < range / 2 &&
+           wait->min / wait->max < work->min / work->max;
+}
+
+/* The costliest candidate that a row seems to wait for, or ST_NONE. */
+static uint32_t awaited_by(const struct st_analysis *analysis, uint32_t waiting)
+{
+    const struct st_loop *loop = analysis->loop;
+    uint32_t best = ST_NONE;
+    for (uint32_t i = 0; i < loop->row_count; i++)
+        if (analysis->rows[i].amount > (best == ST_NONE ? 0 : analysis->rows[best].amount) &&
+            waits_for(loop, &loop->rows[waiting].ranks, &loop->rows[i].ranks))
+            best = i;
+    return best;
+}
+
+static void find_rank_imbalances(struct st_analysis *analysis)
+{
+    enum { MOST_PAIRED = 256 }; /* keeps the time linear in rows */
+    struct st_row_notes *rows = analysis->rows;
+    st_analysis_examine(analysis, examine_ranks);
+
+    for (uint32_t i = 0, tried = 0; i < analysis->loop->row_count && tried < MOST_PAIRED; i++) {
+        if (!rows[i].amount)
+            continue;
+        tried++;
+        uint32_t working = awaited_by(analysis, i);
+        if (working != ST_NONE) {
+            rows[working].candidate.imbalance.waiting_row = i;
+            rows[i].amount = 0;
+        }
+    }
+    st_analysis_report_candidates(analysis);
+}
+
+void st_find_imbalances(struct st_analysis *analysis)
+{
+    find_rank_imbalances(analysis);
+    st_analysis_examine(analysis, examine_threads);
+    st_analysis_report_candidates(analysis);
+}

@@ -1,0 +1,208 @@
+/* Each row's history is searched on its own, as well as the whole loop's: a spike in one step stays
+ * visible there, even beside checkpoints that take far longer. */
+#include <math.h>
+
+#include "analyse/blame.h"
+#include "analyse/series.h"
+#include "base/array.h"
+
+/* A spike exceeds the typical iteration by this share of it, */
+static const double least_excess = 0.25;
+/* and by this many spreads. For normal noise a spread is 1.28 deviations. */
+static const double spreads = 6;
+
+enum { MIN_NEIGHBOURS = 4, MAX_LISTED = 20 };
+
+struct search {
+    struct st_analysis *analysis;
+    double *typical_ns; /* of an iteration, at each point */
+    double *excess_ns;  /* the most by which a row stands out there, or 0 */
+    double *margin_ns;  /* the least that would have stood out */
+    size_t listed;
+};
+
+static double run_margin(const struct st_row *row)
+{
+    const struct st_distribution *times = &row->figures.iteration;
+    return spreads *
+           (st_distribution_percentile(times, 90) - st_distribution_percentile(times, 50));
+}
+
+static void test_point(struct search *search, uint32_t index, uint32_t point, double run_margin_ns)
+{
+    const struct st_analysis *analysis = search->analysis;
+    const struct st_row_notes *notes = &analysis->rows[index];
+    double longest = notes->steady->points[point].max;
+    double least = least_excess * search->typical_ns[point];
+
+    struct st_usual usual = st_usual_around(analysis->loop, notes->steady, point, 1);
+    double level = 0, margin = least;
+    if (usual.points >= MIN_NEIGHBOURS) {
+        level = usual.level;
+        margin = usual.peak - level + fmax(least, spreads * usual.spread);
+        /* Where spikes are frequent and points are wide, the neighbours hold spikes too. Among
+         * ranks, though, the longest time may always be one slow rank's. */
+        if (analysis->ranks == 1)
+            margin = fmin(margin, fmax(least, run_margin_ns));
+    } else if (index == 0 || notes->routine) {
+        return;
+    }
+    if (longest - level > margin) {
+        bool first = search->excess_ns[point] == 0;
+        search->margin_ns[point] = first ? margin : fmin(margin, search->margin_ns[point]);
+        search->excess_ns[point] = fmax(longest - level, search->excess_ns[point]);
+    }
+}
+
+static void test_row(struct search *search, uint32_t index)
+{
+    const struct st_analysis *analysis = search->analysis;
+    const struct st_row *row = &analysis->loop->rows[index];
+    const struct st_series *series = analysis->rows[index].steady;
+    double shortest = row->figures.iteration.count > MIN_NEIGHBOURS ? INFINITY : 0;
+    for (uint32_t i = 0; i < analysis->points; i++)
+        if (series->points[i].count)
+            shortest = fmin(shortest, st_point_mean(&series->points[i]));
+
+    double margin = run_margin(row);
+    for (uint32_t i = 0; i < analysis->points; i++)
+        if (series->points[i].count &&
+            series->points[i].max - shortest > least_excess * search->typical_ns[i])
+            test_point(search, index, i, margin);
+}
+
+static void test_history(struct search *search)
+{
+    const struct st_analysis *analysis = search->analysis;
+    for (uint32_t i = 0; i < analysis->points; i++) {
+        struct st_usual usual = st_usual_around(analysis->loop, analysis->rows[0].steady, i, 1);
+        bool ran = analysis->rows[0].steady->points[i].count > 0;
+        search->typical_ns[i] = ran && usual.points >= MIN_NEIGHBOURS ? usual.level : INFINITY;
+        search->excess_ns[i] = 0;
+    }
+    for (uint32_t i = 0; analysis->points && i < analysis->loop->row_count; i++)
+        if (analysis->rows[i].steady)
+            test_row(search, i);
+}
+
+/* Several ranks' traces may be of one iteration, and a slow phase says all about its own. */
+static bool is_known(const struct st_findings *findings, const struct st_spike *spike)
+{
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct st_finding *known = &findings->items[i];
+        if (known->kind == ST_FINDING_SPIKE && known->spike.iteration == spike->iteration &&
+            spike->trace && known->spike.trace && spike->trace->rank != known->spike.trace->rank)
+            return true;
+        if (known->kind == ST_FINDING_PHASE && spike->iteration >= known->phase.first_iteration &&
+            spike->iteration <= known->phase.last_iteration &&
+            spike->duration_ns < (1 + least_excess) * known->phase.duration_ns)
+            return true;
+    }
+    return false;
+}
+
+/* False if the iteration proves not to be a spike. */
+static bool report(struct search *search, struct st_spike spike, double margin_ns)
+{
+    struct st_analysis *analysis = search->analysis;
+    st_blame_steps(analysis, &spike);
+    double excess_ns = spike.duration_ns - spike.typical_ns;
+    if (!(excess_ns > fmax(margin_ns, least_excess * spike.typical_ns)))
+        return false;
+    if (is_known(analysis->findings, &spike))
+        return true;
+    st_blame_values(analysis, &spike);
+
+    /* One iteration is a small share of any long run. The root lifts it among other findings. */
+    struct st_finding finding = {.kind = ST_FINDING_SPIKE,
+                                 .row = spike.step_count ? spike.steps[0].row : ST_NONE,
+                                 .value = spike.value_count ? spike.values[0].index : ST_NONE,
+                                 .importance = sqrt(excess_ns / analysis->total_ns),
+                                 .spike = spike};
+    st_analysis_report(analysis, &finding);
+    search->listed++;
+    return true;
+}
+
+static void report_traces(struct search *search)
+{
+    const struct st_analysis *analysis = search->analysis;
+    const struct st_loop *loop = analysis->loop;
+    uint32_t explained[ST_SLOWEST];
+    size_t explained_count = 0;
+
+    for (size_t i = 0; i < loop->slowest_count; i++) {
+        const struct st_trace *trace = &loop->slowest[i];
+        struct st_spike spike = {.iteration = trace->iteration, .span = 1, .trace = trace};
+        uint32_t point = st_spike_point(analysis, &spike);
+        if (point == ST_NONE) {
+            if (st_loop_iterations(loop) > 2 * MIN_NEIGHBOURS && !loop->implicit)
+                report(search, spike, run_margin(&loop->rows[0]));
+        } else if (search->excess_ns[point] > 0) {
+            /* A wide point's spike may be in another iteration than this one. */
+            double margin_ns = loop->history.width > 1 ? search->margin_ns[point] / 2 : 0;
+            if (report(search, spike, margin_ns))
+                explained[explained_count++] = point;
+        }
+    }
+    while (explained_count)
+        search->excess_ns[explained[--explained_count]] = 0;
+}
+
+/* Those that only the history shows, largest first. */
+static void report_points(struct search *search)
+{
+    struct st_analysis *analysis = search->analysis;
+    uint64_t width = analysis->loop->history.width;
+    for (size_t tried = 0; tried < analysis->points; tried++) {
+        uint32_t worst = 0;
+        for (uint32_t i = 0; i < analysis->points; i++)
+            worst = search->excess_ns[i] > search->excess_ns[worst] ? i : worst;
+        if (search->excess_ns[worst] == 0)
+            return;
+        search->excess_ns[worst] = 0;
+        if (search->listed >= MAX_LISTED) {
+            analysis->findings->more_spikes++;
+            continue;
+        }
+        const struct st_series *all = analysis->rows[0].steady;
+        uint64_t first = ST_MAX(worst * width, all->first_iteration);
+        uint64_t last = ST_MIN((worst + 1) * width - 1, all->last_iteration);
+        if (first <= last && first / width == worst)
+            report(search, (struct st_spike){.iteration = first, .span = last - first + 1}, 0);
+    }
+}
+
+static uint64_t common_divisor(uint64_t a, uint64_t b)
+{
+    while (b) {
+        uint64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+/* Work done every Nth iteration inside a step that always runs looks like spikes. */
+static void find_spacing(struct st_findings *findings)
+{
+    uint64_t first = 0, spacing = 0, count = 0;
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct st_finding *finding = &findings->items[i];
+        if (finding->kind != ST_FINDING_SPIKE || finding->spike.span != 1)
+            continue;
+        uint64_t iteration = finding->spike.iteration;
+        first = count++ ? first : iteration;
+        spacing = common_divisor(spacing, ST_MAX(iteration, first) - ST_MIN(iteration, first));
+    }
+    findings->spike_spacing = count >= 5 && spacing >= 5 ? spacing : 0;
+}
+
+void st_find_spikes(struct st_analysis *analysis)
+{
+    struct search search = {analysis, analysis->x, analysis->y, analysis->work, 0};
+    test_history(&search);
+    report_traces(&search);
+    report_points(&search);
+    find_spacing(analysis->findings);
+}

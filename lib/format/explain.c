@@ -1,0 +1,103 @@
+/* The `explain` format: each loop's findings, a sentence to a line. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "format/findings.h"
+#include "format/grid.h"
+#include "format/number.h"
+#include "format/path.h"
+#include "format/printers.h"
+
+enum { SHOWN_OF_A_KIND = 5 };
+
+static const char *const plurals[ST_FINDING_KINDS] = {
+    [ST_FINDING_NON_FINITE] = "values that stopped being finite",
+    [ST_FINDING_SPIKE] = "spikes",
+    [ST_FINDING_DRIFT] = "drifts",
+    [ST_FINDING_PHASE] = "slow phases",
+    [ST_FINDING_RANK_IMBALANCE] = "rank imbalances",
+    [ST_FINDING_THREAD_IMBALANCE] = "thread imbalances",
+    [ST_FINDING_COST] = "costs",
+    [ST_FINDING_PERIODIC] = "periodic steps",
+};
+
+static void print_heading(FILE *out, const struct st_loop *loop, struct st_labels *labels,
+                          const struct st_print_options *options)
+{
+    st_style_begin(out, ST_STYLE_BOLD, options);
+    st_path_write(out, loop, 0, labels);
+    st_style_end(out, ST_STYLE_BOLD, options);
+
+    const struct st_row *root = &loop->rows[0];
+    uint64_t ranks = root->ranks.total_ns.count, iterations = st_loop_iterations(loop);
+    if (loop->implicit)
+        fputs(" (outside any loop)", out);
+    else if (ranks > 1)
+        fprintf(out, " (%s iterations on each of %" PRIu64 " ranks)",
+                st_count_text((double)iterations / (double)ranks).text, ranks);
+    else
+        fprintf(out, " (%" PRIu64 " iteration%s)", iterations, iterations == 1 ? "" : "s");
+}
+
+static void print_rest(FILE *out, const struct st_findings *findings, const size_t *counts)
+{
+    if (findings->spike_spacing)
+        fprintf(out,
+                "  The spikes lie multiples of %" PRIu64 " iterations apart, like periodic work.\n",
+                findings->spike_spacing);
+    for (int kind = 0; kind < ST_FINDING_KINDS; kind++) {
+        size_t unlisted = kind == ST_FINDING_SPIKE ? findings->more_spikes : 0;
+        if (counts[kind] > SHOWN_OF_A_KIND)
+            fprintf(out, "  Lesser %s not shown: %s%zu.\n", plurals[kind],
+                    unlisted ? "at least " : "", counts[kind] - SHOWN_OF_A_KIND + unlisted);
+    }
+}
+
+static bool print_findings(FILE *out, const struct steptrace_profile *profile,
+                           const struct st_loop *loop, const struct st_findings *findings)
+{
+    size_t counts[ST_FINDING_KINDS] = {0};
+    fputs(st_findings_unusual(findings) ? ":\n" : ": nothing unusual.\n", out);
+    for (size_t i = 0; i < findings->count; i++) {
+        if (++counts[findings->items[i].kind] > SHOWN_OF_A_KIND)
+            continue;
+        char *sentence = st_finding_sentence(profile, loop, &findings->items[i]);
+        if (!sentence)
+            return false;
+        fprintf(out, "  - %s\n", sentence);
+        free(sentence);
+    }
+    print_rest(out, findings, counts);
+    if (!loop->implicit && !loop->history.points && st_loop_iterations(loop))
+        fputs("  Costs, drift and periods need a history, which merged runs do not keep.\n", out);
+    return true;
+}
+
+static bool print_loop(FILE *out, const struct steptrace_profile *profile,
+                       const struct st_loop *loop, struct st_labels *labels,
+                       const struct st_print_options *options)
+{
+    struct st_findings findings;
+    if (!st_explain(loop, &findings))
+        return false;
+    /* Set-up has no iterations to compare, so to call it usual would only distract. */
+    bool ok = true;
+    if (findings.count || !loop->implicit || profile->loop_count == 1) {
+        print_heading(out, loop, labels, options);
+        ok = print_findings(out, profile, loop, &findings);
+    }
+    st_findings_free(&findings);
+    return ok;
+}
+
+bool st_print_explain(FILE *out, const struct steptrace_profile *profile,
+                      const struct st_print_options *options)
+{
+    struct st_labels labels = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < profile->loop_count; i++)
+        ok = print_loop(out, profile, profile->loops[i], &labels, options);
+    if (!profile->loop_count)
+        fputs("Nothing was recorded, so there is nothing unusual.\n", out);
+    return st_labels_free(&labels) && ok;
+}
