@@ -38,25 +38,18 @@ static void add_distribution(struct st_json *json, cJSON *exact, const char *key
     }
 }
 
-/* Whether the sums say everything: no point has two entries, and none is infinite. */
+/* Whether the sums say everything, because no point has two entries. */
 static bool is_single(const struct st_series *series, uint32_t points)
 {
-    for (const struct st_point *point = series->points; point < series->points + points; point++)
-        if (point->count && (point->count > 1 || !isfinite(point->sum) ||
-                             point->min != point->sum || point->max != point->sum))
+    for (uint32_t i = 0; i < points; i++)
+        if (series->points[i].count > 1)
             return false;
     return true;
 }
 
-/* Finite samples can add up to infinity, for which JSON has no number. */
 static void add_figure(struct st_json *json, cJSON *column, uint64_t count, double figure)
 {
-    if (!count)
-        st_json_null(json, column, NULL);
-    else if (isfinite(figure))
-        st_json_number(json, column, NULL, figure);
-    else
-        st_json_string(json, column, NULL, isnan(figure) ? "nan" : figure > 0 ? "inf" : "-inf");
+    st_json_number(json, column, NULL, count ? figure : NAN);
 }
 
 static void add_series(struct st_json *json, const char *key, const struct st_series *series,

@@ -1,9 +1,6 @@
 /* A loop's `history`, and the series of its rows and values. */
-#include <float.h>
-#include <math.h>
 #include <stdlib.h>
 
-#include "base/array.h"
 #include "format/json_load.h"
 
 void st_load_history(const struct st_node *node, struct st_history *history)
@@ -17,13 +14,9 @@ void st_load_history(const struct st_node *node, struct st_history *history)
 
 static double load_figure(const struct st_node *element, bool is_time, double absent)
 {
-    static const char *const words[] = {"nan", "inf", "-inf"};
-    static const double meanings[] = {NAN, INFINITY, -INFINITY};
-    if (is_time)
-        return st_node_number(element, NULL, 0, (double)ST_MAX_TOTAL, absent);
-    if (cJSON_IsString(element->json))
-        return meanings[st_node_choice(element, NULL, words, ST_COUNT(words), 0)];
-    return st_node_number(element, NULL, -DBL_MAX, DBL_MAX, absent);
+    /* Larger sums could overflow as they are pooled. Recording keeps well below this. */
+    double largest = is_time ? (double)ST_MAX_TOTAL : 1e300;
+    return st_node_number(element, NULL, is_time ? 0 : -largest, largest, absent);
 }
 
 static struct st_node load_column(const struct st_node *node, const char *key, uint32_t points)
@@ -48,8 +41,9 @@ static void load_points(const struct st_node *node, struct st_series *series, ui
     ST_FOR_EACH (sum, &sums) {
         struct st_point *point = &series->points[sum.index];
         point->count = st_node_integer(&count, NULL, ST_MAX_COUNT, st_node_has(&sum, NULL));
-        if (point->count) {
-            point->sum = load_figure(&sum, is_time, 0);
+        if (point->count)
+            point->min = point->max = point->sum = load_figure(&sum, is_time, 0);
+        if (point->count > 1) {
             point->min = load_figure(&min, is_time, point->sum / (double)point->count);
             point->max = load_figure(&max, is_time, point->sum / (double)point->count);
         }

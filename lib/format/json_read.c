@@ -8,7 +8,6 @@
 #include "base/neutral.h"
 #include "format/json_load.h"
 #include "format/json_value.h"
-#include "profile/keep.h"
 
 static bool check_version(const struct st_node *root)
 {
@@ -127,10 +126,6 @@ static void load_loop(const struct st_node *node, struct st_loop *loop)
     st_map_free(&ids);
     if (st_node_ok(node) && !st_loop_order(loop))
         st_node_no_memory(node);
-    if (loop->rows[0].history)
-        st_keep_outer_history(loop);
-    else
-        st_keep_no_history(loop);
 }
 
 /* For a file that does not say so: a row with `ranks` shows that it is a merge of ranks. */
