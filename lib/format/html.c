@@ -27,6 +27,7 @@ static bool add_finding(struct st_json *json, cJSON *list, const struct steptrac
         [ST_FINDING_NON_FINITE] = "non-finite",
         [ST_FINDING_SPIKE] = "spike",
         [ST_FINDING_DRIFT] = "drift",
+        [ST_FINDING_PHASE] = "phase",
         [ST_FINDING_RANK_IMBALANCE] = "ranks",
         [ST_FINDING_THREAD_IMBALANCE] = "threads",
         [ST_FINDING_COST] = "cost",
