@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "commands.h"
+#include "format/text.h"
 
 static st_command help;
 
@@ -13,6 +14,10 @@ static const struct {
     st_command *run;
     const char *summary;
 } commands[] = {
+    {"report", st_command_report, "print a saved run in any format"},
+    {"explain", st_command_explain, "say why slow iterations were slow, and what else stands out"},
+    {"diff", st_command_diff, "compare runs step by step, and fail on a regression"},
+    {"merge", st_command_merge, "pool runs, or the ranks of one run"},
     {"help", help, "describe a command"},
 };
 
@@ -23,7 +28,9 @@ int st_complain(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "steptrace: %s\n", message);
+    fputs("steptrace: ", stderr);
+    st_text_write(stderr, message);
+    fputc('\n', stderr);
     return ST_EXIT_ERROR;
 }
 
@@ -76,6 +83,7 @@ static int run(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    setvbuf(stderr, NULL, _IOLBF, 0);
     int status = run(argc - 1, argv + 1);
     errno = EIO;
     if ((fflush(stdout) != 0 || ferror(stdout)) && status != ST_EXIT_ERROR)

@@ -9,6 +9,7 @@
 
 struct st_print_options {
     bool colour;
+    const char *top_finding; /* found before rows were hidden, and empty for none; or NULL */
 };
 
 /* False without memory. The caller has set the C locale and masked floating-point traps, and it

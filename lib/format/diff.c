@@ -1,0 +1,183 @@
+#include "format/diff.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "base/memory_stream.h"
+#include "format/grid.h"
+#include "format/number.h"
+#include "format/path.h"
+
+const char *const st_diff_format_names[ST_DIFF_FORMATS] = {"text", "markdown", "json"};
+const char *const st_verdict_names[ST_VERDICTS] = {"slower", "faster", "unsure", "same",
+                                                   "tiny",   "added",  "removed"};
+
+enum { NAME_WIDTH = 48, DEEPEST_INDENT = 12, REGRESSIONS_LISTED = 20 };
+
+struct printer {
+    FILE *out;
+    const struct st_comparison *comparison;
+    const struct st_print_options *options;
+    bool markdown;
+    struct st_labels labels;
+};
+
+static struct st_number signed_percent(double change)
+{
+    struct st_number number;
+    if (change >= 100)
+        return (struct st_number){">10000%"};
+    snprintf(number.text, sizeof number.text, "%s%.60s", change >= 0.0005 ? "+" : "",
+             st_percent_text(change).text);
+    return number;
+}
+
+static struct st_number duration(const struct printer *printer, double ns)
+{
+    return st_duration_text(ns, printer->comparison->tree->run.unit);
+}
+
+static const char *suffix(const struct st_change *change)
+{
+    if (change->gpu)
+        return " (GPU)";
+    if (change->loop->implicit && change->row == 0)
+        return " (outside loops)";
+    enum st_kind kind = change->loop->rows[change->row].kind;
+    return kind == ST_KIND_MARK ? " (mark)" : kind == ST_KIND_LOOP ? " (loop)" : "";
+}
+
+static void add_row(struct printer *printer, struct st_grid *grid, const struct st_change *change)
+{
+    static const enum st_style styles[ST_VERDICTS] = {[ST_VERDICT_SLOWER] = ST_STYLE_BAD,
+                                                      [ST_VERDICT_FASTER] = ST_STYLE_GOOD,
+                                                      [ST_VERDICT_TINY] = ST_STYLE_DIM};
+    const struct st_row *row = &change->loop->rows[change->row];
+    st_grid_row(grid, styles[change->verdict], ST_MIN(row->depth, DEEPEST_INDENT));
+    st_grid_cellf(grid, "%s%s", st_label(&printer->labels, row->name, NAME_WIDTH).text,
+                  suffix(change));
+    st_grid_cell(grid, duration(printer, change->ns[ST_OLD]).text);
+    st_grid_cell(grid, duration(printer, change->ns[ST_NEW]).text);
+    st_grid_cell(grid, signed_percent(change->change).text);
+    if (isnan(change->low))
+        st_grid_cell(grid, "-");
+    else
+        st_grid_cellf(grid, "%s to %s", signed_percent(change->low).text,
+                      signed_percent(change->high).text);
+    if (change->verdict != ST_VERDICT_SAME)
+        st_grid_cell(grid, st_verdict_names[change->verdict]);
+}
+
+/* The changes from `first` up to `end`, which are one loop's. */
+static bool print_loop(struct printer *printer, const struct st_change *first,
+                       const struct st_change *end)
+{
+    const char *per = first->loop->implicit ? "in all" : "per iteration";
+    const struct st_column columns[] = {
+        {"step", .left = true},    {"old", .group = per},
+        {"new", .group = per},     {.title = "change"},
+        {.title = "95% interval"}, {"verdict", .left = true, .optional = true},
+    };
+    struct st_grid grid = {.columns = columns, .column_count = ST_COUNT(columns)};
+    for (const struct st_change *change = first; change < end; change++)
+        add_row(printer, &grid, change);
+    bool ok = printer->markdown ? st_grid_print_markdown(&grid, printer->out)
+                                : st_grid_print(&grid, printer->out, printer->options);
+    fputc('\n', printer->out);
+    return ok;
+}
+
+static bool print_regression(struct printer *printer, const struct st_change *change)
+{
+    struct st_memory_stream memory;
+    FILE *line = st_memory_stream_open(&memory);
+    if (!line)
+        return false;
+    st_path_write(line, change->loop, 0, &printer->labels);
+    if (change->row) {
+        fputs(": ", line);
+        st_path_write(line, change->loop, change->row, &printer->labels);
+    }
+    fputs(suffix(change), line);
+    char *path = st_memory_stream_close(&memory, NULL);
+    if (!path)
+        return false;
+    fputs(printer->markdown ? "- In " : "  in ", printer->out);
+    (printer->markdown ? st_text_write_markdown : st_text_write)(printer->out, path);
+    fprintf(printer->out, ", %s, from %s to %s\n", signed_percent(change->change).text,
+            duration(printer, change->ns[ST_OLD]).text, duration(printer, change->ns[ST_NEW]).text);
+    free(path);
+    return true;
+}
+
+static void print_headline(const struct printer *printer)
+{
+    const struct st_comparison *comparison = printer->comparison;
+    size_t slower = comparison->verdicts[ST_VERDICT_SLOWER];
+    size_t one_sided =
+        comparison->verdicts[ST_VERDICT_ADDED] + comparison->verdicts[ST_VERDICT_REMOVED];
+    enum st_style style = slower ? ST_STYLE_BAD : ST_STYLE_BOLD;
+    const char *bold = printer->markdown ? "**" : "";
+    FILE *out = printer->out;
+
+    st_style_begin(out, style, printer->options);
+    if (slower)
+        fprintf(out, "%s%zu regression%s%s", bold, slower, slower == 1 ? "" : "s", bold);
+    else if (comparison->count > one_sided)
+        fprintf(out, "%sNo regression%s", bold, bold);
+    else
+        fprintf(out, "%sThe runs have no step in common to compare%s", bold, bold);
+    st_style_end(out, style, printer->options);
+    fprintf(out, " (threshold %s%%", st_scalar_text(100 * comparison->options.threshold).text);
+    if (comparison->runs[ST_OLD] + comparison->runs[ST_NEW] > 2)
+        fprintf(out, "; %zu old and %zu new runs", comparison->runs[ST_OLD],
+                comparison->runs[ST_NEW]);
+    for (enum st_verdict verdict = ST_VERDICT_FASTER; verdict < ST_VERDICTS; verdict++)
+        if (comparison->verdicts[verdict] && verdict != ST_VERDICT_SAME &&
+            verdict != ST_VERDICT_TINY)
+            fprintf(out, "; %zu %s", comparison->verdicts[verdict], st_verdict_names[verdict]);
+    fputs(slower ? "):\n" : ").\n", out);
+}
+
+static bool print_summary(struct printer *printer)
+{
+    const struct st_comparison *comparison = printer->comparison;
+    size_t slower = comparison->verdicts[ST_VERDICT_SLOWER], listed = 0;
+    print_headline(printer);
+    if (slower && printer->markdown)
+        fputc('\n', printer->out);
+    for (size_t i = 0; i < comparison->count && listed < REGRESSIONS_LISTED; i++) {
+        if (comparison->changes[i].verdict != ST_VERDICT_SLOWER)
+            continue;
+        if (!print_regression(printer, &comparison->changes[i]))
+            return false;
+        listed++;
+    }
+    if (slower > listed)
+        fprintf(printer->out, "%s and %zu more\n", printer->markdown ? "-" : " ", slower - listed);
+    if (slower && comparison->runs[ST_OLD] + comparison->runs[ST_NEW] == 2)
+        fprintf(printer->out,
+                "%sOne run a side cannot show how runs vary: repeat both to be sure.\n",
+                printer->markdown ? "\n" : "");
+    return true;
+}
+
+bool st_print_diff(FILE *out, const struct st_comparison *comparison, enum st_diff_format format,
+                   const struct st_print_options *options)
+{
+    static const struct st_print_options plain = {0};
+    if (format == ST_DIFF_JSON)
+        return st_print_diff_json(out, comparison);
+    bool markdown = format == ST_DIFF_MARKDOWN, ok = true;
+    struct printer printer = {out, comparison, markdown ? &plain : options, markdown, {{0}, false}};
+
+    for (size_t first = 0, end = 0; ok && first < comparison->count; first = end) {
+        while (end < comparison->count &&
+               comparison->changes[end].loop == comparison->changes[first].loop)
+            end++;
+        ok = print_loop(&printer, &comparison->changes[first], comparison->changes + end);
+    }
+    ok = ok && print_summary(&printer);
+    return st_labels_free(&printer.labels) && ok;
+}

@@ -1,0 +1,80 @@
+#include "files.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "commands.h"
+#include "format/json_read.h"
+
+static bool is_standard(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+const char *st_input_name(const char *path)
+{
+    return is_standard(path) ? "standard input" : path;
+}
+
+bool st_check_inputs(char *const *paths, size_t count)
+{
+    size_t standard = 0;
+    for (size_t i = 0; i < count; i++)
+        standard += is_standard(paths[i]);
+    if (standard > 1)
+        st_complain("standard input (-) can only be read once");
+    return standard <= 1;
+}
+
+struct steptrace_profile *st_load(const char *path)
+{
+    FILE *in = is_standard(path) ? stdin : fopen(path, "re");
+    if (!in) {
+        st_complain("cannot read %s: %s", path, strerror(errno));
+        return NULL;
+    }
+    struct st_error error;
+    struct steptrace_profile *profile = st_profile_read(in, &error);
+    if (!profile)
+        st_complain("%s: %s", st_input_name(path), error.message);
+    if (in != stdin)
+        fclose(in);
+    return profile;
+}
+
+struct st_print_options st_options_for(const char *path)
+{
+    const char *refused = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    return (struct st_print_options){.colour = is_standard(path) && isatty(STDOUT_FILENO) &&
+                                               !(refused && *refused) &&
+                                               !(terminal && strcmp(terminal, "dumb") == 0)};
+}
+
+int st_deliver(struct st_memory_stream *memory, bool printed, const char *path)
+{
+    size_t size;
+    char *text = memory->file ? st_memory_stream_close(memory, &size) : NULL;
+    struct st_error error;
+    int status = ST_EXIT_OK;
+    if (!text || !printed)
+        status = st_complain("no memory to print the report");
+    else if (is_standard(path) && !st_write_all(STDOUT_FILENO, text, size))
+        status = st_complain("cannot write to standard output: %s", strerror(errno));
+    else if (!is_standard(path) && st_file_replace(path, text, size, &error) != 0)
+        status = st_complain("%s", error.message);
+    free(text);
+    return status;
+}
+
+int st_save(const struct st_format *format, const struct steptrace_profile *profile,
+            const struct st_print_options *options, const char *path)
+{
+    struct st_memory_stream memory;
+    struct st_error error;
+    FILE *out = st_memory_stream_open(&memory);
+    return st_deliver(&memory, out && st_format_write(format, out, profile, options, &error) == 0,
+                      path);
+}

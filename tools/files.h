@@ -1,0 +1,29 @@
+/* Input and output by file name, where "-" is standard input or output. These complain themselves.
+ */
+#ifndef ST_TOOLS_FILES_H
+#define ST_TOOLS_FILES_H
+
+#include "base/memory_stream.h"
+#include "format/format.h"
+
+/* For messages. */
+const char *st_input_name(const char *path);
+
+/* False if standard input is named more than once. */
+bool st_check_inputs(char *const *paths, size_t count);
+
+/* For the caller to free, or NULL. */
+struct steptrace_profile *st_load(const char *path);
+
+/* Colour is for a terminal alone. */
+struct st_print_options st_options_for(const char *path);
+
+/* Closes the stream, and writes its text unless `printed` is false, which means that memory ran
+ * out. A failure leaves an existing file as it was. Returns the exit status. */
+int st_deliver(struct st_memory_stream *memory, bool printed, const char *path);
+
+/* The same for a whole report. */
+int st_save(const struct st_format *format, const struct steptrace_profile *profile,
+            const struct st_print_options *options, const char *path);
+
+#endif
