@@ -7,11 +7,10 @@
 #include "base/array.h"
 #include "format/text.h"
 
-enum { GAP = 2, INDENT = 2 };
-
 struct st_grid_row {
     enum st_style style;
     unsigned depth;
+    bool spills;
     size_t start, cell_count;
 };
 
@@ -40,7 +39,8 @@ void st_style_end(FILE *out, enum st_style style, const struct st_print_options 
 void st_grid_row(struct st_grid *grid, enum st_style style, unsigned depth)
 {
     if (ST_RESERVE(grid->rows, grid->row_capacity, grid->row_count + 1))
-        grid->rows[grid->row_count++] = (struct st_grid_row){style, depth, grid->text_size, 0};
+        grid->rows[grid->row_count++] =
+            (struct st_grid_row){.style = style, .depth = depth, .start = grid->text_size};
     else
         grid->failed = true;
 }
@@ -72,6 +72,23 @@ void st_grid_cellf(struct st_grid *grid, const char *format, ...)
     free(text);
 }
 
+void st_grid_spill(struct st_grid *grid)
+{
+    if (!grid->failed)
+        grid->rows[grid->row_count - 1].spills = true;
+}
+
+void st_grid_skip(struct st_grid *grid, size_t cells)
+{
+    while (cells--)
+        st_grid_cell(grid, "");
+}
+
+static size_t gap(const struct st_grid *grid)
+{
+    return grid->tight ? 1 : 2;
+}
+
 static struct cells cells_of(const struct st_grid *grid, const struct st_grid_row *row)
 {
     struct cells cells;
@@ -95,7 +112,7 @@ static size_t group_width(const struct st_grid *grid, const struct widths *width
     for (*end = first + 1;
          *end < grid->column_count && same_group(&grid->columns[first], &grid->columns[*end]);
          ++*end)
-        width += widths->of[*end] ? GAP + widths->of[*end] : 0;
+        width += widths->of[*end] ? gap(grid) + widths->of[*end] : 0;
     return width;
 }
 
@@ -104,8 +121,9 @@ static struct widths measure(const struct st_grid *grid)
     struct widths widths = {0};
     for (size_t r = 0; r < grid->row_count; r++) {
         struct cells cells = cells_of(grid, &grid->rows[r]);
-        for (size_t i = 0; i < grid->column_count; i++) {
-            size_t width = st_text_width(cells.of[i]) + (i ? 0 : INDENT * grid->rows[r].depth);
+        for (size_t i = grid->rows[r].spills; i < grid->column_count; i++) {
+            size_t width =
+                st_text_width(cells.of[i]) + (i ? 0 : ST_GRID_INDENT * grid->rows[r].depth);
             widths.of[i] = ST_MAX(widths.of[i], width);
         }
     }
@@ -127,7 +145,7 @@ size_t st_grid_width_after_first(const struct st_grid *grid)
     struct widths widths = measure(grid);
     size_t width = 0;
     for (size_t i = 1; i < grid->column_count; i++)
-        width += widths.of[i] ? GAP + widths.of[i] : 0;
+        width += widths.of[i] ? gap(grid) + widths.of[i] : 0;
     return width;
 }
 
@@ -145,7 +163,7 @@ static void print_groups(const struct st_grid *grid, FILE *out, const struct wid
         const char *group = grid->columns[i].group;
         end = i + 1;
         if (!widths->of[i] || !group) {
-            owed += widths->of[i] ? widths->of[i] + GAP : 0;
+            owed += widths->of[i] ? widths->of[i] + gap(grid) : 0;
             continue;
         }
         size_t spare = group_width(grid, widths, i, &end) - strlen(group);
@@ -155,7 +173,7 @@ static void print_groups(const struct st_grid *grid, FILE *out, const struct wid
         repeat(out, '-', dashes / 2);
         fprintf(out, "%s%s%s", space, group, space);
         repeat(out, '-', dashes - dashes / 2);
-        owed = GAP;
+        owed = gap(grid);
         any = true;
     }
     if (any)
@@ -167,24 +185,23 @@ static void print_row(const struct st_grid *grid, FILE *out, const struct widths
                       const struct st_print_options *options)
 {
     st_style_begin(out, row->style, options);
-    size_t indent = INDENT * row->depth, owed = indent;
-    for (size_t i = 0; i < grid->column_count; i++) {
-        if (!widths->of[i])
-            continue;
-        size_t spare = widths->of[i] - st_text_width(cells->of[i]) - (i ? 0 : indent);
-        owed += grid->columns[i].left ? 0 : spare;
-        if (*cells->of[i]) {
-            repeat(out, ' ', owed);
+    for (size_t i = 0, edge = 0, printed = 0; i < grid->column_count; i++) {
+        if (*cells->of[i] && widths->of[i]) {
+            size_t width = st_text_width(cells->of[i]), start = edge + widths->of[i] - width;
+            if (grid->columns[i].left)
+                start = i ? edge : ST_GRID_INDENT * row->depth;
+            start = printed ? ST_MAX(start, printed + 1) : start;
+            repeat(out, ' ', start - printed);
             st_text_write(out, cells->of[i]);
-            owed = 0;
+            printed = start + width;
         }
-        owed += GAP + (grid->columns[i].left ? spare : 0);
+        edge += widths->of[i] ? widths->of[i] + gap(grid) : 0;
     }
     st_style_end(out, row->style, options);
     fputc('\n', out);
 }
 
-static bool finish(struct st_grid *grid)
+bool st_grid_free(struct st_grid *grid)
 {
     free(grid->rows);
     free(grid->text);
@@ -194,7 +211,7 @@ static bool finish(struct st_grid *grid)
 bool st_grid_print(struct st_grid *grid, FILE *out, const struct st_print_options *options)
 {
     if (grid->failed || !grid->row_count)
-        return finish(grid);
+        return st_grid_free(grid);
     struct widths widths = measure(grid);
     struct cells cells = {0};
     for (size_t i = 0; i < grid->column_count; i++)
@@ -205,7 +222,7 @@ bool st_grid_print(struct st_grid *grid, FILE *out, const struct st_print_option
         cells = cells_of(grid, &grid->rows[r]);
         print_row(grid, out, &widths, &grid->rows[r], &cells, options);
     }
-    return finish(grid);
+    return st_grid_free(grid);
 }
 
 static void print_markdown_heading(const struct st_grid *grid, FILE *out,
@@ -227,7 +244,7 @@ static void print_markdown_heading(const struct st_grid *grid, FILE *out,
 bool st_grid_print_markdown(struct st_grid *grid, FILE *out)
 {
     if (grid->failed || !grid->row_count)
-        return finish(grid);
+        return st_grid_free(grid);
     struct widths widths = measure(grid);
     print_markdown_heading(grid, out, &widths);
     for (size_t r = 0; r < grid->row_count; r++) {
@@ -243,5 +260,5 @@ bool st_grid_print_markdown(struct st_grid *grid, FILE *out)
         }
         fputs("|\n", out);
     }
-    return finish(grid);
+    return st_grid_free(grid);
 }

@@ -4,7 +4,7 @@
 
 #include "format/format.h"
 
-enum { ST_GRID_COLUMNS = 24 };
+enum { ST_GRID_COLUMNS = 24, ST_GRID_INDENT = 2 };
 
 struct st_column {
     const char *title;
@@ -20,6 +20,7 @@ enum st_style { ST_STYLE_PLAIN, ST_STYLE_BOLD, ST_STYLE_DIM, ST_STYLE_BAD, ST_ST
 struct st_grid {
     const struct st_column *columns;
     size_t column_count; /* at most ST_GRID_COLUMNS */
+    bool tight;          /* one space between columns, and not two */
 
     struct st_grid_row *rows;
     size_t row_count, row_capacity;
@@ -32,6 +33,10 @@ struct st_grid {
 void st_grid_row(struct st_grid *grid, enum st_style style, unsigned depth);
 void st_grid_cell(struct st_grid *grid, const char *text);
 void st_grid_cellf(struct st_grid *grid, const char *format, ...) ST_PRINTF(2);
+void st_grid_skip(struct st_grid *grid, size_t cells);
+
+/* Lets this row's first cell, aligned on the left, run on over the empty cells after it. */
+void st_grid_spill(struct st_grid *grid);
 
 /* The columns that all but the first of the grid's columns take so far, with their gaps. */
 size_t st_grid_width_after_first(const struct st_grid *grid);
@@ -39,6 +44,9 @@ size_t st_grid_width_after_first(const struct st_grid *grid);
 /* These print nothing if there are no rows. They free the grid, and are false without memory. */
 bool st_grid_print(struct st_grid *grid, FILE *out, const struct st_print_options *options);
 bool st_grid_print_markdown(struct st_grid *grid, FILE *out);
+
+/* For a grid that is not printed. False if memory ran out at any time. */
+bool st_grid_free(struct st_grid *grid);
 
 /* Around styled text. They print nothing unless colour is on. */
 void st_style_begin(FILE *out, enum st_style style, const struct st_print_options *options);

@@ -146,6 +146,15 @@ struct st_number st_count_text(double count)
     return without_trailing_zeros(st_decimal_text(count, decimals));
 }
 
+struct st_number st_quotient_text(st_wide total, uint64_t count)
+{
+    if (!count)
+        return compose("-");
+    unsigned thousandths = (unsigned)((total % count * 1000 + count / 2) / count);
+    struct st_number whole = st_integer_text(total / count + thousandths / 1000);
+    return without_trailing_zeros(compose("%s.%03u", whole.text, thousandths % 1000));
+}
+
 struct st_number st_bytes_text(double bytes)
 {
     return isfinite(bytes) ? scaled(bytes, byte_scales) : compose("-");

@@ -25,6 +25,9 @@ struct st_number st_decimal_text(double x, unsigned decimals);
 /* A count or a mean of counts: "1234567", "2.5", "0.00125". */
 struct st_number st_count_text(double count);
 
+/* Exact in its whole part however large, with up to three decimals: "5000000000", "33.333". */
+struct st_number st_quotient_text(st_wide total, uint64_t count);
+
 /* In powers of 1000: "512 B", "1.50 GB". */
 struct st_number st_bytes_text(double bytes);
 

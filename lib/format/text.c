@@ -32,12 +32,17 @@ static struct shown show(const char *text)
     return shown;
 }
 
+size_t st_text_write_character(FILE *out, const char *text)
+{
+    struct shown shown = show(text);
+    fputs(shown.text, out);
+    return shown.taken;
+}
+
 void st_text_write(FILE *out, const char *text)
 {
-    for (struct shown shown; *text; text += shown.taken) {
-        shown = show(text);
-        fputs(shown.text, out);
-    }
+    while (*text)
+        text += st_text_write_character(out, text);
 }
 
 size_t st_text_width(const char *text)

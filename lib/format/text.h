@@ -10,7 +10,10 @@
 
 void st_text_write(FILE *out, const char *text);
 
-/* Also keeps it from being Markdown or HTML, in a table's cell or within a line. */
+/* Writes only the first character, and returns its length in `text`. */
+size_t st_text_write_character(FILE *out, const char *text);
+
+/* Keeps the text from being Markdown or HTML, in a table's cell or within a line. */
 void st_text_write_markdown(FILE *out, const char *text);
 
 /* The columns that st_text_write takes on a terminal. */

@@ -1,0 +1,121 @@
+/* The `csv` format: a line for each row, in fixed units, which later runs can append to. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "format/averages.h"
+#include "format/number.h"
+#include "format/printers.h"
+#include "format/text.h"
+
+const char st_csv_header[] =
+    "run,window,rank,loop,implicit,path,name,kind,depth,iterations,total_calls,"
+    "calls,gpu_ns,cpu_ns,wall_ns,cpu_per_wall,gb_per_s,bytes,bytes_per_call,"
+    "total_bytes,gpu_pending,gpu_unmeasured\n";
+
+/* A spreadsheet takes a cell that starts with an apostrophe as text. A name that itself starts with
+ * one gets another, so that a reader can always take the first off. */
+static void open_text(FILE *out, const char *text)
+{
+    char first = text[strspn(text, " ")];
+    fputs(first && strchr("=+-@'", first) ? "\"'" : "\"", out);
+}
+
+static void write_name(FILE *out, const char *name, bool in_path)
+{
+    for (size_t taken; *name; name += taken) {
+        if (*name == '"' || (in_path && (*name == '/' || *name == '\\')))
+            fputc(*name == '"' ? '"' : '\\', out);
+        taken = st_text_write_character(out, name);
+    }
+}
+
+static void write_text(FILE *out, const char *text)
+{
+    open_text(out, text);
+    write_name(out, text, false);
+    fputc('"', out);
+}
+
+/* `line` has the rows from the root down to the one at `depth`. */
+static void write_path(FILE *out, const struct st_loop *loop, const uint32_t *line, uint32_t depth)
+{
+    open_text(out, loop->name);
+    for (uint32_t i = 0; i <= depth; i++) {
+        fputs(i ? "/" : "", out);
+        write_name(out, loop->rows[line[i]].name, true);
+    }
+    fputc('"', out);
+}
+
+static void write_quotient(FILE *out, bool known, st_wide total, uint64_t count)
+{
+    fprintf(out, ",%s", known && count ? st_quotient_text(total, count).text : "");
+}
+
+static void write_ratio(FILE *out, double ratio)
+{
+    fputc(',', out);
+    if (isfinite(ratio))
+        fprintf(out, "%.6g", ratio);
+}
+
+static void write_figures(FILE *out, const struct st_loop *loop, const struct st_row *row,
+                          const struct st_gpu_total *gpu)
+{
+    const struct st_figures *figures = &row->figures;
+    uint64_t iterations = st_iteration_divisor(loop), calls = figures->call.count;
+    bool on_gpu = gpu->measured || gpu->pending || gpu->unmeasured;
+    fprintf(out, ",%s,%u,%" PRIu64 ",%" PRIu64 ",%.15g", st_kind_names[row->kind], row->depth,
+            st_loop_iterations(loop), calls, (double)calls / iterations);
+    write_quotient(out, gpu->measured, gpu->ns, iterations);
+    write_quotient(out, figures->has_cpu, figures->cpu_ns, iterations);
+    write_quotient(out, calls && row->kind != ST_KIND_MARK, figures->call.sum, iterations);
+    write_ratio(out, st_cpu_over_wall(row));
+    write_ratio(out, st_gigabytes_per_second(row, gpu));
+    write_quotient(out, figures->has_bytes, figures->bytes, iterations);
+    write_quotient(out, figures->has_bytes, figures->bytes, calls);
+    write_quotient(out, figures->has_bytes, figures->bytes, 1);
+    write_quotient(out, on_gpu, gpu->pending, 1);
+    write_quotient(out, on_gpu, gpu->unmeasured, 1);
+}
+
+static void write_origin(FILE *out, const struct st_run *run, const struct st_loop *loop)
+{
+    write_text(out, run->id ? run->id : "");
+    fprintf(out, ",%" PRIu64 ",%s,", run->window,
+            run->rank < 0 ? "" : st_integer_text(run->rank).text);
+    write_text(out, loop->name);
+    fprintf(out, ",%d,", loop->implicit);
+}
+
+static bool print_loop(FILE *out, const struct st_run *run, const struct st_loop *loop)
+{
+    struct st_gpu_total *gpu = st_gpu_totals(loop);
+    uint32_t *line = calloc(loop->row_count, sizeof *line);
+    bool ok = gpu && line;
+    for (uint32_t i = 0; ok && i < loop->row_count; i++) {
+        const struct st_row *row = &loop->rows[i];
+        line[row->depth] = i;
+        write_origin(out, run, loop);
+        write_path(out, loop, line, row->depth);
+        fputc(',', out);
+        write_text(out, row->name);
+        write_figures(out, loop, row, &gpu[i]);
+        fputc('\n', out);
+    }
+    free(gpu);
+    free(line);
+    return ok;
+}
+
+bool st_print_csv(FILE *out, const struct steptrace_profile *profile,
+                  const struct st_print_options *options)
+{
+    (void)options;
+    for (size_t i = 0; i < profile->loop_count; i++)
+        if (!print_loop(out, &profile->run, profile->loops[i]))
+            return false;
+    return true;
+}

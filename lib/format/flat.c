@@ -1,0 +1,92 @@
+/* The `flat` format: self and inclusive time by name. */
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "format/averages.h"
+#include "format/by_name.h"
+#include "format/grid.h"
+#include "format/labels.h"
+#include "format/number.h"
+#include "format/printers.h"
+#include "format/wording.h"
+
+enum { NAME_WIDTH = 40 };
+
+struct flat {
+    struct st_grid grid;
+    struct st_labels labels;
+    enum st_unit unit;
+    double ranks, covered_ns;
+};
+
+static void add_times(struct flat *flat, double ns, uint64_t calls)
+{
+    st_grid_cell(&flat->grid, st_duration_text(ns / flat->ranks, flat->unit).text);
+    st_grid_cell(&flat->grid, st_percent_text(ns / flat->covered_ns).text);
+    st_grid_cell(&flat->grid, st_duration_text(ns / calls, flat->unit).text);
+}
+
+static void add_name(struct flat *flat, const struct st_name_total *total)
+{
+    st_grid_row(&flat->grid, ST_STYLE_PLAIN, 0);
+    st_grid_cell(&flat->grid, st_label(&flat->labels, total->name, NAME_WIDTH).text);
+    st_grid_cell(&flat->grid,
+                 total->kind == ST_KIND_ITERATION ? "run" : st_kind_names[total->kind]);
+    st_grid_cell(&flat->grid, st_count_text(total->calls / flat->ranks).text);
+    if (total->kind == ST_KIND_MARK)
+        return;
+    add_times(flat, total->self_ns, total->calls);
+    add_times(flat, total->inclusive_ns, total->calls);
+}
+
+/* A loop without statistics has no line of its own, and must not just be missing. */
+static void mention_uncounted_loops(FILE *out, const struct steptrace_profile *profile,
+                                    struct st_labels *labels)
+{
+    for (size_t i = 0; i < profile->loop_count; i++) {
+        const struct st_loop *loop = profile->loops[i];
+        if (st_loop_iterations(loop) || loop->implicit)
+            continue;
+        fprintf(out, "Left out: %s, with ", st_label(labels, loop->name, NAME_WIDTH).text);
+        st_write_iterations(out, &profile->run, loop);
+        fputs(".\n", out);
+    }
+}
+
+bool st_print_flat(FILE *out, const struct steptrace_profile *profile,
+                   const struct st_print_options *options)
+{
+    static const struct st_column columns[] = {
+        {"name", .left = true},
+        {"kind", .left = true},
+        {.title = "calls"},
+        {"time", .group = "self"},
+        {"%", .group = "self"},
+        {"per call", .group = "self"},
+        {"time", .group = "inclusive"},
+        {"%", .group = "inclusive"},
+        {"per call", .group = "inclusive"},
+    };
+    if (!profile->loop_count)
+        return true;
+    struct st_by_name pooled;
+    if (!st_pool_by_name(profile, &pooled))
+        return false;
+    struct flat flat = {
+        .grid = {.columns = columns, .column_count = ST_COUNT(columns)},
+        .unit = profile->run.unit,
+        .covered_ns = pooled.covered_ns,
+    };
+    for (size_t i = 0; i < profile->loop_count; i++)
+        flat.ranks = ST_MAX(flat.ranks, st_rank_count(profile->loops[i]));
+    for (size_t i = 0; i < pooled.count; i++)
+        add_name(&flat, &pooled.items[i]);
+    free(pooled.items);
+
+    fputs("Flat profile, ", out);
+    st_write_scope(out, &profile->run);
+    fprintf(out, ": %s\n", st_duration_text(flat.covered_ns / flat.ranks, flat.unit).text);
+    bool ok = st_grid_print(&flat.grid, out, options);
+    mention_uncounted_loops(out, profile, &flat.labels);
+    return st_labels_free(&flat.labels) && ok;
+}

@@ -1,0 +1,150 @@
+/* The `table` format: each loop's heading, tree, sections, values and problems, then a footer. */
+#include "format/table.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "format/averages.h"
+#include "format/findings.h"
+#include "format/last_iteration.h"
+#include "format/number.h"
+#include "format/printers.h"
+#include "format/wording.h"
+
+static void add_value(struct st_table *table, struct st_grid *grid, const struct st_loop *loop,
+                      const struct st_value *value)
+{
+    const struct st_moments *samples = &value->samples;
+    st_grid_row(grid, ST_STYLE_PLAIN, 0);
+    st_grid_cell(grid, st_label(&table->labels, value->name, ST_TABLE_MENTION_WIDTH).text);
+    st_grid_cell(grid, st_count_text((double)samples->count / st_rank_count(loop)).text);
+    st_grid_cell(grid, st_scalar_text(samples->count ? samples->min : NAN).text);
+    st_grid_cell(grid, st_scalar_text(st_moments_mean(samples)).text);
+    st_grid_cell(grid, st_scalar_text(samples->count ? samples->max : NAN).text);
+    st_grid_cell(grid, st_scalar_text(st_moments_stddev(samples)).text);
+    st_grid_cell(grid, st_scalar_text((double)(samples->total / st_iteration_divisor(loop))).text);
+}
+
+static void warn_of_non_finite(struct st_table *table, const struct st_loop *loop,
+                               const struct st_value *value)
+{
+    fprintf(table->out, "Left out of %s: %" PRIu64 " NaN or infinite sample%s",
+            st_label(&table->labels, value->name, ST_TABLE_MENTION_WIDTH).text, value->non_finite,
+            st_plural(value->non_finite));
+    if (!loop->implicit)
+        fprintf(table->out, ", first in iteration %" PRIu64, value->first_non_finite_iteration);
+    fputs(".\n", table->out);
+}
+
+static bool print_values(struct st_table *table, const struct st_loop *loop)
+{
+    if (!loop->value_count)
+        return true;
+    static const char heading[] = "per sample";
+    const struct st_column columns[] = {
+        {"value", .left = true},         {.title = "samples"},      {"min", .group = heading},
+        {"mean", .group = heading},      {"max", .group = heading}, {"stddev", .group = heading},
+        {.title = table->per_iteration},
+    };
+    struct st_grid grid = {.columns = columns, .column_count = ST_COUNT(columns)};
+    for (size_t i = 0; i < loop->value_count; i++)
+        add_value(table, &grid, loop, &loop->values[i]);
+    fputc('\n', table->out);
+    if (!st_grid_print(&grid, table->out, table->options))
+        return false;
+    for (size_t i = 0; i < loop->value_count; i++)
+        if (loop->values[i].non_finite)
+            warn_of_non_finite(table, loop, &loop->values[i]);
+    return true;
+}
+
+static bool print_last_iteration(struct st_table *table, const struct st_loop *loop)
+{
+    fprintf(table->out, "These are the times of iteration %" PRIu64 " alone", loop->last.iteration);
+    if (loop->last.dropped)
+        fprintf(table->out, ", without its last %" PRIu64 " record%s", loop->last.dropped,
+                st_plural(loop->last.dropped));
+    fputs(".\n", table->out);
+
+    struct steptrace_profile *single = st_last_iteration_profile(loop);
+    bool ok = single && st_table_tree(table, single->loops[0]) && st_table_sections(table);
+    st_profile_free(single);
+    return ok;
+}
+
+static bool print_figures(struct st_table *table, const struct st_loop *loop)
+{
+    if (st_loop_iterations(loop) || loop->row_count > 1 || loop->value_count)
+        return st_table_tree(table, loop) && st_table_sections(table) && print_values(table, loop);
+    if (!loop->warmup_iterations)
+        return true;
+    fputs("There are no statistics, because warm-up is left out of them (set warmup to 0 to count "
+          "it).\n",
+          table->out);
+    return !loop->has_last || print_last_iteration(table, loop);
+}
+
+static bool print_loop(struct st_table *table, const struct st_loop *loop)
+{
+    FILE *out = table->out;
+    fputc('\n', out);
+    st_style_begin(out, ST_STYLE_BOLD, table->options);
+    fputs(st_label(&table->labels, loop->name, ST_TABLE_MENTION_WIDTH).text, out);
+    st_style_end(out, ST_STYLE_BOLD, table->options);
+    fputs(": ", out);
+    st_write_iterations(out, table->run, loop);
+    fputc('\n', out);
+    if (loop->unfinished)
+        fprintf(out, "%" PRIu64 " unfinished iteration%s left out.\n", loop->unfinished,
+                loop->unfinished == 1 ? " is" : "s are");
+    if (!print_figures(table, loop))
+        return false;
+    st_table_problems(table, &loop->problems, !loop->implicit);
+    return true;
+}
+
+static void print_overhead(FILE *out, const struct st_run *run)
+{
+    fputs("\nsteptrace's own overhead: ", out);
+    if (isfinite(run->overhead_ns)) {
+        fprintf(out, "about %s", st_duration_text(run->overhead_ns, run->unit).text);
+        if (run->elapsed_ns)
+            fprintf(out, ", %s%% of %s,",
+                    st_decimal_text(100 * run->overhead_ns / run->elapsed_ns, 3).text,
+                    st_duration_text(run->elapsed_ns, run->unit).text);
+        fputs(" for ", out);
+    }
+    fprintf(out, "%" PRIu64 " record%s%s.\n", run->records, st_plural(run->records),
+            run->window ? " so far" : "");
+}
+
+static bool print_top_finding(const struct st_table *table, const struct steptrace_profile *profile)
+{
+    char *sentence = NULL;
+    if (!profile->run.window && !st_top_finding(profile, &sentence))
+        return false;
+    if (sentence)
+        fprintf(table->out, "Top finding: %s\n", sentence);
+    free(sentence);
+    return true;
+}
+
+bool st_print_table(FILE *out, const struct steptrace_profile *profile,
+                    const struct st_print_options *options)
+{
+    if (!profile->loop_count && !profile->problems.count)
+        return true;
+    struct st_table table = {.out = out, .run = &profile->run, .options = options};
+    fputs("steptrace: ", out);
+    st_write_scope(out, &profile->run);
+    fputc('\n', out);
+
+    bool ok = true;
+    for (size_t i = 0; ok && i < profile->loop_count; i++)
+        ok = print_loop(&table, profile->loops[i]);
+    st_table_problems(&table, &profile->problems, false);
+    print_overhead(out, &profile->run);
+    return st_labels_free(&table.labels) && ok && print_top_finding(&table, profile);
+}

@@ -1,0 +1,185 @@
+/* The figures that only some rows have. Each section repeats the part of the tree that has them. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "format/averages.h"
+#include "format/number.h"
+#include "format/table.h"
+#include "format/wording.h"
+
+struct section {
+    const struct st_column *columns;
+    size_t column_count;
+    bool (*applies)(const struct st_row *row);
+    void (*add_cells)(const struct st_table *table, struct st_grid *grid, const struct st_row *row,
+                      const struct st_gpu_total *gpu);
+};
+
+static bool print_section(struct st_table *table, const struct section *section,
+                          const struct st_gpu_total *gpu)
+{
+    const struct st_loop *loop = table->loop;
+    struct st_grid grid = {section->columns, section->column_count, .tight = table->tight};
+    /* A row is listed if it or a descendant applies: if the next that does lies before its end. */
+    for (size_t i = 0, next = 0; i < loop->row_count; i++) {
+        while (next < loop->row_count && (next < i || !section->applies(&loop->rows[next])))
+            next++;
+        if (next < loop->rows[i].end) {
+            st_table_start_row(table, &grid, &loop->rows[i]);
+            section->add_cells(table, &grid, &loop->rows[i], &gpu[i]);
+        }
+    }
+    if (grid.row_count)
+        fputc('\n', table->out);
+    return st_grid_print(&grid, table->out, table->options);
+}
+
+static bool ran_on_gpu(const struct st_row *row)
+{
+    return st_gpu_applies(&row->figures.gpu);
+}
+
+static void add_gpu_cells(const struct st_table *table, struct st_grid *grid,
+                          const struct st_row *row, const struct st_gpu_total *gpu)
+{
+    const struct st_distribution *calls = &row->figures.gpu.call;
+    if (ran_on_gpu(row)) {
+        st_grid_cell(grid, st_count_text((double)calls->count / st_rank_count(table->loop)).text);
+        st_table_distribution(table, grid, calls);
+    } else {
+        st_grid_skip(grid, 1 + ST_TABLE_DISTRIBUTION_CELLS);
+    }
+    double ns = gpu->measured ? (double)gpu->ns : NAN;
+    st_table_duration(table, grid, ns / st_iteration_divisor(table->loop));
+    st_grid_cell(grid, st_percent_text(ns / table->loop->rows[0].figures.call.sum).text);
+}
+
+static void explain_missing_gpu_times(struct st_table *table, const struct st_row *row)
+{
+    const struct st_gpu_figures *gpu = &row->figures.gpu;
+    if (!gpu->pending && !st_gpu_unmeasured(gpu))
+        return;
+    fputs("No GPU time for ", table->out);
+    st_table_write_path(table, row);
+    const char *separator = ": ";
+    if (gpu->pending) {
+        fprintf(table->out, ": %" PRIu64 " call%s pending", gpu->pending, st_plural(gpu->pending));
+        separator = ", ";
+    }
+    for (int reason = 0; reason < ST_GPU_REASONS; reason++) {
+        uint64_t calls = gpu->unmeasured[reason];
+        if (calls) {
+            fprintf(table->out, "%s%" PRIu64 " call%s unmeasured (%s)", separator, calls,
+                    st_plural(calls), st_gpu_reason_phrases[reason]);
+            separator = ", ";
+        }
+    }
+    fputs(".\n", table->out);
+}
+
+static bool print_gpu(struct st_table *table, const struct st_gpu_total *gpu)
+{
+    const struct st_column columns[] = {
+        {"GPU time", .left = true},
+        {.title = "measured"},
+        ST_TABLE_DISTRIBUTION_COLUMNS("per call"),
+        {"time", .group = table->per_iteration},
+        {"%", .group = table->per_iteration},
+    };
+    if (!print_section(
+            table, &(struct section){columns, ST_COUNT(columns), ran_on_gpu, add_gpu_cells}, gpu))
+        return false;
+    for (size_t i = 0; i < table->loop->row_count; i++)
+        explain_missing_gpu_times(table, &table->loop->rows[i]);
+    return true;
+}
+
+static bool has_resources(const struct st_row *row)
+{
+    return row->figures.threads.count || row->figures.has_cpu || row->figures.has_bytes;
+}
+
+static void add_resource_cells(const struct st_table *table, struct st_grid *grid,
+                               const struct st_row *row, const struct st_gpu_total *gpu)
+{
+    const struct st_figures *figures = &row->figures;
+    double iterations = st_iteration_divisor(table->loop);
+    if (figures->threads.count) {
+        st_grid_cell(grid, st_integer_text(figures->threads.count).text);
+        st_grid_cell(grid, st_decimal_text(st_thread_imbalance(&figures->threads), 2).text);
+    } else {
+        st_grid_skip(grid, 2);
+    }
+    if (figures->has_cpu) {
+        st_table_duration(table, grid, figures->cpu_ns / iterations);
+        st_grid_cell(grid, st_decimal_text(st_cpu_over_wall(row), 2).text);
+    } else {
+        st_grid_skip(grid, 2);
+    }
+    if (figures->has_bytes) {
+        st_grid_cell(grid, st_bytes_text(figures->bytes / iterations).text);
+        st_grid_cell(grid, st_bytes_text((double)figures->bytes / figures->call.count).text);
+        st_grid_cell(grid, st_count_text(st_gigabytes_per_second(row, gpu)).text);
+    }
+}
+
+static bool print_resources(struct st_table *table, const struct st_gpu_total *gpu)
+{
+    const struct st_column columns[] = {
+        {"step", .left = true},
+        {"threads", .optional = true},
+        {"imbalance", .optional = true},
+        {table->per_iteration, "CPU time", .optional = true},
+        {"CPU/wall", "CPU time", .optional = true},
+        {table->per_iteration, "bytes", .optional = true},
+        {"per call", "bytes", .optional = true},
+        {"GB/s", "bytes", .optional = true},
+    };
+    return print_section(
+        table, &(struct section){columns, ST_COUNT(columns), has_resources, add_resource_cells},
+        gpu);
+}
+
+static bool has_ranks(const struct st_row *row)
+{
+    return row->ranks.total_ns.count && row->kind != ST_KIND_MARK;
+}
+
+static void add_rank_cells(const struct st_table *table, struct st_grid *grid,
+                           const struct st_row *row, const struct st_gpu_total *gpu)
+{
+    (void)gpu;
+    const struct st_moments *totals = &row->ranks.total_ns;
+    if (!totals->count)
+        return;
+    st_grid_cell(grid, st_integer_text(totals->count).text);
+    st_table_duration(table, grid, totals->min);
+    st_table_duration(table, grid, st_moments_mean(totals));
+    st_table_duration(table, grid, totals->max);
+    st_table_duration(table, grid, st_moments_stddev(totals));
+    st_grid_cellf(grid, "rank %" PRId64, row->ranks.min_rank);
+    st_grid_cellf(grid, "rank %" PRId64, row->ranks.max_rank);
+}
+
+static bool print_ranks(struct st_table *table, const struct st_gpu_total *gpu)
+{
+    static const char heading[] = "total time on a rank";
+    static const struct st_column columns[] = {
+        {"across ranks", .left = true}, {.title = "ranks"},        {"min", .group = heading},
+        {"mean", .group = heading},     {"max", .group = heading}, {"stddev", .group = heading},
+        {.title = "fastest"},           {.title = "slowest"},
+    };
+    return print_section(
+        table, &(struct section){columns, ST_COUNT(columns), has_ranks, add_rank_cells}, gpu);
+}
+
+bool st_table_sections(struct st_table *table)
+{
+    struct st_gpu_total *gpu = st_gpu_totals(table->loop);
+    bool ok =
+        gpu && print_gpu(table, gpu) && print_resources(table, gpu) && print_ranks(table, gpu);
+    free(gpu);
+    return ok;
+}

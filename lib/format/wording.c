@@ -1,0 +1,56 @@
+#include "format/wording.h"
+
+#include <inttypes.h>
+
+#include "format/averages.h"
+#include "format/number.h"
+
+const char *const st_gpu_reason_phrases[ST_GPU_REASONS] = {
+    [ST_GPU_NO_DRIVER] = "no driver",
+    [ST_GPU_NO_CONTEXT] = "no context yet",
+    [ST_GPU_CAPTURING] = "a graph was being captured",
+    [ST_GPU_POOL_FULL] = "the event pool was full",
+    [ST_GPU_CONTEXT_LOST] = "the context was lost",
+    [ST_GPU_UNPAIRED] = "no matching end on the GPU",
+    [ST_GPU_DRIVER_ERROR] = "a driver error",
+};
+
+const char *st_plural(double count)
+{
+    return count == 1 ? "" : "s";
+}
+
+void st_write_scope(FILE *out, const struct st_run *run)
+{
+    if (run->window)
+        fprintf(out, "window %" PRIu64, run->window);
+    else
+        fputs(run->complete ? "whole run" : "whole run so far", out);
+    if (run->ranks)
+        fprintf(out, ", mean of %" PRIu64 " rank%s", run->ranks, st_plural(run->ranks));
+    else if (run->sources > 1)
+        fprintf(out, ", %" PRIu64 " runs merged", run->sources);
+    else if (run->rank >= 0)
+        fprintf(out, ", rank %" PRId64, run->rank);
+}
+
+void st_write_iterations(FILE *out, const struct st_run *run, const struct st_loop *loop)
+{
+    double ranks = st_rank_count(loop);
+    double counted = st_loop_iterations(loop) / ranks, warmup = loop->warmup_iterations / ranks;
+    struct st_number time = st_duration_text(loop->rows[0].figures.call.sum / ranks, run->unit);
+
+    if (loop->implicit)
+        fprintf(out, "everything outside loops, over %s", time.text);
+    else if (counted)
+        fprintf(out, "%s iteration%s in %s", st_count_text(counted).text, st_plural(counted),
+                time.text);
+    else if (!warmup)
+        fputs("no finished iteration", out);
+    if (warmup)
+        fprintf(out, "%s%s warm-up iteration%s in %s", counted ? ", after " : "only ",
+                st_count_text(warmup).text, st_plural(warmup),
+                st_duration_text(loop->warmup_ns / ranks, run->unit).text);
+    if (run->ranks && ranks < run->ranks)
+        fprintf(out, ", on %.0f of the ranks", ranks);
+}

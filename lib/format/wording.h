@@ -1,0 +1,21 @@
+/* Phrases that the text formats share. None holds any text of the user's. */
+#ifndef ST_FORMAT_WORDING_H
+#define ST_FORMAT_WORDING_H
+
+#include <stdio.h>
+
+#include "profile/profile.h"
+
+/* "s" unless the count is 1. */
+const char *st_plural(double count);
+
+/* What a profile covers: "window 3", "whole run, mean of 4 ranks". */
+void st_write_scope(FILE *out, const struct st_run *run);
+
+/* What a loop's figures cover: "99 iterations in 1.20 s, after 1 warm-up iteration of 20.0 ms". */
+void st_write_iterations(FILE *out, const struct st_run *run, const struct st_loop *loop);
+
+/* Completes "unmeasured: ". */
+extern const char *const st_gpu_reason_phrases[ST_GPU_REASONS];
+
+#endif
