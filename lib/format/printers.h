@@ -4,13 +4,12 @@
 
 #include "format/format.h"
 
-__attribute__((weak)) st_printer st_print_table, st_print_trace, st_print_flat, st_print_markdown,
-    st_print_csv;
-__attribute__((weak)) st_printer st_print_sofa, st_print_sofa_ljson;
+st_printer st_print_table, st_print_trace, st_print_flat, st_print_markdown, st_print_csv;
+st_printer st_print_sofa, st_print_sofa_ljson;
 st_printer st_print_explain;
 st_printer st_print_json, st_print_jsonl;
 st_printer st_print_html, st_print_perfetto, st_print_folded, st_print_prometheus;
 
-__attribute__((weak)) extern const char st_csv_header[];
+extern const char st_csv_header[];
 
 #endif
