@@ -26,3 +26,11 @@ char *st_trim(char *text)
         text[--length] = '\0';
     return text;
 }
+
+char *st_next_item(char **list)
+{
+    for (char *item; (item = strsep(list, ","));)
+        if (*(item = st_trim(item)))
+            return item;
+    return NULL;
+}

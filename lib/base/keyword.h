@@ -16,4 +16,7 @@ int st_find_keyword(const char *typed, const char *const *keywords, size_t count
 /* Cuts spaces off both ends, in place. */
 char *st_trim(char *text);
 
+/* The next item of a comma list, trimmed in place, or NULL. It passes over empty ones. */
+char *st_next_item(char **list);
+
 #endif

@@ -43,13 +43,6 @@ bool st_distribution_cover(struct st_distribution *distribution, uint32_t first,
     return true;
 }
 
-bool st_distribution_add(struct st_distribution *distribution, uint64_t ns)
-{
-    uint64_t one = 1;
-    struct st_distribution single = {1, ns, ns, ns, (st_wide)ns * ns, st_bucket_of(ns), 1, &one};
-    return st_distribution_merge(distribution, &single);
-}
-
 bool st_distribution_merge(struct st_distribution *into, const struct st_distribution *from)
 {
     if (!from->count)

@@ -32,8 +32,23 @@ uint64_t st_bucket_high(uint32_t bucket);
 
 /* Makes buckets `first` to `last` exist. These three change nothing without memory. */
 bool st_distribution_cover(struct st_distribution *distribution, uint32_t first, uint32_t last);
-bool st_distribution_add(struct st_distribution *distribution, uint64_t ns);
 bool st_distribution_merge(struct st_distribution *into, const struct st_distribution *from);
+
+static inline bool st_distribution_add(struct st_distribution *distribution, uint64_t ns)
+{
+    uint32_t bucket = st_bucket_of(ns);
+    if (bucket - distribution->first_bucket >= distribution->bucket_count &&
+        !st_distribution_cover(distribution, bucket, bucket))
+        return false;
+    distribution->buckets[bucket - distribution->first_bucket]++;
+    if (!distribution->count++ || ns < distribution->min)
+        distribution->min = ns;
+    if (ns > distribution->max)
+        distribution->max = ns;
+    distribution->sum += ns;
+    distribution->sum_squares += (st_wide)ns * ns;
+    return true;
+}
 
 /* Leaves it empty. */
 void st_distribution_free(struct st_distribution *distribution);

@@ -3,9 +3,19 @@
 #define ST_RUNTIME_SNAPSHOT_H
 
 #include "base/error.h"
-#include "profile/profile.h"
+#include "process/export.h"
 
 /* The run so far, for the caller to free, or NULL. Call it between st_call_enter and _leave. */
 struct steptrace_profile *st_snapshot(struct st_error *error);
+
+/* The present on the records' axis; 0 under a caller's clock, which reports never read. */
+uint64_t st_snapshot_now_ns(void);
+
+/* While stopped, with all work published. NULL without memory. */
+struct steptrace_profile *st_snapshot_stopped(enum st_extent extent, uint64_t now_ns,
+                                              struct st_error *error);
+
+/* Collects finished GPU work. The caller holds no lock. */
+void st_poll_gpu(void);
 
 #endif

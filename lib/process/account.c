@@ -1,0 +1,243 @@
+#include "process/account.h"
+
+#include <stdlib.h>
+
+#include "process/gpu.h"
+#include "process/journal.h"
+#include "process/ledger.h"
+
+struct st_account *st_account_new(struct st_ledger *ledger, uint32_t name)
+{
+    struct st_account *account = calloc(1, sizeof *account);
+    if (!account)
+        return NULL;
+    account->ledger = ledger;
+    account->name = name;
+    account->history.width = 1;
+    enum st_limit limit;
+    if (st_account_row(account, ST_MAX_ROWS, ST_KIND_ITERATION, name, &limit) == ST_NONE) {
+        st_account_free(account);
+        return NULL;
+    }
+    return account;
+}
+
+void st_account_free(struct st_account *account)
+{
+    for (size_t i = 0; i < account->row_index.count; i++) {
+        st_figures_free(&account->rows[i].window);
+        st_figures_free(&account->rows[i].closed);
+        st_gpu_track_free(account->rows[i].gpu);
+        free(account->rows[i].history);
+    }
+    for (size_t i = 0; i < account->value_index.count; i++)
+        free(account->values[i].history);
+    for (size_t i = 0; i < ST_COUNT(account->traces); i++)
+        st_log_free(&account->traces[i].log);
+    st_index_free(&account->row_index);
+    st_index_free(&account->value_index);
+    st_map_free(&account->problem_index);
+    free(account->rows);
+    free(account->values);
+    free(account->problems);
+    free(account);
+}
+
+/* Numbers a new row or value, for which the caller has tried to make room. */
+static uint32_t admit(struct st_account *account, struct st_index *index, uint64_t key,
+                      bool has_room, enum st_limit *limit)
+{
+    bool full = index->count >= ST_MAX_ROWS || account->ledger->entries >= ST_MAX_ENTRIES;
+    *limit = full ? ST_LIMIT_ROWS : ST_LIMIT_MEMORY;
+    if (full)
+        return ST_NONE;
+    uint32_t number = has_room ? st_index_add(index, key) : ST_NONE;
+    account->ledger->entries += number != ST_NONE;
+    return number;
+}
+
+static size_t next_size(const struct st_index *index)
+{
+    return ST_MIN(index->count + 1, ST_MAX_ROWS);
+}
+
+uint32_t st_account_row(struct st_account *account, uint32_t parent, enum st_kind kind,
+                        uint32_t name, enum st_limit *limit)
+{
+    struct st_index *index = &account->row_index;
+    uint64_t key = st_row_key(parent, kind, name);
+    st_lock(&account->lock);
+    uint32_t row = st_index_find(index, key);
+    if (row == ST_NONE) {
+        row = admit(account, index, key,
+                    ST_RESERVE(account->rows, account->row_capacity, next_size(index)), limit);
+        if (row != ST_NONE)
+            account->rows[row] =
+                (struct st_account_row){.parent = row ? parent : ST_NONE,
+                                        .name = name,
+                                        .kind = kind,
+                                        .depth = row ? account->rows[parent].depth + 1 : 0};
+    }
+    st_unlock(&account->lock);
+    return row;
+}
+
+uint32_t st_account_value(struct st_account *account, uint32_t name, enum st_limit *limit)
+{
+    struct st_index *index = &account->value_index;
+    st_lock(&account->lock);
+    uint32_t value = st_index_find(index, name);
+    if (value == ST_NONE) {
+        value =
+            admit(account, index, name,
+                  ST_RESERVE(account->values, account->value_capacity, next_size(index)), limit);
+        if (value != ST_NONE)
+            account->values[value].name = name;
+    }
+    st_unlock(&account->lock);
+    return value;
+}
+
+void st_account_row_appears(struct st_account *account, uint32_t row)
+{
+    st_lock(&account->lock);
+    if (!account->rows[row].order) {
+        account->rows[row].order = ++account->appearances;
+        st_journal_follow_row(account, row);
+    }
+    st_unlock(&account->lock);
+}
+
+static void value_appears(struct st_account *account, uint32_t value)
+{
+    if (!account->values[value].order) {
+        account->values[value].order = ++account->appearances;
+        st_journal_follow_value(account, value);
+    }
+}
+
+static struct st_account_problem *find_problem(struct st_account *account,
+                                               enum st_problem_kind kind, uint32_t name)
+{
+    uint32_t at = st_map_get(&account->problem_index, kind, name);
+    if (at == ST_NONE) {
+        if (!ST_RESERVE(account->problems, account->problem_capacity, account->problem_count + 1) ||
+            !st_map_put(&account->problem_index, kind, name, account->problem_count))
+            return NULL;
+        at = account->problem_count++;
+        account->problems[at] = (struct st_account_problem){.kind = kind, .name = name};
+        account->ledger->entries++;
+    }
+    return &account->problems[at];
+}
+
+static void count_problem(struct st_account *account, enum st_problem_kind kind, uint32_t name,
+                          uint32_t limits, uint64_t iteration)
+{
+    st_lock(&account->lock);
+    bool full = account->problem_count >= ST_MAX_ROWS || account->ledger->entries >= ST_MAX_ENTRIES;
+    if (full && name && st_map_get(&account->problem_index, kind, name) == ST_NONE) {
+        kind = ST_PROBLEM_LIMIT;
+        name = 0;
+        limits = 1U << ST_LIMIT_ROWS;
+    }
+    struct st_account_problem *problem = find_problem(account, kind, name);
+    for (int scope = 0; problem && scope < ST_SCOPES; scope++) {
+        if (!problem->in[scope].count++ || iteration < problem->in[scope].first_iteration)
+            problem->in[scope].first_iteration = iteration;
+        problem->in[scope].limits |= limits;
+    }
+    st_ledger_check(account->ledger, problem != NULL);
+    st_unlock(&account->lock);
+}
+
+void st_account_problem(struct st_account *account, enum st_problem_kind kind, uint32_t name,
+                        uint64_t iteration)
+{
+    count_problem(account, kind, name, 0, iteration);
+}
+
+void st_account_limit(struct st_account *account, enum st_limit limit, uint64_t iteration)
+{
+    count_problem(account, ST_PROBLEM_LIMIT, 0, 1U << limit, iteration);
+}
+
+static void add_samples(struct st_value_figures *figures, const struct st_samples *finished,
+                        uint64_t iteration)
+{
+    st_moments_merge(&figures->samples, &finished->finite);
+    if (finished->non_finite &&
+        (!figures->non_finite || iteration < figures->first_non_finite_iteration))
+        figures->first_non_finite_iteration = iteration;
+    figures->non_finite += finished->non_finite;
+}
+
+void st_account_count_samples(struct st_account *account, uint32_t value,
+                              const struct st_samples *finished, uint64_t iteration)
+{
+    value_appears(account, value);
+    for (int scope = 0; scope < ST_SCOPES; scope++)
+        add_samples(&account->values[value].in[scope], finished, iteration);
+}
+
+struct st_meeting *st_account_meeting(const struct st_account *account, uint64_t iteration)
+{
+    struct st_meeting *meeting = account->meetings;
+    while (meeting && meeting->iteration != iteration)
+        meeting = meeting->next;
+    return meeting;
+}
+
+static bool has_figures(const struct st_figures *figures)
+{
+    return figures->call.count || figures->iteration.count || st_gpu_applies(&figures->gpu);
+}
+
+bool st_account_row_has_figures(const struct st_account_row *row, enum st_scope scope)
+{
+    return has_figures(&row->window) ||
+           (scope == ST_SCOPE_RUN &&
+            (has_figures(&row->closed) || (row->gpu && row->gpu->pending)));
+}
+
+void st_account_close_window(struct st_account *account)
+{
+    for (size_t i = 0; i < account->row_index.count; i++) {
+        struct st_account_row *row = &account->rows[i];
+        st_ledger_check(account->ledger, st_figures_merge(&row->closed, &row->window));
+        st_figures_free(&row->window);
+    }
+    for (size_t i = 0; i < account->value_index.count; i++)
+        account->values[i].in[ST_SCOPE_WINDOW] = (struct st_value_figures){0};
+    for (size_t i = 0; i < account->problem_count; i++)
+        memset(&account->problems[i].in[ST_SCOPE_WINDOW], 0, sizeof *account->problems[i].in);
+    memset(&account->in[ST_SCOPE_WINDOW], 0, sizeof *account->in);
+    account->report_due = false;
+}
+
+static bool is_timed_call_of(const struct st_account_row *row, uint32_t name)
+{
+    return row->name == name && (row->kind == ST_KIND_STEP || row->kind == ST_KIND_LOOP);
+}
+
+int64_t st_account_last_ns(const struct st_account *account, uint32_t name)
+{
+    const struct st_account_row *rows = account->rows;
+    if (!account->ended)
+        return -1;
+    if (!name)
+        return (int64_t)ST_MIN(rows[0].last_ns, INT64_MAX);
+
+    bool ran = false;
+    st_wide total = 0;
+    for (uint32_t row = 1, count = account->row_index.count; row < count; row++) {
+        if (!is_timed_call_of(&rows[row], name) || rows[row].last_ended != account->ended)
+            continue;
+        uint32_t above = rows[row].parent;
+        while (above && !is_timed_call_of(&rows[above], name))
+            above = rows[above].parent;
+        total += above ? 0 : rows[row].last_ns;
+        ran = true;
+    }
+    return ran ? (int64_t)ST_MIN(total, INT64_MAX) : -1;
+}

@@ -1,0 +1,82 @@
+#include "process/export.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Workers' entries were appended thread by thread. Ties keep their order. */
+static int by_time(const void *left, const void *right)
+{
+    const struct st_log_entry *a = *(const struct st_log_entry *const *)left;
+    const struct st_log_entry *b = *(const struct st_log_entry *const *)right;
+    return a->ns != b->ns ? (a->ns > b->ns ? 1 : -1) : (a > b) - (a < b);
+}
+
+static struct st_trace_gpu find_gpu(const struct st_log *log, const struct st_map *spans,
+                                    uint64_t launch, uint64_t t_ns)
+{
+    uint32_t at = st_map_get(spans, launch, 0);
+    if (at == ST_NONE)
+        return (struct st_trace_gpu){.state = ST_GPU_PENDING};
+    struct st_trace_gpu gpu = log->spans[at].gpu;
+    if (gpu.state == ST_GPU_MEASURED)
+        gpu.start_ns += t_ns;
+    return gpu;
+}
+
+static bool convert(struct st_export *export, const struct st_kept_trace *kept,
+                    const struct st_map *spans, const struct st_log_entry *entry,
+                    struct st_trace_record *record)
+{
+    bool is_value = entry->op == ST_TRACE_SET || entry->op == ST_TRACE_ADD;
+    *record = (struct st_trace_record){
+        .t_ns = ST_MIN(ST_MAX(entry->ns, kept->start_ns) - kept->start_ns, kept->duration_ns),
+        .op = entry->op,
+        .thread = entry->thread,
+        .row = is_value ? ST_NONE : export->places[entry->row],
+        .is_loop = entry->flags & ST_LOG_LOOP,
+        .repaired = entry->flags & ST_LOG_REPAIRED,
+        .name = st_export_name(export, entry->name),
+    };
+    if (is_value) {
+        memcpy(&record->value, &entry->argument, sizeof record->value);
+        record->value = isfinite(record->value) ? record->value : NAN;
+    } else if (entry->op == ST_TRACE_TIME) {
+        record->duration_ns = entry->argument;
+    } else if (entry->argument) {
+        record->gpu = find_gpu(&kept->log, spans, entry->argument, record->t_ns);
+    }
+    if (entry->object)
+        record->object = st_profile_string(
+            export->profile, st_names_text(export->ledger->rules.objects, entry->object));
+    return record->name && (record->object || !entry->object);
+}
+
+bool st_export_trace(struct st_export *export, const struct st_kept_trace *kept,
+                     struct st_trace *trace)
+{
+    const struct st_log *log = &kept->log;
+    *trace = (struct st_trace){.iteration = kept->iteration,
+                               .duration_ns = kept->duration_ns,
+                               .dropped = log->dropped,
+                               .rank = export->profile->run.rank};
+    if (!log->count)
+        return true;
+
+    struct st_map spans = {0};
+    const struct st_log_entry **sorted = calloc(log->count, sizeof *sorted);
+    trace->records = calloc(log->count, sizeof *trace->records);
+    bool ok = sorted && trace->records;
+    for (size_t i = 0; ok && i < log->span_count; i++)
+        ok = st_map_put(&spans, log->spans[i].launch, 0, i);
+    if (ok) {
+        for (size_t i = 0; i < log->count; i++)
+            sorted[i] = &log->entries[i];
+        qsort(sorted, log->count, sizeof *sorted, by_time);
+        trace->record_count = log->count;
+    }
+    for (size_t i = 0; ok && i < log->count; i++)
+        ok = convert(export, kept, &spans, sorted[i], &trace->records[i]);
+    st_map_free(&spans);
+    free(sorted);
+    return ok;
+}

@@ -1,0 +1,33 @@
+/* GPU results, which arrive after their step has ended and often after their iteration. */
+#ifndef ST_PROCESS_GPU_H
+#define ST_PROCESS_GPU_H
+
+#include "process/account.h"
+#include "process/place.h"
+
+/* How many iterations' results may interleave before one enters the history in two parts. */
+enum { ST_GPU_OPEN_ITERATIONS = 16 };
+
+struct st_gpu_track {
+    uint64_t pending;
+    struct st_series *history;
+    struct st_gpu_sum {
+        bool used;
+        uint64_t iteration, ns;
+    } sums[ST_GPU_OPEN_ITERATIONS];
+};
+
+/* These two take the account's lock. False without memory. */
+bool st_gpu_launch(struct st_account *account, const struct st_place *place);
+
+/* Returns the row's name. */
+uint32_t st_gpu_credit(struct st_account *account, const struct st_place *place,
+                       const struct st_gpu_span *span);
+
+/* A copy of the history, with the sums that may still grow. NULL without memory. */
+struct st_series *st_gpu_history(const struct st_gpu_track *track,
+                                 const struct st_history *history);
+
+void st_gpu_track_free(struct st_gpu_track *track);
+
+#endif

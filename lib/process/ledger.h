@@ -1,0 +1,69 @@
+/* All loops of the run, and the rules for processing them. Whoever uses a ledger holds the lock of
+ * some thread's processor; holding all of them, it may change the rules or clear the ledger. */
+#ifndef ST_PROCESS_LEDGER_H
+#define ST_PROCESS_LEDGER_H
+
+#include "process/account.h"
+#include "process/place.h"
+#include "record/clock.h"
+#include "record/names.h"
+
+/* Over all loops: rows, values and problems together, and series of history. */
+enum { ST_MAX_ENTRIES = 131072, ST_MAX_SERIES = 4096 };
+
+#define ST_IMPLICIT_LOOP_NAME "program"
+
+struct st_rules {
+    const struct st_names *names, *objects;
+    struct st_clock *clock;
+    uint64_t warmup;
+    bool cpu_time;
+    struct st_policy (*policy)(const char *loop);
+};
+
+/* The implicit loop is one iteration that never ends, with every thread for a worker. */
+struct st_implicit {
+    struct st_meeting meeting;
+    struct st_sheet window; /* the values of the open window */
+    bool started;
+    uint64_t start_ns, window_start_ns, latest_ns;
+};
+
+/* All zeros, with its rules set and then cleared once, is ready. */
+struct st_ledger {
+    struct st_rules rules;
+    uint32_t generation;
+    atomic_bool extreme_values; /* arithmetic on values may now raise exceptions */
+    _Atomic uint32_t entries, series;
+    _Atomic uint64_t lost, lost_before_window; /* for lack of memory, with no loop to say so */
+    _Atomic uint64_t records, processing_ticks;
+
+    struct st_lock lock;
+    struct st_account **accounts; /* in order of appearance */
+    size_t account_count, account_capacity;
+    struct st_map account_index;
+    struct st_implicit implicit; /* behind the implicit account's lock */
+};
+
+/* Forgets everything but the rules. No processor may refer to it any more. */
+void st_ledger_clear(struct st_ledger *ledger);
+
+/* The first adds the loop if it is new. Both may give NULL. */
+struct st_account *st_ledger_account(struct st_ledger *ledger, uint32_t name);
+struct st_account *st_ledger_find(struct st_ledger *ledger, uint32_t name);
+
+/* NULL unless the place is a row of this ledger. */
+struct st_account *st_ledger_find_place(struct st_ledger *ledger, const struct st_place *place);
+
+const char *st_ledger_loop_name(const struct st_ledger *ledger, uint32_t name);
+
+/* Asks the rules again about every loop. */
+void st_ledger_apply_policy(struct st_ledger *ledger);
+
+static inline void st_ledger_check(struct st_ledger *ledger, bool had_memory)
+{
+    if (!had_memory)
+        ledger->lost++;
+}
+
+#endif

@@ -1,0 +1,26 @@
+#include "process/log.h"
+
+#include <stdlib.h>
+
+void st_log_add_span(struct st_log *log, const struct st_gpu_span *span)
+{
+    if (log->span_count < ST_TRACE_RECORDS &&
+        ST_RESERVE(log->spans, log->span_capacity, log->span_count + 1))
+        log->spans[log->span_count++] = *span;
+}
+
+void st_log_move(struct st_log *into, struct st_log *from)
+{
+    for (size_t i = 0; i < from->count; i++)
+        st_log_append(into, &from->entries[i]);
+    for (size_t i = 0; i < from->span_count; i++)
+        st_log_add_span(into, &from->spans[i]);
+    into->dropped += from->dropped;
+    st_log_clear(from);
+}
+
+void st_log_free(struct st_log *log)
+{
+    free(log->entries);
+    free(log->spans);
+}

@@ -1,0 +1,56 @@
+/* A trace as it is written: numbers for names, and times on the run's axis. */
+#ifndef ST_PROCESS_LOG_H
+#define ST_PROCESS_LOG_H
+
+#include "base/array.h"
+#include "profile/trace.h"
+
+enum { ST_LOG_LOOP = 1, ST_LOG_REPAIRED = 2 };
+
+struct st_log_entry {
+    uint64_t ns;
+    uint64_t argument; /* a value's bits, an added time, or a begin's GPU launch */
+    uint32_t name, object, thread;
+    uint16_t row;
+    uint8_t op; /* enum st_trace_op */
+    uint8_t flags;
+};
+
+struct st_gpu_span {
+    uint64_t launch;
+    struct st_trace_gpu gpu; /* its start counts from the begin on the host */
+};
+
+/* All zeros is empty. */
+struct st_log {
+    struct st_log_entry *entries;
+    size_t count, capacity;
+    uint64_t dropped;
+    struct st_gpu_span *spans;
+    size_t span_count, span_capacity;
+};
+
+/* After one drop all is dropped, so that what is kept has no holes. */
+static inline void st_log_append(struct st_log *log, const struct st_log_entry *entry)
+{
+    if (!log->dropped && log->count < ST_TRACE_RECORDS &&
+        ST_RESERVE(log->entries, log->capacity, log->count + 1))
+        log->entries[log->count++] = *entry;
+    else
+        log->dropped++;
+}
+
+static inline void st_log_clear(struct st_log *log)
+{
+    log->count = log->span_count = 0;
+    log->dropped = 0;
+}
+
+void st_log_add_span(struct st_log *log, const struct st_gpu_span *span);
+
+/* Appends all of `from`, and clears it. */
+void st_log_move(struct st_log *into, struct st_log *from);
+
+void st_log_free(struct st_log *log);
+
+#endif

@@ -1,0 +1,217 @@
+#include "process/nesting.h"
+
+#include "process/frames.h"
+
+static bool reserve(struct st_processor *processor, size_t more, size_t most)
+{
+    size_t needed = processor->frame_count + more;
+    if (needed <= most && ST_RESERVE(processor->frames, processor->frame_capacity, needed))
+        return true;
+    st_frame_limit(st_processor_top(processor), needed <= most ? ST_LIMIT_MEMORY : ST_LIMIT_DEPTH);
+    return false;
+}
+
+bool st_nesting_make_room(struct st_processor *processor)
+{
+    bool in_excess = st_processor_top(processor)->excess;
+    size_t most = processor->open_iterations > 0 && st_processor_top(processor)->row != ST_NONE
+                      ? ST_MAX_FRAMES
+                      : ST_STEP_FRAMES;
+    if (reserve(processor, 1, in_excess ? 0 : most))
+        return true;
+    st_processor_top(processor)->excess++;
+    return false;
+}
+
+uint64_t st_nesting_number_iteration(struct st_lane *lane)
+{
+    return atomic_fetch_add_explicit(&lane->account->begun, 1, memory_order_relaxed);
+}
+
+void st_nesting_check_interval(struct st_processor *processor, struct st_account *account,
+                               uint64_t iteration)
+{
+    if (account->policy.interval && (iteration + 1) % account->policy.interval == 0)
+        account->report_due = processor->report_due = true;
+}
+
+/* Ends the innermost frame, an iteration, and then its call in the loop around it. */
+static void close_iteration(struct st_processor *processor, bool repaired)
+{
+    const struct st_frame *root = st_processor_top(processor);
+    if (root->row != ST_NONE) {
+        uint64_t ns = processor->now_ns - root->start_ns;
+        st_frame_count_call(processor, root, ns);
+        st_lane_end_iteration(root->lane, root->start_ns, ns);
+        st_nesting_check_interval(processor, root->lane->account, root->iteration);
+    }
+    processor->open_iterations--;
+    st_frame_pop(processor);
+    st_frame_close(processor, repaired);
+}
+
+void st_nesting_unwind(struct st_processor *processor, size_t count)
+{
+    while (processor->frame_count > count) {
+        const struct st_frame *top = st_processor_top(processor);
+        bool is_iteration = top->role == ST_FRAME_ITERATION;
+        if (top->row != ST_NONE)
+            st_frame_problem(is_iteration ? top - 1 : top, ST_PROBLEM_UNCLOSED, top->name);
+        if (is_iteration)
+            close_iteration(processor, true);
+        else
+            st_frame_close(processor, true);
+    }
+}
+
+static void unwind_to(struct st_processor *processor, const struct st_frame *frame)
+{
+    st_nesting_unwind(processor, frame - processor->frames + 1);
+}
+
+static void report_unmatched(const struct st_processor *processor, uint32_t name)
+{
+    if (name < ST_NAME_FIRST)
+        st_frame_limit(st_processor_top(processor), name);
+    else
+        st_frame_problem(st_processor_top(processor), ST_PROBLEM_UNMATCHED_END, name);
+}
+
+void st_nesting_end_step(struct st_processor *processor, uint32_t name)
+{
+    struct st_frame *top = st_processor_top(processor), *step;
+    if (top->excess) {
+        top->excess--;
+    } else if ((step = st_processor_open_step(processor, name))) {
+        unwind_to(processor, step);
+        st_frame_close(processor, false);
+    } else {
+        report_unmatched(processor, name);
+    }
+}
+
+void st_nesting_pop(struct st_processor *processor)
+{
+    const struct st_frame *top = st_processor_top(processor);
+    if (top->excess || top->role == ST_FRAME_STEP)
+        st_nesting_end_step(processor, top->name);
+    else
+        st_frame_problem(top, ST_PROBLEM_UNMATCHED_END, ST_NAME_NULL);
+}
+
+static void open_root(struct st_processor *processor, struct st_lane *lane)
+{
+    lane->iteration = st_nesting_number_iteration(lane);
+    lane->counted = lane->iteration >= processor->ledger->rules.warmup;
+    if (!st_lane_cell(lane, 0, processor->now_ns))
+        st_account_limit(lane->account, ST_LIMIT_MEMORY, lane->iteration);
+
+    struct st_frame *root = &processor->frames[processor->frame_count++];
+    *root = (struct st_frame){.lane = lane,
+                              .iteration = lane->iteration,
+                              .counted = lane->counted,
+                              .name = lane->account->name,
+                              .role = ST_FRAME_ITERATION};
+    st_frame_start(processor, root);
+}
+
+void st_nesting_begin_iteration(struct st_processor *processor, uint32_t loop)
+{
+    const struct st_frame *open = st_processor_open_iteration(processor, loop);
+    if (open) {
+        unwind_to(processor, open);
+        st_frame_problem(open, ST_PROBLEM_UNCLOSED, loop);
+        close_iteration(processor, true);
+    }
+    if (!reserve(processor, 2, ST_MAX_FRAMES))
+        return;
+
+    const struct st_frame *top = st_processor_top(processor);
+    struct st_lane *lane = loop < ST_NAME_FIRST ? NULL : st_processor_lane(processor, loop, false);
+    if (!lane)
+        st_frame_limit(top, loop < ST_NAME_FIRST                          ? loop
+                            : processor->ledger->entries < ST_MAX_ENTRIES ? ST_LIMIT_MEMORY
+                                                                          : ST_LIMIT_ROWS);
+    if (lane && lane->account->policy.enabled) {
+        st_frame_open(processor, top, ST_FRAME_LOOP_CALL, st_code(ST_OP_BEGIN, loop, 0));
+        open_root(processor, lane);
+    } else {
+        st_frame_open_muted(processor, ST_FRAME_LOOP_CALL, loop);
+        st_frame_open_muted(processor, ST_FRAME_ITERATION, loop);
+    }
+    processor->open_iterations++;
+}
+
+void st_nesting_end_iteration(struct st_processor *processor, uint32_t loop)
+{
+    const struct st_frame *open = st_processor_open_iteration(processor, loop);
+    if (open) {
+        unwind_to(processor, open);
+        close_iteration(processor, false);
+    } else {
+        report_unmatched(processor, loop);
+    }
+}
+
+/* A frame that stands for the place. One that is stale, or none, means the implicit loop's root. */
+static struct st_frame stand_in(struct st_processor *processor, const struct st_place *place)
+{
+    struct st_frame frame = processor->frames[0];
+    frame.excess = 0;
+    if (place->generation != processor->ledger->generation)
+        return frame;
+    bool known = st_map_get(&processor->lane_index, place->loop, true) != ST_NONE;
+    if (!known && !st_ledger_find_place(processor->ledger, place))
+        return frame;
+
+    struct st_lane *lane = st_processor_lane(processor, place->loop, true);
+    if (!lane) {
+        frame.row = ST_NONE;
+        frame.limit = ST_LIMIT_MEMORY;
+    } else if (place->row < lane->account->row_index.count) {
+        bool implicit = st_account_is_implicit(lane->account);
+        frame = (struct st_frame){.lane = lane,
+                                  .row = place->row,
+                                  .depth = place->depth,
+                                  .iteration = implicit ? 0 : place->iteration,
+                                  .counted = implicit || place->counted};
+    }
+    return frame;
+}
+
+void st_nesting_begin_under(struct st_processor *processor, uint64_t code, steptrace_parent parent)
+{
+    if (!st_nesting_make_room(processor))
+        return;
+    struct st_place place = st_place_unpack(parent);
+    if (place.muted && place.generation == processor->ledger->generation) {
+        st_frame_open_muted(processor, ST_FRAME_STEP, st_code_name(code));
+        return;
+    }
+    const struct st_frame *top = st_processor_top(processor);
+    struct st_frame above = stand_in(processor, &place);
+    if (above.lane->iteration != above.iteration || above.lane->counted != above.counted)
+        st_lane_switch(above.lane, above.iteration, above.counted);
+
+    /* In an OpenMP team the loop's thread is a worker too, and its time is its parent's. */
+    bool inside_parent = top->lane->account == above.lane->account && top->row == above.row &&
+                         top->iteration == above.iteration;
+    st_frame_open(processor, &above, ST_FRAME_STEP, code)->detached = !inside_parent;
+}
+
+void st_processor_abandon_iterations(struct st_processor *processor)
+{
+    while (processor->open_iterations) {
+        const struct st_frame *top = st_processor_top(processor);
+        if (top->role == ST_FRAME_ITERATION) {
+            if (top->row != ST_NONE)
+                st_lane_abandon_iteration(top->lane);
+            processor->open_iterations--;
+            st_frame_pop(processor);
+            /* The trace around it must still nest. */
+            if (top[-1].row != ST_NONE)
+                st_frame_log(top - 1, ST_TRACE_END, processor->now_ns, ST_LOG_REPAIRED);
+        }
+        st_frame_pop(processor);
+    }
+}

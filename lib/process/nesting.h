@@ -1,0 +1,27 @@
+/* Iterations, steps beneath a parent, and the repair of bad nesting: all but the common records.
+ * Each acts at the processor's present time. */
+#ifndef ST_PROCESS_NESTING_H
+#define ST_PROCESS_NESTING_H
+
+#include "process/processor.h"
+
+/* False, with the step counted as excess, if it cannot have a frame. */
+bool st_nesting_make_room(struct st_processor *processor);
+
+void st_nesting_end_step(struct st_processor *processor, uint32_t name);
+void st_nesting_pop(struct st_processor *processor);
+void st_nesting_begin_under(struct st_processor *processor, uint64_t code, steptrace_parent parent);
+void st_nesting_begin_iteration(struct st_processor *processor, uint32_t loop);
+void st_nesting_end_iteration(struct st_processor *processor, uint32_t loop);
+
+/* Ends every frame above the first `count`, as unclosed. */
+void st_nesting_unwind(struct st_processor *processor, size_t count);
+
+/* The number of the loop's next iteration. */
+uint64_t st_nesting_number_iteration(struct st_lane *lane);
+
+/* Notes that a report is due, if the iteration that has ended completes an interval. */
+void st_nesting_check_interval(struct st_processor *processor, struct st_account *account,
+                               uint64_t iteration);
+
+#endif

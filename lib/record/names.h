@@ -1,0 +1,32 @@
+/* Copies of users' names, numbered. Only adding one takes a lock. Names are never forgotten,
+ * because macros keep their numbers. */
+#ifndef ST_RECORD_NAMES_H
+#define ST_RECORD_NAMES_H
+
+#include <stdint.h>
+
+#include "base/lock.h"
+
+enum { ST_MAX_NAMES = 65536, ST_MAX_NAME_LENGTH = 65536 };
+
+/* Numbers below ST_NAME_FIRST say why there is no name. */
+enum { ST_NAME_NULL, ST_NAME_TOO_LONG, ST_NAME_TABLE_FULL, ST_NAME_NO_MEMORY, ST_NAME_FIRST };
+
+/* All zeros is empty. The arrays never move, and only the pages in use take memory. */
+struct st_names {
+    struct st_lock lock;
+    _Atomic uint32_t count;
+    _Atomic uint32_t slots[2 * ST_MAX_NAMES];
+    _Atomic(struct st_name *) entries[ST_NAME_FIRST + ST_MAX_NAMES];
+};
+
+/* Finds or adds. It keeps errno. */
+uint32_t st_names_number(struct st_names *names, const char *text);
+
+/* ST_NAME_NULL if the name was never added. */
+uint32_t st_names_find(const struct st_names *names, const char *text);
+
+/* NULL for a number below ST_NAME_FIRST. */
+const char *st_names_text(const struct st_names *names, uint32_t number);
+
+#endif

@@ -1,0 +1,175 @@
+#include "runtime/append.h"
+
+#include <errno.h>
+
+#include "runtime/reports.h"
+
+struct st_recorder *st_thread_join(int level)
+{
+    int host_errno = errno;
+    st_runtime_start();
+    /* Only now has the environment had its say about the level. */
+    struct st_recorder *recorder = st_level_is_on(level) ? st_recorder_create() : NULL;
+    st_thread.inside = recorder != NULL;
+    errno = host_errno;
+    return recorder;
+}
+
+struct st_recorder *st_thread_enter_folded(void)
+{
+    struct st_recorder *recorder = st_thread_enter(&st_thread, 0);
+    if (recorder) {
+        st_lock(&recorder->lock);
+        st_recorder_fold_own(recorder);
+    }
+    return recorder;
+}
+
+void st_thread_leave_folded(struct st_recorder *recorder)
+{
+    st_unlock(&recorder->lock);
+    st_thread.inside = false;
+}
+
+/* Folds, releases the lock, and says whether a loop has reached its interval. */
+static bool fold_and_unlock(struct st_recorder *recorder)
+{
+    st_recorder_fold_own(recorder);
+    bool due = recorder->processor.report_due;
+    recorder->processor.report_due = false;
+    st_unlock(&recorder->lock);
+    return due;
+}
+
+static bool make_room(struct st_recorder *recorder)
+{
+    if (recorder->buffer.cursor < recorder->records + ST_BUFFER_RECORDS)
+        return false;
+    st_lock(&recorder->lock);
+    return fold_and_unlock(recorder);
+}
+
+static uint64_t read_clock(unsigned mode)
+{
+    if (!(mode & ST_MODE_OTHER_CLOCK))
+        return steptrace_counter_();
+    int host_errno = errno;
+    uint64_t stamp = st_clock_read(&st_runtime.clock);
+    errno = host_errno;
+    return stamp;
+}
+
+/* Writes at the cursor without publishing, and returns the end of what it wrote. */
+static inline st_record *write_records(struct st_recorder *recorder, unsigned mode, uint64_t code,
+                                       const st_record *second)
+{
+    st_record *record = recorder->buffer.cursor;
+    if (mode & ST_MODE_CPU_TIME)
+        *record++ = (st_record){st_system_ns(CLOCK_PROCESS_CPUTIME_ID), ST_OP_CPU};
+    uint64_t stamp = read_clock(mode);
+    *record++ = (st_record){stamp, code};
+    if (second)
+        *record++ =
+            (st_record){st_op_has_argument(st_code_op(code)) ? second->stamp : stamp, second->code};
+    return record;
+}
+
+/* Reports are made with the thread outside, like any call that the program makes. */
+static void leave(struct st_thread *thread, bool due, bool watch_deadline, uint64_t stamp)
+{
+    thread->inside = false;
+    if (due || watch_deadline)
+        st_report_if_due(due, watch_deadline ? stamp : ST_NO_STAMP);
+}
+
+/* Holds the lock from before the records show, so that no other thread folds them. */
+static bool publish_and_fold(struct st_recorder *recorder, st_record *end)
+{
+    st_lock(&recorder->lock);
+    STEPTRACE_PUBLISH_(&recorder->buffer, end);
+    return fold_and_unlock(recorder);
+}
+
+void st_append(int level, uint64_t code, const st_record *second)
+{
+    struct st_thread *thread = &st_thread;
+    struct st_recorder *recorder = st_thread_enter(thread, level);
+    if (!recorder)
+        return;
+    unsigned mode = st_mode();
+    enum st_op op = st_code_op(code);
+    if (op == ST_OP_UNDER)
+        atomic_store_explicit(&recorder->is_worker, true, memory_order_relaxed);
+
+    bool due = make_room(recorder);
+    st_record *end = write_records(recorder, mode, code, second);
+    uint64_t stamp = end[second ? -2 : -1].stamp;
+    if (mode & ST_MODE_OBSERVED)
+        due |= publish_and_fold(recorder, end);
+    else
+        STEPTRACE_PUBLISH_(&recorder->buffer, end);
+    bool may_report = op != ST_OP_BEGIN && op != ST_OP_UNDER && !recorder->in_iteration;
+    leave(thread, due, mode & ST_MODE_TIMED && (may_report || !st_runtime.deadline_ns), stamp);
+}
+
+void st_append_bytes(uint64_t bytes)
+{
+    struct st_thread *thread = &st_thread;
+    struct st_recorder *recorder = st_thread_enter(thread, 0);
+    if (!recorder)
+        return;
+    bool due = make_room(recorder);
+    *recorder->buffer.cursor = (st_record){bytes, ST_OP_BYTES};
+    STEPTRACE_PUBLISH_(&recorder->buffer, recorder->buffer.cursor + 1);
+    leave(thread, due, false, 0);
+}
+
+/* Workers' records must reach an iteration before it ends. */
+static void gather_workers(struct st_recorder *recorder, uint64_t code)
+{
+    st_lock(&recorder->lock);
+    bool closing = st_processor_would_close_meeting(&recorder->processor, st_code_name(code));
+    recorder->has_meeting = recorder->processor.open_iterations > 0;
+    st_unlock(&recorder->lock);
+    if (closing)
+        st_recorders_gather();
+}
+
+void st_append_iteration_begin(uint64_t code)
+{
+    struct st_thread *thread = &st_thread;
+    struct st_recorder *recorder = st_thread_enter(thread, 0);
+    if (!recorder)
+        return;
+    unsigned mode = st_mode();
+    if (recorder->has_meeting)
+        gather_workers(recorder, code);
+
+    bool due = make_room(recorder);
+    st_record *end = write_records(recorder, mode, code, NULL);
+    uint64_t stamp = end[-1].stamp;
+    if (mode & (ST_MODE_OBSERVED | ST_MODE_TIMED))
+        due |= publish_and_fold(recorder, end);
+    else
+        STEPTRACE_PUBLISH_(&recorder->buffer, end);
+    leave(thread, due, mode & ST_MODE_TIMED && !st_runtime.deadline_ns, stamp);
+}
+
+void st_append_iteration_end(uint64_t code)
+{
+    struct st_thread *thread = &st_thread;
+    struct st_recorder *recorder = st_thread_enter(thread, 0);
+    if (!recorder)
+        return;
+    unsigned mode = st_mode();
+    bool due = make_room(recorder);
+    st_record *end = write_records(recorder, mode, code, NULL);
+    uint64_t stamp = end[-1].stamp;
+    if (recorder->has_meeting)
+        gather_workers(recorder, code);
+    due |= publish_and_fold(recorder, end);
+
+    thread->inside = false;
+    st_poll_gpu();
+    leave(thread, due, mode & ST_MODE_TIMED, stamp);
+}

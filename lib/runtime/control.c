@@ -1,0 +1,36 @@
+#include "runtime/control.h"
+
+#include <errno.h>
+
+#include "runtime/api.h"
+#include "runtime/state.h"
+
+int st_control_lock(struct st_error *error)
+{
+    if (st_thread.inside)
+        return st_fail(error, EDEADLK,
+                       "steptrace was called from inside itself, by a signal handler, a clock or "
+                       "an allocator");
+    st_thread.inside = true;
+    st_runtime_start();
+    pthread_mutex_lock(&st_runtime.control);
+    return 0;
+}
+
+void st_control_unlock(void)
+{
+    pthread_mutex_unlock(&st_runtime.control);
+    st_thread.inside = false;
+}
+
+int st_control_run(int (*work)(void *argument, struct st_error *error), void *argument)
+{
+    struct st_call call;
+    st_call_enter(&call);
+    int status = st_control_lock(&call.error);
+    if (!status) {
+        status = work(argument, &call.error);
+        st_control_unlock();
+    }
+    return st_call_leave(&call, status);
+}

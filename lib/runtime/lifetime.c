@@ -1,0 +1,143 @@
+/* The run's start, its restart after a reset or a fork, and its end. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "runtime/api.h"
+#include "runtime/configure.h"
+#include "runtime/control.h"
+#include "runtime/recorder.h"
+#include "runtime/reports.h"
+
+/* All zeros, so that its large tables take no room in the file, and it works before constructors.
+ */
+struct st_runtime st_runtime;
+
+static struct st_policy policy_of(const char *loop)
+{
+    return st_settings_policy(&st_runtime.settings, loop);
+}
+
+/* While stopped. */
+static void restart(void)
+{
+    st_recorders_forget();
+    st_runtime.deadline_ns = 0;
+    st_runtime.reporting_ns = 0;
+    st_runtime.reported_in_merge = false;
+}
+
+/* Not `control`: a fork must not wait for a report that is stuck on a pipe. */
+static void before_fork(void)
+{
+    st_thread.stopped_for_fork = !st_thread.inside;
+    if (st_thread.stopped_for_fork) {
+        st_thread.inside = true;
+        st_recorders_stop();
+    }
+}
+
+static void after_fork_in_parent(void)
+{
+    if (st_thread.stopped_for_fork) {
+        st_recorders_resume();
+        st_thread.inside = false;
+    }
+}
+
+static void after_fork_in_child(void)
+{
+    pthread_mutex_init(&st_runtime.control, NULL);
+    st_unlock(&st_runtime.names.lock);
+    st_unlock(&st_runtime.objects.lock);
+    st_runtime.identity.forked = true;
+    st_runtime.gpu_hooks = NULL;
+    st_outputs_leave_to_parent(&st_runtime.settings.output);
+    if (!st_thread.stopped_for_fork) {
+        /* A signal handler forked in the midst of our work. Other threads' locks stay taken. */
+        __atomic_store_n(&steptrace_level_v1, -1, __ATOMIC_RELAXED);
+        st_runtime.started = false;
+        return;
+    }
+    st_identity_start(&st_runtime.identity);
+    st_recorders_keep_only_own();
+    restart();
+    st_runtime.windows = 0;
+    after_fork_in_parent();
+}
+
+static void start(void)
+{
+    struct st_call call;
+    st_call_enter(&call);
+    pthread_mutex_init(&st_runtime.control, NULL);
+    st_identity_start(&st_runtime.identity);
+    st_identity_find_rank(&st_runtime.identity);
+    st_runtime.ledger.rules = (struct st_rules){.names = &st_runtime.names,
+                                                .objects = &st_runtime.objects,
+                                                .clock = &st_runtime.clock,
+                                                .policy = policy_of};
+    st_ledger_clear(&st_runtime.ledger);
+    st_runtime.has_exit_key = pthread_key_create(&st_runtime.exit_key, st_recorder_retire) == 0;
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    st_configure_start();
+
+    st_recorders_stop();
+    st_runtime.started = true;
+    st_configure_apply();
+    st_recorders_resume();
+    st_call_leave(&call, 0);
+}
+
+void st_runtime_start(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start);
+}
+
+/* A path in the environment means what it meant where the program was launched, though the program
+ * may change directory before its first record. */
+__attribute__((constructor)) static void on_load(void)
+{
+    if (!st_runtime.started && getenv("STEPTRACE_OUTPUT"))
+        st_runtime.launch_directory = getcwd(NULL, 0);
+}
+
+/* Later than atexit handlers and the destructors of whatever links us, so their records count. */
+__attribute__((destructor(101))) static void on_exit_of_process(void)
+{
+    if (st_runtime.started)
+        st_report_at_exit();
+}
+
+static int reset(void *unused, struct st_error *error)
+{
+    (void)unused, (void)error;
+    st_recorders_stop();
+    restart();
+    st_recorders_resume();
+    return 0;
+}
+
+void steptrace_reset(void)
+{
+    st_control_run(reset, NULL);
+}
+
+static int set_rank(void *argument, struct st_error *error)
+{
+    const int *rank_and_size = argument;
+    (void)error;
+    st_runtime.identity.rank = rank_and_size[0];
+    st_runtime.identity.has_peers = rank_and_size[1] > 1;
+    return 0;
+}
+
+void steptrace_private_set_rank(int rank, int size)
+{
+    st_control_run(set_rank, (int[]){rank, size});
+}
+
+void steptrace_private_act_as_nvtx_tool(void)
+{
+    st_runtime.acting_as_nvtx_tool = true;
+}

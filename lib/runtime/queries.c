@@ -1,0 +1,65 @@
+/* Cheap questions about the run, which a program may ask in every iteration. */
+#include <errno.h>
+
+#include "runtime/append.h"
+
+steptrace_parent steptrace_here(void)
+{
+    int host_errno = errno;
+    struct st_recorder *recorder = st_thread_enter_folded();
+    if (!recorder)
+        return (steptrace_parent){0};
+    struct st_place place = st_processor_here(&recorder->processor);
+    recorder->has_meeting = true;
+    st_thread_leave_folded(recorder);
+    errno = host_errno;
+    return st_place_pack(&place);
+}
+
+int steptrace_active(void)
+{
+    if (st_runtime.started && !(st_mode() & ST_MODE_LOOP_LIST))
+        return st_level_is_on(0);
+    int host_errno = errno;
+    struct st_recorder *recorder = st_thread_enter_folded();
+    if (!recorder)
+        return 0;
+    struct st_processor *processor = &recorder->processor;
+    bool active = (processor->frame_count || st_processor_prepare(processor)) &&
+                  !st_processor_top(processor)->muted;
+    st_thread_leave_folded(recorder);
+    errno = host_errno;
+    return active;
+}
+
+int64_t steptrace_last_ns(const char *loop, const char *step)
+{
+    uint32_t loop_name = loop ? st_names_find(&st_runtime.names, loop) : ST_NAME_NULL;
+    uint32_t step_name = step ? st_names_find(&st_runtime.names, step) : ST_NAME_NULL;
+    if (!loop_name || (step && !step_name) || st_thread.inside)
+        return -1;
+
+    int host_errno = errno;
+    int64_t ns = -1;
+    st_thread.inside = true;
+    st_lock(&st_runtime.registry);
+    st_recorders_settle(loop_name);
+    struct st_account *account = st_ledger_find(&st_runtime.ledger, loop_name);
+    if (account) {
+        st_lock(&account->lock);
+        ns = st_account_last_ns(account, step_name);
+        st_unlock(&account->lock);
+    }
+    st_unlock(&st_runtime.registry);
+    st_thread.inside = false;
+    errno = host_errno;
+    return ns;
+}
+
+uint64_t steptrace_now_ns(void)
+{
+    const struct st_clock *clock = &st_runtime.clock;
+    if (st_runtime.started && clock->kind == ST_CLOCK_CALLER)
+        return st_clock_read(clock);
+    return st_system_ns(CLOCK_MONOTONIC);
+}

@@ -1,0 +1,200 @@
+#include "runtime/recorder.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "runtime/observer.h"
+
+/* A thread with no recorder points here, so that inline code has one check fewer. */
+static struct steptrace_buffer_v1 no_buffer;
+
+__thread struct steptrace_buffer_v1 *steptrace_thread_v1 = &no_buffer;
+_Thread_local struct st_thread st_thread;
+
+void st_recorder_update_limit(struct st_recorder *recorder)
+{
+    unsigned obstacles =
+        st_mode() & ST_MODE_OUT_OF_LINE & ~(recorder->in_iteration ? ST_MODE_TIMED : 0);
+    st_record *limit = recorder->records + (obstacles ? 0 : ST_BUFFER_RECORDS);
+    __atomic_store_n(&recorder->buffer.limit, limit, __ATOMIC_RELAXED);
+}
+
+struct st_recorder *st_recorder_create(void)
+{
+    /* Not calloc: most threads touch only the start of their buffer. */
+    struct st_recorder *recorder = malloc(sizeof *recorder);
+    if (!recorder || !st_runtime.has_exit_key ||
+        pthread_setspecific(st_runtime.exit_key, recorder) != 0) {
+        free(recorder);
+        st_runtime.ledger.lost++;
+        return NULL;
+    }
+    memset(recorder, 0, offsetof(struct st_recorder, records));
+    recorder->folded = recorder->buffer.cursor = recorder->records;
+    recorder->processor.ledger = &st_runtime.ledger;
+
+    st_lock(&st_runtime.registry);
+    recorder->processor.thread = ++st_runtime.threads_seen;
+    recorder->link = &st_runtime.recorders;
+    recorder->next = st_runtime.recorders;
+    if (recorder->next)
+        recorder->next->link = &recorder->next;
+    st_runtime.recorders = recorder;
+    st_recorder_update_limit(recorder);
+    st_unlock(&st_runtime.registry);
+
+    steptrace_thread_v1 = &recorder->buffer;
+    return st_thread.recorder = recorder;
+}
+
+static void destroy(struct st_recorder *recorder)
+{
+    *recorder->link = recorder->next;
+    if (recorder->next)
+        recorder->next->link = recorder->link;
+    st_processor_clear(&recorder->processor);
+    free(recorder);
+}
+
+/* The caller's clock is never read here: its data may be gone by the time of a report. */
+static uint64_t built_in_now(void)
+{
+    return st_runtime.clock.kind == ST_CLOCK_CALLER ? 0 : st_clock_read(&st_runtime.clock);
+}
+
+void st_recorder_fold(struct st_recorder *recorder)
+{
+    const st_record *end = __atomic_load_n(&recorder->buffer.cursor, __ATOMIC_ACQUIRE);
+    if (end <= recorder->folded)
+        return;
+    int host_errno = errno;
+    bool just_stamped =
+        st_code_op(end[-1].code) == ST_OP_ITERATION_END && st_runtime.clock.kind != ST_CLOCK_CALLER;
+    uint64_t start = just_stamped ? end[-1].stamp : built_in_now();
+    st_processor_fold(&recorder->processor, recorder->folded, end, start);
+    recorder->folded = end;
+    uint64_t finish = built_in_now();
+    recorder->processor.processing_ticks += finish > start ? finish - start : 0;
+    errno = host_errno;
+}
+
+void st_recorder_fold_own(struct st_recorder *recorder)
+{
+    unsigned mode = st_mode();
+    recorder->processor.observer = mode & ST_MODE_OBSERVED ? &st_observer : NULL;
+    st_recorder_fold(recorder);
+    recorder->processor.observer = NULL;
+    recorder->folded = recorder->records;
+    STEPTRACE_PUBLISH_(&recorder->buffer, recorder->records);
+    if (mode & ST_MODE_TIMED) {
+        recorder->in_iteration = recorder->processor.open_iterations > 0;
+        st_recorder_update_limit(recorder);
+    }
+}
+
+void st_recorder_finish_own(struct st_recorder *recorder)
+{
+    st_recorder_fold_own(recorder);
+    st_processor_finish(&recorder->processor, built_in_now());
+}
+
+void st_recorder_retire(void *own)
+{
+    struct st_recorder *recorder = own;
+    if (st_thread.inside)
+        return;
+    st_thread.inside = true;
+    steptrace_thread_v1 = &no_buffer;
+    st_thread.recorder = NULL;
+
+    st_lock(&recorder->lock);
+    st_recorder_finish_own(recorder);
+    st_processor_publish(&recorder->processor);
+    st_unlock(&recorder->lock);
+
+    st_lock(&st_runtime.registry);
+    destroy(recorder);
+    st_unlock(&st_runtime.registry);
+    st_thread.inside = false;
+}
+
+void st_recorders_gather(void)
+{
+    int host_errno = errno;
+    st_lock(&st_runtime.registry);
+    ST_FOR_EACH_RECORDER (recorder) {
+        if (!atomic_load_explicit(&recorder->is_worker, memory_order_relaxed))
+            continue;
+        st_lock(&recorder->lock);
+        st_recorder_fold(recorder);
+        st_processor_share(&recorder->processor);
+        st_unlock(&recorder->lock);
+    }
+    st_unlock(&st_runtime.registry);
+    errno = host_errno;
+}
+
+void st_recorders_settle(uint32_t loop)
+{
+    ST_FOR_EACH_RECORDER (recorder) {
+        st_lock(&recorder->lock);
+        if (recorder == st_thread.recorder)
+            st_recorder_fold_own(recorder);
+        st_processor_settle(&recorder->processor, loop);
+        st_unlock(&recorder->lock);
+    }
+}
+
+void st_recorders_stop(void)
+{
+    st_lock(&st_runtime.registry);
+    ST_FOR_EACH_RECORDER (recorder)
+        st_lock(&recorder->lock);
+}
+
+void st_recorders_resume(void)
+{
+    ST_FOR_EACH_RECORDER (recorder)
+        st_unlock(&recorder->lock);
+    st_unlock(&st_runtime.registry);
+}
+
+void st_recorders_fold(void)
+{
+    ST_FOR_EACH_RECORDER (recorder)
+        st_recorder_fold(recorder);
+}
+
+void st_recorders_publish(void)
+{
+    st_recorders_fold();
+    ST_FOR_EACH_RECORDER (recorder)
+        st_processor_publish(&recorder->processor);
+}
+
+bool st_recorders_have_records(void)
+{
+    st_recorders_publish();
+    return st_runtime.ledger.implicit.started;
+}
+
+void st_recorders_forget(void)
+{
+    ST_FOR_EACH_RECORDER (recorder) {
+        recorder->folded = __atomic_load_n(&recorder->buffer.cursor, __ATOMIC_ACQUIRE);
+        st_processor_clear(&recorder->processor);
+    }
+    st_ledger_clear(&st_runtime.ledger);
+}
+
+void st_recorders_keep_only_own(void)
+{
+    for (struct st_recorder *recorder = st_runtime.recorders, *next; recorder; recorder = next) {
+        next = recorder->next;
+        if (recorder != st_thread.recorder)
+            destroy(recorder);
+    }
+    st_runtime.threads_seen = st_thread.recorder != NULL;
+    if (st_thread.recorder)
+        st_thread.recorder->processor.thread = 1;
+}

@@ -1,0 +1,58 @@
+/* A thread's buffer and processor. The thread appends without a lock. Any thread that holds the
+ * recorder's lock may fold what has been appended, but only its own rewinds the buffer. */
+#ifndef ST_RUNTIME_RECORDER_H
+#define ST_RUNTIME_RECORDER_H
+
+#include "process/processor.h"
+#include "runtime/state.h"
+
+enum {
+    ST_BUFFER_RECORDS = 4096,
+    ST_BUFFER_SLACK = 4 /* the most that one call appends, so that one check does for all */
+};
+
+struct st_recorder {
+    struct steptrace_buffer_v1 buffer;
+    struct st_lock lock;
+    atomic_bool is_worker;
+    bool has_meeting;  /* it may have an iteration that workers contribute to */
+    bool in_iteration; /* kept up only while reports are timed */
+    const st_record *folded;
+    struct st_recorder *next, **link;
+    struct st_processor processor;
+    _Alignas(16) st_record records[ST_BUFFER_RECORDS + ST_BUFFER_SLACK];
+};
+
+/* For the holder of the registry's lock. */
+#define ST_FOR_EACH_RECORDER(each) \
+    for (struct st_recorder * (each) = st_runtime.recorders; (each); (each) = (each)->next)
+
+/* Gives the calling thread its recorder; NULL without memory. */
+struct st_recorder *st_recorder_create(void);
+
+/* The caller of these holds the recorder's lock. */
+void st_recorder_fold(struct st_recorder *recorder);
+void st_recorder_fold_own(struct st_recorder *recorder);
+void st_recorder_update_limit(struct st_recorder *recorder);
+void st_recorder_finish_own(struct st_recorder *recorder);
+
+/* The destructor of st_runtime.exit_key. */
+void st_recorder_retire(void *own);
+
+/* Hands every worker's finished steps to their iterations. The caller holds no lock. */
+void st_recorders_gather(void);
+
+/* Brings a loop's account up to date. The caller holds the registry's lock. */
+void st_recorders_settle(uint32_t loop);
+
+void st_recorders_stop(void);
+void st_recorders_resume(void);
+
+/* While stopped. */
+void st_recorders_fold(void);
+void st_recorders_publish(void);
+bool st_recorders_have_records(void);
+void st_recorders_forget(void);
+void st_recorders_keep_only_own(void);
+
+#endif

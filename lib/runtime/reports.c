@@ -1,0 +1,178 @@
+#include "runtime/reports.h"
+
+#include <errno.h>
+
+#include "runtime/api.h"
+#include "runtime/configure.h"
+#include "runtime/control.h"
+#include "runtime/messages.h"
+#include "runtime/recorder.h"
+
+struct request {
+    int occasion;
+    enum st_extent extent;
+};
+
+struct profiles {
+    struct steptrace_profile *window, *run;
+};
+
+static bool is_empty(const struct steptrace_profile *profile)
+{
+    return !profile->loop_count && !profile->problems.count;
+}
+
+/* While stopped. A failure leaves the window open, so that the next report has its figures. */
+static int take_profiles(const struct request *request, struct profiles *taken,
+                         struct st_error *error)
+{
+    uint64_t now_ns = st_snapshot_now_ns();
+    st_recorders_publish();
+    bool at_end = request->occasion == ST_AT_END;
+    if ((at_end || st_outputs_want_run_midway(&st_runtime.settings.output)) &&
+        !(taken->run = st_snapshot_stopped(ST_EXTENT_RUN, now_ns, error)))
+        return -1;
+    if (at_end && !st_runtime.windows)
+        return 0;
+    if (!(taken->window = st_snapshot_stopped(request->extent, now_ns, error)))
+        return -1;
+    st_export_close_window(&st_runtime.ledger, request->extent, now_ns);
+    if (!is_empty(taken->window))
+        taken->window->run.window = ++st_runtime.windows;
+    return 0;
+}
+
+static int make_report(void *argument, struct st_error *error)
+{
+    const struct request *request = argument;
+    struct st_output_list *outputs = &st_runtime.settings.output;
+    if (st_outputs_are_none(outputs) || (st_runtime.finished && request->occasion != ST_AT_END))
+        return 0;
+
+    uint64_t start_ns = st_system_ns(CLOCK_MONOTONIC);
+    struct profiles taken = {0};
+    st_recorders_stop();
+    int status = take_profiles(request, &taken, error);
+    bool never_on = !st_runtime.settings.enable.on && !st_runtime.ledger.records;
+    st_recorders_resume();
+
+    if (status) {
+        st_say_on_any_rank(error->message);
+    } else if (!never_on) {
+        /* With no window before it, the last one is the run. */
+        struct st_report report = {.occasion = request->occasion,
+                                   .run = taken.run,
+                                   .one_of_many = st_runtime.identity.has_peers};
+        report.window = !taken.window ? taken.run : is_empty(taken.window) ? NULL : taken.window;
+        status = st_outputs_write(outputs, &report, error);
+    }
+    st_profile_free(taken.window);
+    st_profile_free(taken.run);
+    st_runtime.reporting_ns += st_system_ns(CLOCK_MONOTONIC) - start_ns;
+    return status;
+}
+
+/* The thread that moves the deadline on is the one that reports. */
+static bool passes_deadline(uint64_t stamp)
+{
+    uint64_t period_ns = st_runtime.period_ns, deadline_ns = st_runtime.deadline_ns;
+    uint64_t now_ns =
+        st_runtime.clock.kind == ST_CLOCK_COUNTER ? st_system_ns(CLOCK_MONOTONIC_COARSE) : stamp;
+    if (!period_ns || (deadline_ns && now_ns < deadline_ns))
+        return false;
+    uint64_t late_ns = deadline_ns ? (now_ns - deadline_ns) % period_ns : 0;
+    return atomic_compare_exchange_strong(&st_runtime.deadline_ns, &deadline_ns,
+                                          now_ns - late_ns + period_ns) &&
+           deadline_ns;
+}
+
+/* Its failures are said, and are no failure of any call that the program made. */
+static int make_unasked_report(void *argument, struct st_error *error)
+{
+    make_report(argument, error);
+    return 0;
+}
+
+void st_report_if_due(bool loop_is_due, uint64_t stamp)
+{
+    bool is_time = stamp != ST_NO_STAMP && passes_deadline(stamp);
+    if (!is_time && !loop_is_due)
+        return;
+    st_poll_gpu();
+    st_control_run(
+        make_unasked_report,
+        &(struct request){ST_AT_INTERVAL, is_time ? ST_EXTENT_WINDOW : ST_EXTENT_DUE_WINDOW});
+}
+
+int steptrace_flush(void)
+{
+    st_poll_gpu();
+    return st_control_run(make_report, &(struct request){ST_AT_FLUSH, ST_EXTENT_WINDOW});
+}
+
+static int finish(void *unused, struct st_error *error)
+{
+    (void)unused;
+    st_recorders_stop();
+    st_recorders_fold();
+    if (st_thread.recorder)
+        st_recorder_finish_own(st_thread.recorder);
+    st_runtime.finished = true;
+    st_configure_apply();
+    st_recorders_resume();
+    if (st_runtime.reported_in_merge)
+        return 0;
+    return make_unasked_report(&(struct request){ST_AT_END, ST_EXTENT_WINDOW}, error);
+}
+
+void st_report_at_exit(void)
+{
+    if (st_thread.inside) {
+        struct st_call call;
+        st_call_enter(&call);
+        st_say_on_any_rank(
+            "no report at exit: a signal handler ended the program while steptrace was at work");
+        st_call_leave(&call, 0);
+        return;
+    }
+    st_poll_gpu();
+    st_control_run(finish, NULL);
+}
+
+int steptrace_write(const char *format, FILE *out)
+{
+    if (!format || !out)
+        return steptrace_private_fail(EINVAL, "steptrace_write needs a format and a stream");
+    struct st_call call;
+    st_call_enter(&call);
+    const struct st_format *chosen = st_format_by_name(format, &call.error);
+    struct steptrace_profile *profile = chosen ? st_snapshot(&call.error) : NULL;
+    int status =
+        profile ? st_format_write(chosen, out, profile, &(struct st_print_options){0}, &call.error)
+                : -1;
+    st_profile_free(profile);
+    return st_call_leave(&call, status);
+}
+
+static int write_merge(void *report, struct st_error *error)
+{
+    return st_outputs_write(&st_runtime.settings.output, report, error);
+}
+
+int steptrace_private_write_merged(const struct steptrace_profile *merged, bool whole_job)
+{
+    return st_control_run(write_merge,
+                          &(struct st_report){ST_AT_END, merged, merged, true, !whole_job});
+}
+
+static int mark_reported(void *unused, struct st_error *error)
+{
+    (void)unused, (void)error;
+    st_runtime.reported_in_merge = true;
+    return 0;
+}
+
+void steptrace_private_mark_reported(void)
+{
+    st_control_run(mark_reported, NULL);
+}

@@ -1,0 +1,82 @@
+#include "runtime/snapshot.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "runtime/control.h"
+#include "runtime/recorder.h"
+
+void st_poll_gpu(void)
+{
+    const struct steptrace_private_gpu_hooks *hooks = st_runtime.gpu_hooks;
+    if (hooks && !st_thread.inside) {
+        int host_errno = errno;
+        hooks->poll();
+        errno = host_errno;
+    }
+}
+
+uint64_t st_snapshot_now_ns(void)
+{
+    struct st_clock *clock = &st_runtime.clock;
+    if (clock->kind == ST_CLOCK_CALLER)
+        return 0;
+    uint64_t stamp = ST_MAX(st_clock_read(clock), clock->origin);
+    return st_ticks_to_ns(stamp - clock->origin, st_clock_rate(clock, stamp));
+}
+
+/* A clock read for each record, plus the measured time of processing and of earlier reports. */
+static void estimate_overhead(struct st_run *run)
+{
+    struct st_clock *clock = &st_runtime.clock;
+    if (clock->kind == ST_CLOCK_CALLER)
+        return;
+    double reading_ns = (double)run->records * st_clock_read_cost_ns(clock);
+    uint64_t processing_ns = st_ticks_to_ns(st_runtime.ledger.processing_ticks, clock->rate);
+    run->overhead_ns = (double)((uint64_t)reading_ns + processing_ns + st_runtime.reporting_ns);
+}
+
+static bool describe_run(struct steptrace_profile *profile, uint64_t now_ns)
+{
+    const struct st_implicit *span = &st_runtime.ledger.implicit;
+    struct st_run *run = &profile->run;
+    run->unit = st_runtime.settings.unit;
+    run->complete = st_runtime.finished;
+    run->records = st_runtime.ledger.records;
+    run->elapsed_ns = span->started ? ST_MAX(now_ns, span->latest_ns) - span->start_ns : 0;
+    estimate_overhead(run);
+    for (size_t i = 0; i < st_runtime.meta_count; i++) {
+        const char *key = st_profile_string(profile, st_runtime.meta[i].key);
+        const char *value = st_profile_string(profile, st_runtime.meta[i].value);
+        if (!key || !value || !st_profile_set_meta(profile, key, value))
+            return false;
+    }
+    run->clock = st_profile_string(profile, st_clock_name(&st_runtime.clock));
+    return run->clock && st_identity_describe(&st_runtime.identity, profile);
+}
+
+struct steptrace_profile *st_snapshot_stopped(enum st_extent extent, uint64_t now_ns,
+                                              struct st_error *error)
+{
+    struct steptrace_profile *profile = st_profile_new();
+    if (profile && describe_run(profile, now_ns) &&
+        st_export(&st_runtime.ledger, extent, now_ns, profile))
+        return profile;
+    st_profile_free(profile);
+    st_fail(error, ENOMEM, "no memory to make a report");
+    return NULL;
+}
+
+struct steptrace_profile *st_snapshot(struct st_error *error)
+{
+    st_poll_gpu();
+    if (st_control_lock(error) != 0)
+        return NULL;
+    st_recorders_stop();
+    uint64_t now_ns = st_snapshot_now_ns();
+    st_recorders_publish();
+    struct steptrace_profile *profile = st_snapshot_stopped(ST_EXTENT_RUN, now_ns, error);
+    st_recorders_resume();
+    st_control_unlock();
+    return profile;
+}

@@ -1,0 +1,83 @@
+/* The process's one recorder: all of steptrace's mutable global state.
+ *
+ * Locks are taken in this order: `control`, `registry`, threads', the ledger's, an account's.
+ * "Stopped" means holding the registry's lock and every thread's. Threads then still append
+ * records, but none processes any. */
+#ifndef ST_RUNTIME_STATE_H
+#define ST_RUNTIME_STATE_H
+
+#include <pthread.h>
+
+#include "process/ledger.h"
+#include "runtime/outputs.h"
+#include "runtime/private.h"
+#include "runtime/settings.h"
+
+/* The settings that threads read without a lock. */
+enum st_mode {
+    ST_MODE_OTHER_CLOCK = 1,
+    ST_MODE_OBSERVED = 2, /* each is processed at once, for `echo` or `nvtx` */
+    ST_MODE_CPU_TIME = 4,
+    ST_MODE_TIMED = 8, /* outside iterations, nothing else would notice that a report is due */
+    ST_MODE_OUT_OF_LINE = 15, /* any of those keeps records off the inline path */
+    ST_MODE_LOOP_LIST = 16,
+    ST_MODE_GPU_SYNC = 32
+};
+
+struct st_meta_pair {
+    char *key, *value;
+};
+
+struct st_runtime {
+    struct st_names names, objects;
+    struct st_ledger ledger;
+
+    /* Changed while stopped, with `control` held. */
+    struct st_clock clock;
+    struct st_settings settings;
+    _Atomic unsigned mode;
+    _Atomic uint64_t period_ns; /* between timed reports */
+    bool finished;
+
+    /* Held through a change of settings and through a report. */
+    pthread_mutex_t control;
+    struct st_identity identity;
+    uint64_t windows, reporting_ns;
+    bool reported_in_merge;
+    char *launch_directory;
+    _Atomic uint64_t deadline_ns; /* of the next timed report; 0 until a record sets it */
+
+    struct st_lock registry;
+    struct st_recorder *recorders;
+    uint32_t threads_seen;
+    struct st_meta_pair *meta;
+    size_t meta_count, meta_capacity;
+
+    atomic_bool started, acting_as_nvtx_tool;
+    _Atomic(const struct steptrace_private_gpu_hooks *) gpu_hooks;
+    _Atomic uint64_t launches;
+    pthread_key_t exit_key;
+    bool has_exit_key;
+};
+
+extern struct st_runtime st_runtime;
+
+struct st_thread {
+    struct st_recorder *recorder; /* NULL until it first records */
+    /* Set while it holds a lock or runs the caller's clock. A call that arrives then, from a
+     * signal handler, an allocator or that clock, must do nothing. */
+    bool inside;
+    bool stopped_for_fork;
+};
+
+extern _Thread_local struct st_thread st_thread;
+
+/* Reads the environment and sets everything up, once. The caller has set st_thread.inside. */
+void st_runtime_start(void);
+
+static inline unsigned st_mode(void)
+{
+    return atomic_load_explicit(&st_runtime.mode, memory_order_relaxed);
+}
+
+#endif
