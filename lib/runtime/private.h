@@ -64,8 +64,8 @@ STEPTRACE_API void steptrace_private_set_rank(int rank, int size);
 STEPTRACE_API int steptrace_private_write_merged(const struct steptrace_profile *merged,
                                                  bool whole_job);
 
-/* This rank's work has been reported in a merge: it writes nothing at exit. */
-STEPTRACE_API void steptrace_private_mark_reported(void);
+/* Whether this rank's work has been reported in a merge, so that it writes nothing at exit. */
+STEPTRACE_API void steptrace_private_mark_reported(bool reported);
 
 /* This process receives NVTX ranges, so the `nvtx` setting must emit none. */
 STEPTRACE_API void steptrace_private_act_as_nvtx_tool(void);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "profile/merge.h"
 #include "runtime/api.h"
 #include "runtime/configure.h"
 #include "runtime/control.h"
@@ -154,9 +155,22 @@ int steptrace_write(const char *format, FILE *out)
     return st_call_leave(&call, status);
 }
 
-static int write_merge(void *report, struct st_error *error)
+/* The copy gives a lone rank the form of a merge. It stands for the report at exit. */
+static int write_merge(void *argument, struct st_error *error)
 {
-    return st_outputs_write(&st_runtime.settings.output, report, error);
+    struct st_report *report = argument;
+    if (!st_runtime.settings.enable.on && !report->run->run.records)
+        return 0;
+    struct steptrace_profile *copy = st_profile_new();
+    int status = copy ? st_profile_merge(copy, report->run, ST_MERGE_RANKS, error)
+                      : st_fail(error, ENOMEM, "no memory to write the report");
+    if (!status) {
+        copy->run.complete = true;
+        report->run = report->window = copy;
+        status = st_outputs_write(&st_runtime.settings.output, report, error);
+    }
+    st_profile_free(copy);
+    return status;
 }
 
 int steptrace_private_write_merged(const struct steptrace_profile *merged, bool whole_job)
@@ -165,14 +179,14 @@ int steptrace_private_write_merged(const struct steptrace_profile *merged, bool 
                           &(struct st_report){ST_AT_END, merged, merged, true, !whole_job});
 }
 
-static int mark_reported(void *unused, struct st_error *error)
+static int mark_reported(void *reported, struct st_error *error)
 {
-    (void)unused, (void)error;
-    st_runtime.reported_in_merge = true;
+    (void)error;
+    st_runtime.reported_in_merge = *(const bool *)reported;
     return 0;
 }
 
-void steptrace_private_mark_reported(void)
+void steptrace_private_mark_reported(bool reported)
 {
-    st_control_run(mark_reported, NULL);
+    st_control_run(mark_reported, &reported);
 }
