@@ -141,6 +141,8 @@ void st_json_record(struct st_json *json, const struct st_trace_record *record)
         st_json_null(json, to, "row");
     else
         st_json_integer(json, to, "row", record->row);
+    if (record->infinity)
+        st_json_number(json, to, "infinity", record->infinity);
     if (record->op == ST_TRACE_TIME)
         st_json_integer(json, to, "duration_ns", record->duration_ns);
     if (record->thread)

@@ -55,6 +55,7 @@ static struct st_trace_record load_record(const struct st_node *node)
         record.repaired = st_node_bool(node, "repaired", false);
     } else if (record.op != ST_TRACE_MARK) {
         record.value = st_node_number(node, "value", -DBL_MAX, DBL_MAX, NAN);
+        record.infinity = (int8_t)st_node_number(node, "infinity", -1, 1, 0);
     } else if (st_node_has(node, "duration_ns")) {
         record.op = ST_TRACE_TIME;
         record.duration_ns = st_node_amount(node, "duration_ns", UINT64_MAX, 0);

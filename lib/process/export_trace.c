@@ -39,6 +39,8 @@ static bool convert(struct st_export *export, const struct st_kept_trace *kept,
     };
     if (is_value) {
         memcpy(&record->value, &entry->argument, sizeof record->value);
+        if (isinf(record->value))
+            record->infinity = record->value < 0 ? -1 : 1;
         record->value = isfinite(record->value) ? record->value : NAN;
     } else if (entry->op == ST_TRACE_TIME) {
         record->duration_ns = entry->argument;

@@ -2,6 +2,7 @@
 #ifndef ST_PROFILE_TRACE_H
 #define ST_PROFILE_TRACE_H
 
+#include <math.h>
 #include <stddef.h>
 
 #include "profile/figures.h"
@@ -36,12 +37,19 @@ struct st_trace_record {
     uint32_t row;    /* the step's or mark's index among the loop's rows, or ST_NONE */
     bool is_loop;    /* the begin or end of an inner loop's iteration */
     bool repaired;   /* an end that the program did not make */
+    int8_t infinity; /* 1 or -1 where the value was infinite, and else 0 */
     const char *name;
     const char *object;      /* or NULL; an end repeats its begin's */
     double value;            /* of a set or an add; NaN for any that is not finite */
     uint64_t duration_ns;    /* of ST_TRACE_TIME */
     struct st_trace_gpu gpu; /* on a begin */
 };
+
+/* The value as the program gave it. */
+static inline double st_given_value(const struct st_trace_record *record)
+{
+    return record->infinity ? record->infinity * INFINITY : record->value;
+}
 
 struct st_trace {
     uint64_t iteration, duration_ns, dropped;
