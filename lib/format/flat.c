@@ -85,7 +85,9 @@ bool st_print_flat(FILE *out, const struct steptrace_profile *profile,
 
     fputs("Flat profile, ", out);
     st_write_scope(out, &profile->run);
-    fprintf(out, ": %s\n", st_duration_text(flat.covered_ns / flat.ranks, flat.unit).text);
+    fprintf(out, ": %s\n",
+            pooled.count ? st_duration_text(flat.covered_ns / flat.ranks, flat.unit).text
+                         : "no statistics");
     bool ok = st_grid_print(&flat.grid, out, options);
     mention_uncounted_loops(out, profile, &flat.labels);
     return st_labels_free(&flat.labels) && ok;

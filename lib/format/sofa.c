@@ -27,8 +27,7 @@ static void write_record(FILE *out, const struct st_trace_record *record, uint32
     fprintf(out, "%*s%s", (int)(2 * depth), "", verbs[record->op]);
     st_text_write(out, record->name);
     if (record->op == ST_TRACE_SET || record->op == ST_TRACE_ADD) {
-        fprintf(out, " %c= %g", record->op == ST_TRACE_SET ? ' ' : '+',
-                isnan(record->value) ? NAN : record->value);
+        fprintf(out, " %c= %g", record->op == ST_TRACE_SET ? ' ' : '+', st_given_value(record));
     } else if (record->object) {
         fputs(" on ", out);
         st_text_write(out, record->object);

@@ -1,13 +1,14 @@
 /* The `sofa-ljson` format: one member of the object that SOFA's plotting scripts read. */
-#include <cJSON.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/keyword.h"
+#include "base/utf8.h"
 #include "format/printers.h"
 #include "format/sofa_cells.h"
+#include "format/width.h"
 
 struct keys {
     const struct st_loop *loop;
@@ -75,29 +76,33 @@ static bool assign_keys(struct keys *keys)
     return ok;
 }
 
-static bool write_string(FILE *out, const char *text)
+/* JSON would let C1 and direction controls pass, but this format may go to a terminal. */
+static void write_string(FILE *out, const char *text)
 {
-    cJSON *string = cJSON_CreateStringReference(text);
-    char *quoted = cJSON_PrintUnformatted(string);
-    cJSON_Delete(string);
-    if (!quoted)
-        return false;
-    fputs(quoted, out);
-    cJSON_free(quoted);
-    return true;
+    fputc('"', out);
+    for (size_t length; *text; text += length) {
+        uint32_t code;
+        length = st_utf8_decode(text, &code);
+        if (st_character_width(code) >= 0)
+            fprintf(out, "%s%.*s", code == '"' || code == '\\' ? "\\" : "", (int)length, text);
+        else if (code <= 0xffff)
+            fprintf(out, "\\u%04x", code);
+        else
+            fprintf(out, "\\u%04x\\u%04x", 0xd800 + ((code - 0x10000) >> 10),
+                    0xdc00 + (code & 0x3ff));
+    }
+    fputc('"', out);
 }
 
-static bool write_row(FILE *out, const struct keys *keys, uint32_t at)
+static void write_row(FILE *out, const struct keys *keys, uint32_t at)
 {
     static const char *const names[ST_SOFA_FIGURES] = {"Level", "Start", "Num",   "Min",    "Max",
                                                        "Mean",  "Dev",   "Total", "Percent"};
     const struct st_row *row = &keys->loop->rows[at];
     fputs(at ? ",\n  " : "\n  ", out);
-    if (!write_string(out, keys->of_row[at]))
-        return false;
+    write_string(out, keys->of_row[at]);
     fputs(": {\"Father\": ", out);
-    if (!write_string(out, at ? keys->of_row[row->parent] : "None"))
-        return false;
+    write_string(out, at ? keys->of_row[row->parent] : "None");
 
     double figures[ST_SOFA_FIGURES];
     st_sofa_figures(keys->loop, row, figures);
@@ -107,7 +112,6 @@ static bool write_row(FILE *out, const struct keys *keys, uint32_t at)
                 isfinite(figures[i]) ? st_trim(cell.text) : "null");
     }
     fputs("}}", out);
-    return true;
 }
 
 static const struct st_loop *first_named_loop(const struct steptrace_profile *profile)
@@ -133,7 +137,7 @@ bool st_print_sofa_ljson(FILE *out, const struct steptrace_profile *profile,
     bool ok = keys.of_row && keys.strings && assign_keys(&keys);
     fprintf(out, "\"%" PRIu64 "\": {", loop->ended);
     for (uint32_t i = 0; ok && i < loop->row_count; i++)
-        ok = write_row(out, &keys, i);
+        write_row(out, &keys, i);
     fputs("\n}", out);
     free(keys.of_row);
     st_profile_free(keys.strings);

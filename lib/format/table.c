@@ -13,12 +13,14 @@
 #include "format/printers.h"
 #include "format/wording.h"
 
+enum { VALUE_NAME_WIDTH = 32 };
+
 static void add_value(struct st_table *table, struct st_grid *grid, const struct st_loop *loop,
                       const struct st_value *value)
 {
     const struct st_moments *samples = &value->samples;
     st_grid_row(grid, ST_STYLE_PLAIN, 0);
-    st_grid_cell(grid, st_label(&table->labels, value->name, ST_TABLE_MENTION_WIDTH).text);
+    st_grid_cell(grid, st_label(&table->labels, value->name, VALUE_NAME_WIDTH).text);
     st_grid_cell(grid, st_count_text((double)samples->count / st_rank_count(loop)).text);
     st_grid_cell(grid, st_scalar_text(samples->count ? samples->min : NAN).text);
     st_grid_cell(grid, st_scalar_text(st_moments_mean(samples)).text);
@@ -30,12 +32,14 @@ static void add_value(struct st_table *table, struct st_grid *grid, const struct
 static void warn_of_non_finite(struct st_table *table, const struct st_loop *loop,
                                const struct st_value *value)
 {
-    fprintf(table->out, "Left out of %s: %" PRIu64 " NaN or infinite sample%s",
-            st_label(&table->labels, value->name, ST_TABLE_MENTION_WIDTH).text, value->non_finite,
+    FILE *out = table->prose.file;
+    fprintf(out, "Left out of %s: %" PRIu64 " NaN or infinite sample%s",
+            st_label(&table->labels, value->name, VALUE_NAME_WIDTH).text, value->non_finite,
             st_plural(value->non_finite));
     if (!loop->implicit)
-        fprintf(table->out, ", first in iteration %" PRIu64, value->first_non_finite_iteration);
-    fputs(".\n", table->out);
+        fprintf(out, ", first in iteration %" PRIu64, value->first_non_finite_iteration);
+    fputc('.', out);
+    st_table_paragraph(table, ST_STYLE_PLAIN);
 }
 
 static bool print_values(struct st_table *table, const struct st_loop *loop)
@@ -88,16 +92,13 @@ static bool print_figures(struct st_table *table, const struct st_loop *loop)
 
 static bool print_loop(struct st_table *table, const struct st_loop *loop)
 {
-    FILE *out = table->out;
-    fputc('\n', out);
-    st_style_begin(out, ST_STYLE_BOLD, table->options);
-    fputs(st_label(&table->labels, loop->name, ST_TABLE_MENTION_WIDTH).text, out);
-    st_style_end(out, ST_STYLE_BOLD, table->options);
-    fputs(": ", out);
-    st_write_iterations(out, table->run, loop);
-    fputc('\n', out);
+    fputc('\n', table->out);
+    fprintf(table->prose.file,
+            "%s: ", st_label(&table->labels, loop->name, ST_TABLE_MENTION_WIDTH).text);
+    st_write_iterations(table->prose.file, table->run, loop);
+    st_table_paragraph(table, ST_STYLE_BOLD);
     if (loop->unfinished)
-        fprintf(out, "%" PRIu64 " unfinished iteration%s left out.\n", loop->unfinished,
+        fprintf(table->out, "%" PRIu64 " unfinished iteration%s left out.\n", loop->unfinished,
                 loop->unfinished == 1 ? " is" : "s are");
     if (!print_figures(table, loop))
         return false;
@@ -120,13 +121,15 @@ static void print_overhead(FILE *out, const struct st_run *run)
             run->window ? " so far" : "");
 }
 
-static bool print_top_finding(const struct st_table *table, const struct steptrace_profile *profile)
+static bool print_top_finding(struct st_table *table, const struct steptrace_profile *profile)
 {
     char *sentence = NULL;
     if (!profile->run.window && !st_top_finding(profile, &sentence))
         return false;
-    if (sentence)
-        fprintf(table->out, "Top finding: %s\n", sentence);
+    if (sentence) {
+        fprintf(table->prose.file, "Top finding: %s", sentence);
+        st_table_paragraph(table, ST_STYLE_PLAIN);
+    }
     free(sentence);
     return true;
 }
@@ -137,6 +140,8 @@ bool st_print_table(FILE *out, const struct steptrace_profile *profile,
     if (!profile->loop_count && !profile->problems.count)
         return true;
     struct st_table table = {.out = out, .run = &profile->run, .options = options};
+    if (!st_memory_stream_open(&table.prose))
+        return false;
     fputs("steptrace: ", out);
     st_write_scope(out, &profile->run);
     fputc('\n', out);
@@ -146,5 +151,10 @@ bool st_print_table(FILE *out, const struct steptrace_profile *profile,
         ok = print_loop(&table, profile->loops[i]);
     st_table_problems(&table, &profile->problems, false);
     print_overhead(out, &profile->run);
-    return st_labels_free(&table.labels) && ok && print_top_finding(&table, profile);
+    ok = ok && print_top_finding(&table, profile);
+
+    char *prose = st_memory_stream_close(&table.prose, NULL);
+    ok = ok && prose;
+    free(prose);
+    return st_labels_free(&table.labels) && ok;
 }

@@ -2,13 +2,14 @@
 #ifndef ST_FORMAT_TABLE_H
 #define ST_FORMAT_TABLE_H
 
+#include "base/memory_stream.h"
 #include "format/grid.h"
 #include "format/labels.h"
 
 enum {
     ST_TABLE_WIDTH = 110,
     ST_TABLE_DISTRIBUTION_CELLS = 5,
-    ST_TABLE_MENTION_WIDTH = 40 /* of a name outside the tree */
+    ST_TABLE_MENTION_WIDTH = 60 /* of a name in a sentence, as in a path */
 };
 
 struct st_table {
@@ -16,6 +17,7 @@ struct st_table {
     const struct st_run *run;
     const struct st_print_options *options;
     struct st_labels labels;
+    struct st_memory_stream prose; /* sentences go here, and st_table_paragraph prints them */
 
     /* Set by st_table_tree, for all that is printed about that loop. */
     const struct st_loop *loop;
@@ -32,6 +34,9 @@ bool st_table_sections(struct st_table *table);
 
 void st_table_problems(struct st_table *table, const struct st_problems *problems, bool in_loop);
 
+/* Prints the prose written since the last call, in lines that keep within the table's width. */
+void st_table_paragraph(struct st_table *table, enum st_style style);
+
 /* Starts a row of a grid with the name of one of the loop's rows. */
 void st_table_start_row(struct st_table *table, struct st_grid *grid, const struct st_row *row);
 
@@ -46,8 +51,5 @@ void st_table_distribution(const struct st_table *table, struct st_grid *grid,
     {"min", .group = (heading)}, {"mean", .group = (heading)}, {"max", .group = (heading)}, \
     {"stddev", .group = (heading)}, {"p99", .group = (heading)}
 /* clang-format on */
-
-/* A row within a sentence: its path from below the root, or the root's own name. */
-void st_table_write_path(struct st_table *table, const struct st_row *row);
 
 #endif

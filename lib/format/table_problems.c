@@ -9,7 +9,7 @@ static const char *const limit_phrases[ST_LIMITS] = {
     [ST_LIMIT_NAMES] = "there were more than 65,536 names",
     [ST_LIMIT_MEMORY] = "memory ran out",
     [ST_LIMIT_ROWS] = "the loop had more than 16,384 rows, values or problems",
-    [ST_LIMIT_DEPTH] = "steps were nested more than 256 deep",
+    [ST_LIMIT_DEPTH] = "nesting passed 256 levels",
 };
 
 static void write_limits(FILE *out, uint32_t limits)
@@ -25,7 +25,7 @@ static void write_limits(FILE *out, uint32_t limits)
 
 static void write_what_happened(struct st_table *table, const struct st_problem *problem)
 {
-    FILE *out = table->out;
+    FILE *out = table->prose.file;
     struct st_label name = {"a step"};
     if (problem->name)
         name = st_label(&table->labels, problem->name, ST_TABLE_MENTION_WIDTH);
@@ -37,7 +37,7 @@ static void write_what_happened(struct st_table *table, const struct st_problem 
         fprintf(out, "%s was ended while not open, which was ignored", name.text);
         break;
     case ST_PROBLEM_CLOCK_BACKWARDS:
-        fputs("the clock went back, so time stood still until it caught up", out);
+        fputs("the clock went back, so time stood still for a while", out);
         break;
     default:
         fprintf(out, "records%s%s were dropped", problem->name ? " of " : "",
@@ -48,14 +48,12 @@ static void write_what_happened(struct st_table *table, const struct st_problem 
 
 void st_table_problems(struct st_table *table, const struct st_problems *problems, bool in_loop)
 {
-    FILE *out = table->out;
+    FILE *out = table->prose.file;
     if (!problems->count)
         return;
-    fputc('\n', out);
-    st_style_begin(out, ST_STYLE_BAD, table->options);
+    fputc('\n', table->out);
     fputs(in_loop ? "Problems:" : "Problems outside loops:", out);
-    st_style_end(out, ST_STYLE_BAD, table->options);
-    fputc('\n', out);
+    st_table_paragraph(table, ST_STYLE_BAD);
 
     for (size_t i = 0; i < problems->count; i++) {
         const struct st_problem *problem = &problems->items[i];
@@ -68,6 +66,7 @@ void st_table_problems(struct st_table *table, const struct st_problems *problem
         if (in_loop)
             fprintf(out, ", %sin iteration %" PRIu64, problem->count == 1 ? "" : "first ",
                     problem->first_iteration);
-        fputs(")\n", out);
+        fputc(')', out);
+        st_table_paragraph(table, ST_STYLE_PLAIN);
     }
 }

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "format/averages.h"
 #include "format/number.h"
+#include "format/path.h"
 #include "format/table.h"
 #include "format/wording.h"
 
@@ -61,22 +62,24 @@ static void explain_missing_gpu_times(struct st_table *table, const struct st_ro
     const struct st_gpu_figures *gpu = &row->figures.gpu;
     if (!gpu->pending && !st_gpu_unmeasured(gpu))
         return;
-    fputs("No GPU time for ", table->out);
-    st_table_write_path(table, row);
+    FILE *out = table->prose.file;
+    fputs("No GPU time for ", out);
+    st_path_write(out, table->loop, row - table->loop->rows, &table->labels);
     const char *separator = ": ";
     if (gpu->pending) {
-        fprintf(table->out, ": %" PRIu64 " call%s pending", gpu->pending, st_plural(gpu->pending));
+        fprintf(out, ": %" PRIu64 " call%s pending", gpu->pending, st_plural(gpu->pending));
         separator = ", ";
     }
     for (int reason = 0; reason < ST_GPU_REASONS; reason++) {
         uint64_t calls = gpu->unmeasured[reason];
         if (calls) {
-            fprintf(table->out, "%s%" PRIu64 " call%s unmeasured (%s)", separator, calls,
-                    st_plural(calls), st_gpu_reason_phrases[reason]);
+            fprintf(out, "%s%" PRIu64 " call%s unmeasured (%s)", separator, calls, st_plural(calls),
+                    st_gpu_reason_phrases[reason]);
             separator = ", ";
         }
     }
-    fputs(".\n", table->out);
+    fputc('.', out);
+    st_table_paragraph(table, ST_STYLE_PLAIN);
 }
 
 static bool print_gpu(struct st_table *table, const struct st_gpu_total *gpu)

@@ -5,12 +5,12 @@
 #include "base/array.h"
 #include "format/averages.h"
 #include "format/number.h"
+#include "format/path.h"
 #include "format/table.h"
 
 enum {
     NARROWEST_TREE = 32, /* a wide unit widens the table, and does not crush the names */
-    NARROWEST_NAME = 16, /* rows too deep to leave this much are indented no further */
-    PATH_NAMES = 3
+    NARROWEST_NAME = 16  /* rows too deep to leave this much are indented no further */
 };
 
 static const char *kind_suffix(const struct st_row *row)
@@ -34,21 +34,6 @@ void st_table_start_row(struct st_table *table, struct st_grid *grid, const stru
     st_grid_row(grid, row->depth ? ST_STYLE_PLAIN : ST_STYLE_BOLD, levels);
     st_grid_cellf(grid, "%s%s%s", depth, st_label(&table->labels, row->name, width).text,
                   kind_suffix(row));
-}
-
-void st_table_write_path(struct st_table *table, const struct st_row *row)
-{
-    const char *names[PATH_NAMES] = {row->name};
-    size_t count = 1;
-    for (; row->depth > 1 && count < PATH_NAMES; count++) {
-        row = &table->loop->rows[row->parent];
-        names[count] = row->name;
-    }
-    fputs(row->depth > 1 ? "... > " : "", table->out);
-    while (count--)
-        fprintf(table->out, "%s%s",
-                st_label(&table->labels, names[count], ST_TABLE_MENTION_WIDTH).text,
-                count ? " > " : "");
 }
 
 void st_table_duration(const struct st_table *table, struct st_grid *grid, double ns)
@@ -120,7 +105,7 @@ static void add_account(const struct st_table *table, struct st_grid *grid,
     double unaccounted_ns = over ? 0 : account.unaccounted_ns;
     st_grid_row(grid, over ? ST_STYLE_BAD : ST_STYLE_DIM, indentation(table, parent->depth + 1));
     st_grid_spill(grid);
-    st_grid_cellf(grid, "(unaccounted; %s = %s accounted)",
+    st_grid_cellf(grid, "(unaccounted; children account for %s, %s)",
                   per_iteration(table, account.accounted_ns).text,
                   share_of(parent, account.accounted_ns).text);
     st_grid_skip(grid, 1 + ST_TABLE_DISTRIBUTION_CELLS);
@@ -145,6 +130,7 @@ static void add_rows(struct st_table *table, struct st_grid *grid)
 static bool fit_names(struct st_table *table, struct st_grid figures)
 {
     size_t wanted = 0;
+    table->name_width = ST_TABLE_WIDTH;
     for (size_t i = 0; i < table->loop->row_count; i++) {
         const struct st_row *row = &table->loop->rows[i];
         size_t name = st_text_width(st_name_text(row->name, ST_TABLE_WIDTH).text);
@@ -152,6 +138,7 @@ static bool fit_names(struct st_table *table, struct st_grid figures)
         st_grid_row(&figures, ST_STYLE_PLAIN, 0);
         st_grid_skip(&figures, 1);
         add_figures(table, &figures, row);
+        add_account(table, &figures, row);
     }
     figures.tight = table->tight = wanted + st_grid_width_after_first(&figures) > ST_TABLE_WIDTH;
     size_t taken = st_grid_width_after_first(&figures);
@@ -164,14 +151,13 @@ static void warn_of_excess(struct st_table *table, const struct st_row *parent)
     struct account account = account_for(table->loop, parent);
     if (account.unaccounted_ns >= 0)
         return;
-    st_style_begin(table->out, ST_STYLE_BAD, table->options);
-    fputs("Warning: the children of ", table->out);
-    st_table_write_path(table, parent);
-    fprintf(table->out, " add up to %s, more than its own %s %s (steptrace_add_time).",
+    FILE *out = table->prose.file;
+    fputs("Warning: the children of ", out);
+    st_path_write(out, table->loop, parent - table->loop->rows, &table->labels);
+    fprintf(out, " add up to %s, more than its own %s %s.",
             per_iteration(table, account.accounted_ns).text,
             per_iteration(table, parent->figures.call.sum).text, table->per_iteration);
-    st_style_end(table->out, ST_STYLE_BAD, table->options);
-    fputc('\n', table->out);
+    st_table_paragraph(table, ST_STYLE_BAD);
 }
 
 static const char *per_iteration_heading(const struct st_loop *loop)

@@ -56,9 +56,10 @@ static void add_gpu_time(struct listing *listing, const struct st_trace_gpu *gpu
 static void describe_ending(char *text, size_t size, const struct st_trace_record *record)
 {
     const struct st_trace_gpu *gpu = &record->gpu;
+    double value = st_given_value(record);
     if (record->op == ST_TRACE_SET || record->op == ST_TRACE_ADD)
         snprintf(text, size, " %s %s", record->op == ST_TRACE_SET ? "=" : "+=",
-                 isfinite(record->value) ? st_scalar_text(record->value).text : "(not finite)");
+                 isnan(value) ? "nan" : st_scalar_text(value).text);
     else if (gpu->state == ST_GPU_MEASURED)
         snprintf(text, size, " (device %u, stream %u)", gpu->device, gpu->stream);
     else if (gpu->state == ST_GPU_UNMEASURED)
