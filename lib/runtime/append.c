@@ -66,7 +66,7 @@ static inline st_record *write_records(struct st_recorder *recorder, unsigned mo
     st_record *record = recorder->buffer.cursor;
     if (mode & ST_MODE_CPU_TIME)
         *record++ = (st_record){st_system_ns(CLOCK_PROCESS_CPUTIME_ID), ST_OP_CPU};
-    uint64_t stamp = read_clock(mode);
+    uint64_t stamp = recorder->backdated ? *recorder->backdated : read_clock(mode);
     *record++ = (st_record){stamp, code};
     if (second)
         *record++ =
@@ -172,4 +172,26 @@ void st_append_iteration_end(uint64_t code)
     thread->inside = false;
     st_poll_gpu();
     leave(thread, due, mode & ST_MODE_TIMED, stamp);
+}
+
+uint64_t steptrace_private_stamp(void)
+{
+    if (!st_thread_enter(&st_thread, 0))
+        return 0;
+    uint64_t stamp = read_clock(st_mode());
+    st_thread.inside = false;
+    return stamp;
+}
+
+bool steptrace_private_backdate(const uint64_t *stamp)
+{
+    if (st_thread.recorder)
+        st_thread.recorder->backdated = NULL;
+    struct st_recorder *recorder = stamp ? st_thread_enter_folded() : NULL;
+    if (!recorder)
+        return false;
+    if (*stamp >= recorder->processor.latest_stamp)
+        recorder->backdated = stamp;
+    st_thread_leave_folded(recorder);
+    return recorder->backdated != NULL;
 }

@@ -1,5 +1,6 @@
 /* The run's start, its restart after a reset or a fork, and its end. */
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "runtime/api.h"
@@ -98,8 +99,10 @@ void st_runtime_start(void)
  * may change directory before its first record. */
 __attribute__((constructor)) static void on_load(void)
 {
+    /* Under `steptrace run` we are loaded only at the first event. */
+    const char *given = getenv("STEPTRACE_RUN_DIRECTORY");
     if (!st_runtime.started && getenv("STEPTRACE_OUTPUT"))
-        st_runtime.launch_directory = getcwd(NULL, 0);
+        st_runtime.launch_directory = given && *given ? strdup(given) : getcwd(NULL, 0);
 }
 
 /* Later than atexit handlers and the destructors of whatever links us, so their records count. */

@@ -6,6 +6,7 @@
 #include <nvtx3/nvToolsExt.h>
 enum { AVAILABLE = true };
 #else
+#define nvtxInitialize(reserved) ((void)0)
 #define nvtxRangePushA(name) ((void)(name))
 #define nvtxRangePop() ((void)0)
 #define nvtxMarkA(name) ((void)(name))
@@ -15,6 +16,13 @@ enum { AVAILABLE = false };
 bool st_nvtx_available(void)
 {
     return AVAILABLE;
+}
+
+void st_nvtx_load_tool(void)
+{
+    int host_errno = errno;
+    nvtxInitialize(NULL);
+    errno = host_errno;
 }
 
 void st_nvtx_push(const char *name)

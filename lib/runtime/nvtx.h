@@ -10,6 +10,8 @@
 /* Whether this build can emit. It does not load the tool. */
 bool st_nvtx_available(void);
 
+void st_nvtx_load_tool(void);
+
 /* Ranges nest on each thread, so every push needs its pop. A NULL name shows as an empty one. */
 void st_nvtx_push(const char *name);
 void st_nvtx_pop(void);

@@ -23,6 +23,9 @@ static struct st_label label(const char *name)
 
 static bool emits_nvtx(void)
 {
+    /* The tool may turn out to be ours, which says so as it loads. */
+    if (st_runtime.settings.nvtx)
+        st_nvtx_load_tool();
     return st_runtime.settings.nvtx && !st_runtime.acting_as_nvtx_tool;
 }
 

@@ -67,6 +67,12 @@ STEPTRACE_API int steptrace_private_write_merged(const struct steptrace_profile 
 /* Whether this rank's work has been reported in a merge, so that it writes nothing at exit. */
 STEPTRACE_API void steptrace_private_mark_reported(bool reported);
 
+/* For a tool that learns only later what an event was. It takes a stamp, and the thread's calls
+ * (not macros) then bear that time from backdate(&stamp) to backdate(NULL). False, and the clock
+ * runs on, if the thread has a later record. */
+STEPTRACE_API uint64_t steptrace_private_stamp(void);
+STEPTRACE_API bool steptrace_private_backdate(const uint64_t *stamp);
+
 /* This process receives NVTX ranges, so the `nvtx` setting must emit none. */
 STEPTRACE_API void steptrace_private_act_as_nvtx_tool(void);
 

@@ -15,8 +15,9 @@ struct st_recorder {
     struct steptrace_buffer_v1 buffer;
     struct st_lock lock;
     atomic_bool is_worker;
-    bool has_meeting;  /* it may have an iteration that workers contribute to */
-    bool in_iteration; /* kept up only while reports are timed */
+    bool has_meeting;          /* it may have an iteration that workers contribute to */
+    bool in_iteration;         /* kept up only while reports are timed */
+    const uint64_t *backdated; /* a stamp to use in place of the clock, or NULL */
     const st_record *folded;
     struct st_recorder *next, **link;
     struct st_processor processor;
