@@ -28,7 +28,7 @@ static void spread(struct st_distribution *distribution, struct anchor from, str
 {
     uint64_t placed = from.rank;
     uint32_t last = st_bucket_of(to.ns);
-    for (uint32_t bucket = st_bucket_of(from.ns); bucket < last; bucket++) {
+    for (uint32_t bucket = st_bucket_of(from.ns); from.ns < to.ns && bucket < last; bucket++) {
         st_wide covered = (st_wide)(st_bucket_high(bucket) - from.ns) * (to.rank - from.rank);
         uint64_t reached = from.rank + (uint64_t)(covered / (to.ns - from.ns));
         distribution->buckets[bucket - distribution->first_bucket] += reached - placed;

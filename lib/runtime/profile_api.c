@@ -1,0 +1,119 @@
+/* <steptrace/profile.h>: making, merging and writing profiles. */
+#include <errno.h>
+#include <steptrace/profile.h>
+#include <string.h>
+
+#include "format/format.h"
+#include "format/json_read.h"
+#include "profile/merge.h"
+#include "runtime/api.h"
+#include "runtime/snapshot.h"
+
+static steptrace_profile *leave_with(struct st_call *call, steptrace_profile *profile)
+{
+    st_call_leave(call, profile ? 0 : -1);
+    return profile;
+}
+
+steptrace_profile *steptrace_profile_snapshot(void)
+{
+    struct st_call call;
+    st_call_enter(&call);
+    return leave_with(&call, st_snapshot(&call.error));
+}
+
+static steptrace_profile *load(const char *path, struct st_error *error)
+{
+    if (!path) {
+        st_fail(error, EINVAL, "cannot load a profile: the path is NULL");
+        return NULL;
+    }
+    FILE *in = fopen(path, "re");
+    if (!in) {
+        st_fail(error, errno, "cannot open %.300s: %s", path, strerror(errno));
+        return NULL;
+    }
+    struct st_error cause;
+    steptrace_profile *profile = st_profile_read(in, &cause);
+    fclose(in);
+    if (!profile)
+        st_fail(error, cause.code, "%.200s: %.300s", path, cause.message);
+    return profile;
+}
+
+steptrace_profile *steptrace_profile_load(const char *path)
+{
+    struct st_call call;
+    st_call_enter(&call);
+    return leave_with(&call, load(path, &call.error));
+}
+
+steptrace_profile *steptrace_profile_read(FILE *in)
+{
+    struct st_call call;
+    st_call_enter(&call);
+    if (!in)
+        st_fail(&call.error, EINVAL, "cannot read a profile: the stream is NULL");
+    return leave_with(&call, in ? st_profile_read(in, &call.error) : NULL);
+}
+
+void steptrace_profile_free(steptrace_profile *profile)
+{
+    int host_errno = errno;
+    st_profile_free(profile);
+    errno = host_errno;
+}
+
+/* Pools both in a third profile, so that a failure leaves `into` as it was. */
+static int merge(steptrace_profile *into, const steptrace_profile *from, steptrace_merge_mode mode,
+                 struct st_error *error)
+{
+    if (!into || !from)
+        return st_fail(error, EINVAL, "cannot merge the profiles: one is NULL");
+    if (mode != STEPTRACE_MERGE_RUNS && mode != STEPTRACE_MERGE_RANKS)
+        return st_fail(error, EINVAL,
+                       "a merge's mode is STEPTRACE_MERGE_RUNS or STEPTRACE_MERGE_RANKS, not %d",
+                       (int)mode);
+    steptrace_profile *both = st_profile_new();
+    if (!both)
+        return st_fail(error, ENOMEM, "no memory to merge the profiles");
+
+    enum st_merge how = mode == STEPTRACE_MERGE_RANKS ? ST_MERGE_RANKS : ST_MERGE_RUNS;
+    bool failed =
+        st_profile_merge(both, into, how, error) || st_profile_merge(both, from, how, error);
+    if (!failed) {
+        steptrace_profile old = *into;
+        *into = *both;
+        *both = old;
+    }
+    st_profile_free(both);
+    return failed ? -1 : 0;
+}
+
+int steptrace_profile_merge(steptrace_profile *into, const steptrace_profile *from,
+                            steptrace_merge_mode mode)
+{
+    struct st_call call;
+    st_call_enter(&call);
+    return st_call_leave(&call, merge(into, from, mode, &call.error));
+}
+
+static int write_as(const steptrace_profile *profile, const char *name, FILE *out,
+                    struct st_error *error)
+{
+    if (!profile || !name || !out)
+        return st_fail(error, EINVAL, "cannot write a profile: the %s is NULL",
+                       !profile ? "profile"
+                       : !name  ? "format"
+                                : "stream");
+    const struct st_format *format = st_format_by_name(name, error);
+    return format ? st_format_write(format, out, profile, &(struct st_print_options){0}, error)
+                  : -1;
+}
+
+int steptrace_profile_write(const steptrace_profile *profile, const char *format, FILE *out)
+{
+    struct st_call call;
+    st_call_enter(&call);
+    return st_call_leave(&call, write_as(profile, format, out, &call.error));
+}

@@ -1,0 +1,22 @@
+#!/bin/sh
+# Real output is valid by doc/steptrace.schema.json, which describes all of it.
+set -eu
+: "${top_srcdir:?}" "${top_builddir:?}"
+
+# A distribution's packages are for its own Python, which need not be the first in PATH.
+python=/usr/bin/python3
+if ! "$python" -c 'import jsonschema' 2>/dev/null; then
+    echo "This test needs python3-jsonschema."
+    exit 77
+fi
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+sample=$top_builddir/tests/json/sample
+"$sample" json run >"$work/run.json"
+"$sample" json run 1 >"$work/warm-up.json"
+"$sample" json runs >"$work/runs.json"
+"$sample" json ranks >"$work/ranks.json"
+"$sample" jsonl ranks >"$work/line.json"
+"$python" "$top_srcdir/tests/json/schema.py" "$top_srcdir/doc/steptrace.schema.json" \
+    "$top_srcdir/tests/fixtures/profile-1.0.json" "$work"/*.json
