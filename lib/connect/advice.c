@@ -1,0 +1,70 @@
+#include "connect/advice.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/memory_stream.h"
+#include "base/neutral.h"
+#include "connect/candidates.h"
+#include "format/text.h"
+#include "runtime/private.h"
+
+/* The name is given whole, since the user may have to type it. */
+static void say(const char *before, const char *name, const char *after)
+{
+    struct st_memory_stream memory;
+    FILE *out = st_memory_stream_open(&memory);
+    if (!out)
+        return;
+    fprintf(out, "%s\"", before);
+    st_text_write(out, name);
+    fprintf(out, "\"%s", after);
+    char *message = st_memory_stream_close(&memory, NULL);
+    if (message)
+        steptrace_private_warn(message);
+    free(message);
+}
+
+static bool has_named_loop(const steptrace_profile *profile)
+{
+    size_t implicit_loops = steptrace_profile_find_loop(profile, NULL) != 0;
+    return steptrace_profile_loop(profile, implicit_loops) != 0;
+}
+
+static void suggest(void)
+{
+    struct st_candidate best[ST_MAX_CANDIDATES];
+    steptrace_profile *profile = steptrace_profile_snapshot();
+    int count = profile ? st_find_candidates(profile, best) : -1;
+    bool lacks_a_loop = profile && !has_named_loop(profile); /* it may link steptrace itself */
+    steptrace_profile_free(profile);
+
+    if (count == 0 && lacks_a_loop)
+        steptrace_private_warn("no name repeats, so none is a time step to give to --iteration");
+    else if (count > 0)
+        steptrace_private_warn("these names look like time steps; give one to --iteration:");
+    for (int i = 0; i < count; i++) {
+        char how[80];
+        snprintf(how, sizeof how, " (%" PRIu64 " times%s)", best[i].calls,
+                 best[i].encloses ? ", around other ranges" : "");
+        say("  ", best[i].name, how);
+    }
+}
+
+void st_advise(const char *loop, bool loop_began)
+{
+    if (!steptrace_active())
+        return;
+    struct st_neutral neutral;
+    st_neutral_enter(&neutral);
+    if (loop_began) {
+        say("", loop,
+            " began an iteration that never ended; --iteration needs a name that repeats");
+    } else {
+        if (loop)
+            say("no range, kernel or mark was named ", loop,
+                ", so the report covers the whole run");
+        suggest();
+    }
+    st_neutral_leave(&neutral);
+}

@@ -1,0 +1,17 @@
+/* How `steptrace run` finds the connector, and the variables through which it speaks to it. */
+#ifndef ST_CONNECT_ENVIRONMENT_H
+#define ST_CONNECT_ENVIRONMENT_H
+
+#define ST_CONNECTOR_FILE "libsteptrace-connect.so"
+
+/* The name given to --iteration. */
+#define ST_RUN_ITERATION "STEPTRACE_RUN_ITERATION"
+
+/* Where the command was given. The core reads this one, for relative paths in STEPTRACE_OUTPUT. */
+#define ST_RUN_DIRECTORY "STEPTRACE_RUN_DIRECTORY"
+
+/* An empty folder, which the first event in any process removes. Unlike a pipe, that gets through
+ * launchers that close descriptors, and a stale or mistaken path can destroy no data. */
+#define ST_RUN_RECEIPT "STEPTRACE_RUN_RECEIPT"
+
+#endif

@@ -1,0 +1,35 @@
+/* Turns a thread's ranges into steps and iterations, whichever API they came through.
+ *
+ * Names and objects must be NULL, literals or from connect/names.h. Everything here keeps errno. */
+#ifndef ST_CONNECT_RANGES_H
+#define ST_CONNECT_RANGES_H
+
+#include <stdbool.h>
+
+enum st_shape {
+    ST_SHAPE_REGION, /* pushed and popped on one thread */
+    ST_SHAPE_KERNEL, /* likewise, but never a time step, whatever the runtime does inside it */
+    ST_SHAPE_SPAN,   /* may overlap anything and end on another thread: see connect/spans.h */
+    ST_SHAPE_MARK
+};
+
+struct st_range {
+    enum st_shape shape;
+    const void *stack; /* any address: ranges nest only with those that share it */
+    const char *name;
+    const char *object; /* shown in traces */
+    bool has_value;
+    double value;
+};
+
+/* Returns how many ranges of its stack are open around it, or -1 if it is not being followed. */
+int st_range_begin(const struct st_range *range);
+
+/* Ends this thread's innermost range of `stack`. Returns what its begin did, or -1 for none. */
+int st_range_end(const void *stack);
+
+/* Ends the span that began with this `stack`, on any thread. True if that ended an iteration, which
+ * then holds the span's time. */
+bool st_range_end_span(const void *stack);
+
+#endif

@@ -1,0 +1,14 @@
+/* What `steptrace run` asked of this process, and what the process has to say at exit. */
+#ifndef ST_CONNECT_REQUEST_H
+#define ST_CONNECT_REQUEST_H
+
+/* Call it once an event has arrived, before anything below. Later calls do nothing. */
+void st_request_start(void);
+
+/* The name given to --iteration, as st_connect_name has it, or NULL. */
+const char *st_request_loop(void);
+
+void st_request_iteration_began(void);
+void st_request_iteration_ended(void);
+
+#endif

@@ -1,0 +1,56 @@
+#include "drive.h"
+
+#include <stdlib.h>
+
+#include "connect/environment.h"
+
+void drive_start(const char *iteration)
+{
+    if (iteration)
+        setenv(ST_RUN_ITERATION, iteration, 1);
+    script_start(0);
+}
+
+void drive_kernel(const char *label, uint64_t ns)
+{
+    uint64_t id;
+    kokkosp_begin_parallel_for(label, 0, &id);
+    script_now += ns;
+    kokkosp_end_parallel_for(id);
+}
+
+void drive_region(const char *name, uint64_t ns)
+{
+    kokkosp_push_profile_region(name);
+    script_now += ns;
+    kokkosp_pop_profile_region();
+}
+
+static void print_path(FILE *out, const cJSON *rows, const cJSON *row)
+{
+    int parent = (int)json_number(row, "parent");
+    if (parent) {
+        print_path(out, rows, cJSON_GetArrayItem(rows, parent));
+        fputc('/', out);
+    }
+    fputs(json_string(row, "name"), out);
+}
+
+void assert_rows(const char *loop, const char *wanted)
+{
+    const cJSON *loops = json_at(script_json(), "loops"), *each;
+    cJSON_ArrayForEach(each, loops)
+        ck_assert_msg(!json_count(each, "problems"), "%s", script_report("table"));
+
+    static char text[2048];
+    FILE *out = fmemopen(text, sizeof text, "w");
+    const cJSON *rows = json_at(json_at(loops, loop), "steps");
+    for (const cJSON *row = rows->child->next; row; row = row->next) {
+        print_path(out, rows, row);
+        fprintf(out, " %.0f %.0f%s", json_number(row, "calls"), json_number(row, "total_ns"),
+                row->next ? ", " : "");
+    }
+    fputc('\0', out);
+    fclose(out);
+    ck_assert_str_eq(text, wanted);
+}

@@ -1,0 +1,12 @@
+/* Runs a program as if the user had started it directly. */
+#ifndef ST_TOOLS_CHILD_H
+#define ST_TOOLS_CHILD_H
+
+/* Searches PATH, passes signals on and waits. Returns the wait status, or -1 with errno set if the
+ * program could not start. Signals are left blocked. */
+int st_child_run(char **argv);
+
+/* The exit status for a wait status. If a signal killed the program, it kills us too. */
+int st_child_mirror(int status);
+
+#endif

@@ -1,0 +1,169 @@
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "arguments.h"
+#include "base/array.h"
+#include "child.h"
+#include "commands.h"
+#include "connect/environment.h"
+#include "connector.h"
+
+static const char help[] =
+    "Usage: steptrace run [--iteration NAME] [-o OUTPUT] -- PROGRAM [ARGUMENT...]\n"
+    "Profiles an unmodified program that uses Kokkos or NVTX, and exits as the program does.\n\n"
+    "      --iteration NAME    an iteration begins each time this range, kernel or mark does;\n"
+    "                          without it, report the whole run and suggest names\n"
+    "  -o, --output OUTPUT     formats and files, as in STEPTRACE_OUTPUT: table,run.json\n"
+    "                          (default: a table on standard error)\n"
+    "  -h, --help              show this text\n\n"
+    "STEPTRACE_KOKKOS_FENCE=on makes Kokkos wait for each kernel, so that GPU time shows.\n";
+
+static const char no_event[] =
+    "no Kokkos or NVTX event arrived, so none was recorded. It may be that\n"
+    "  - the program uses neither, or ended before its first range or kernel\n"
+    "  - it was built with NVTX_DISABLE, without Kokkos_ENABLE_LIBDL, or fully static\n"
+    "  - a script, container or launcher dropped the environment: put steptrace run inside it"
+#ifndef HAVE_NVTX
+    "\n  - it uses NVTX, which this steptrace was built without"
+#endif
+    ;
+
+/* Kokkos 3 reads only the second. Kokkos 4 reads both, and stops if they differ. */
+static const char *const tool_variables[] = {
+    "KOKKOS_TOOLS_LIBS",
+    "KOKKOS_PROFILE_LIBRARY",
+#ifdef HAVE_NVTX
+    "NVTX_INJECTION64_PATH",
+#endif
+};
+
+enum { ITERATION = 256 };
+
+struct request {
+    const char *iteration, *output;
+    char **program; /* ends with NULL */
+    size_t word_count;
+};
+
+static bool take(void *context, int code, char *text)
+{
+    struct request *request = context;
+    if (code == ST_ARGUMENT_FILE) {
+        request->program[request->word_count++] = text;
+    } else if (!*text) {
+        st_complain("%s must not be empty", code == ITERATION ? "--iteration" : "-o");
+        return false;
+    } else if (code == ITERATION) {
+        request->iteration = text;
+    } else {
+        request->output = text;
+    }
+    return true;
+}
+
+/* A NULL value leaves the variable as it is. */
+static bool set(const char *variable, const char *value)
+{
+    return !value || setenv(variable, value, 1) == 0;
+}
+
+static bool name_as_tool(const struct st_connector *connector)
+{
+    for (size_t i = 0; i < ST_COUNT(tool_variables); i++) {
+        const char *other = getenv(tool_variables[i]);
+        if (other && *other && !strstr(other, ST_CONNECTOR_FILE)) {
+            struct st_error note;
+            st_fail(&note, 0,
+                    "replacing %s=%.300s for this run: a program loads only one such tool",
+                    tool_variables[i], other);
+            connector->warn(note.message);
+        }
+        if (!set(tool_variables[i], connector->path))
+            return false;
+    }
+    return true;
+}
+
+static bool set_environment(const struct request *request, const struct st_connector *connector)
+{
+    char *directory = getcwd(NULL, 0);
+    bool done = name_as_tool(connector) && set(ST_RUN_ITERATION, request->iteration) &&
+                set("STEPTRACE_OUTPUT", request->output) &&
+                (!getenv("STEPTRACE_OUTPUT") || set(ST_RUN_DIRECTORY, directory));
+    free(directory);
+    return done;
+}
+
+/* The caller frees the path. Without one the program runs all the same. */
+static char *make_receipt(void)
+{
+    const char *folder = getenv("TMPDIR");
+    char *path;
+    if (asprintf(&path, "%s/steptrace-XXXXXX", folder && *folder == '/' ? folder : "/tmp") < 0)
+        return NULL;
+    if (mkdtemp(path)) {
+        if (set(ST_RUN_RECEIPT, path))
+            return path;
+        rmdir(path);
+    }
+    free(path);
+    return NULL;
+}
+
+static int launch(char **program, const struct st_connector *connector)
+{
+    char *receipt = make_receipt();
+    int status = st_child_run(program), code = errno;
+    bool no_event_arrived = receipt && rmdir(receipt) == 0;
+    free(receipt);
+
+    if (status < 0)
+        return st_complain("cannot run \"%s\": %s", program[0], strerror(code));
+    if (no_event_arrived)
+        connector->warn(no_event);
+    else if (WIFSIGNALED(status))
+        connector->warn("a signal ended the program before its last report; with "
+                        "STEPTRACE_INTERVAL=60s it reports as it runs");
+    return st_child_mirror(status);
+}
+
+static int run(const struct request *request)
+{
+    if (!request->word_count)
+        return st_complain("no program to run; try steptrace run --help");
+    struct st_connector connector;
+    int status;
+    if (!st_connector_load(&connector))
+        status = ST_EXIT_ERROR;
+    else if (request->output && !st_connector_accepts_output(&connector, request->output))
+        status = st_complain("the program was not started, because -o cannot be used as it is");
+    else if (!set_environment(request, &connector))
+        status = st_complain("out of memory");
+    else
+        status = launch(request->program, &connector);
+    free(connector.path);
+    return status;
+}
+
+int st_command_run(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"iteration", required_argument, NULL, ITERATION},
+        {"output", required_argument, NULL, 'o'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    /* With "+", options end at the program's name, so that it keeps its own. */
+    static const struct st_syntax syntax = {help, "+:ho:", options, take};
+    struct request request = {.program = calloc(argc, sizeof *request.program)};
+    int status = request.program ? st_read_arguments(&syntax, argc, argv, &request)
+                                 : st_complain("out of memory");
+    if (status == ST_ARGUMENTS_GOOD)
+        status = run(&request);
+    free(request.program);
+    return status;
+}
