@@ -118,7 +118,7 @@ static void report_finished(const struct round *round)
     uint32_t number = (uint32_t)(round->queue - queues);
     bool finished = true;
     for (struct st_cuda_launch *launch; finished && (launch = hold_first(round));) {
-        finished = st_cuda_report_if_ready(launch, number) != CUDA_ERROR_NOT_READY;
+        finished = st_cuda_report_if_ready(launch, number);
         if (finished)
             drop_first(round->queue);
         st_cuda_release(launch);
@@ -139,24 +139,23 @@ void st_cuda_collect(void)
 }
 
 /* The hold keeps other threads from reusing the event meanwhile, for work that we must not await.
- */
+ * Each launch is awaited once, so one that a broken driver never finishes cannot hang us. */
 static CUresult drain_queue(const struct round *round)
 {
     CUresult failure = CUDA_SUCCESS;
     uint64_t awaited = 0;
-    for (struct st_cuda_launch *launch; (launch = hold_first(round));) {
-        bool is_stuck = launch->ticket == awaited;
+    struct st_cuda_launch *launch;
+    while ((launch = hold_first(round)) && launch->ticket != awaited) {
         awaited = launch->ticket;
-        CUresult result = is_stuck ? CUDA_ERROR_NOT_READY : st_cuda_await_pair(&launch->pair);
+        CUresult result = st_cuda_await_pair(&launch->pair);
         st_cuda_release(launch);
         if (failure == CUDA_SUCCESS && st_cuda_reason(result) != ST_GPU_CONTEXT_LOST)
             failure = result;
-        if (is_stuck)
-            break;
         pthread_mutex_lock(&round->queue->collecting);
         report_finished(round);
         pthread_mutex_unlock(&round->queue->collecting);
     }
+    st_cuda_release(launch);
     return failure;
 }
 

@@ -44,20 +44,22 @@ static void report_measured(const struct st_cuda_launch *launch, int64_t duratio
     steptrace_private_gpu_report(&launch->step, &result);
 }
 
-CUresult st_cuda_report_if_ready(struct st_cuda_launch *launch, uint32_t stream_number)
+bool st_cuda_report_if_ready(struct st_cuda_launch *launch, uint32_t stream_number)
 {
     struct st_cuda_launch *anchor = st_cuda_hold_anchor(launch);
     struct st_cuda_reading reading;
     CUresult result = st_cuda_read(&launch->pair, anchor ? &anchor->pair : NULL, &reading);
+    /* Work that outlasts the driver at exit is reported as pending, like any unfinished work. */
+    bool is_ready = result != CUDA_ERROR_NOT_READY && result != CUDA_ERROR_DEINITIALIZED;
     if (result == CUDA_SUCCESS && reading.duration_ns >= 0) {
         launch->start_ns = estimate_start(launch, anchor, &reading);
         st_cuda_make_anchor(launch);
         report_measured(launch, reading.duration_ns, stream_number);
     } else if (result == CUDA_SUCCESS) {
         st_cuda_report_unmeasured(&launch->step, ST_GPU_UNPAIRED);
-    } else if (result != CUDA_ERROR_NOT_READY) {
+    } else if (is_ready) {
         st_cuda_report_unmeasured(&launch->step, st_cuda_reason(result));
     }
     st_cuda_release(anchor);
-    return result;
+    return is_ready;
 }

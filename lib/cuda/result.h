@@ -11,8 +11,7 @@ int64_t st_cuda_now_ns(void);
 void st_cuda_report_unmeasured(const struct steptrace_private_launch *step,
                                enum st_gpu_reason reason);
 
-/* Reports an ended launch's time, or why it has none. Returns CUDA_ERROR_NOT_READY if it is too
- * early for either. */
-CUresult st_cuda_report_if_ready(struct st_cuda_launch *launch, uint32_t stream_number);
+/* Reports an ended launch's time, or why it has none. False if it is still pending. */
+bool st_cuda_report_if_ready(struct st_cuda_launch *launch, uint32_t stream_number);
 
 #endif

@@ -94,19 +94,20 @@ static void in_child(void)
     self.open = NULL;
 }
 
-static void attach(void)
+static void watch_threads_and_forks(void)
 {
-    static const struct steptrace_private_gpu_hooks hooks = {.poll = poll_results};
     has_thread_exit_key = pthread_key_create(&thread_exit_key, on_thread_exit) == 0;
     pthread_atfork(NULL, NULL, in_child);
-    steptrace_private_gpu_attach(&hooks);
 }
 
 /* CUDA has registered its own clean-up by the time there is a context, so ours runs before it. */
 static void note_context(void)
 {
-    if (!has_seen_context && !atomic_exchange(&has_seen_context, true))
-        atexit(poll_results);
+    static const struct steptrace_private_gpu_hooks hooks = {.poll = poll_results};
+    if (has_seen_context || atomic_exchange(&has_seen_context, true))
+        return;
+    steptrace_private_gpu_attach(&hooks);
+    atexit(poll_results);
 }
 
 static CUstream explicit_stream(CUstream stream)
@@ -148,7 +149,7 @@ void steptrace_cuda_begin(const char *step, CUstream stream)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     int host_errno = enter();
-    pthread_once(&once, attach);
+    pthread_once(&once, watch_threads_and_forks);
     abandon_closed();
     steptrace_begin(step);
     struct steptrace_private_launch launch;
