@@ -41,6 +41,9 @@ AS_IF([AC_RUN_LOG([$NVCC $NVCCFLAGS -Xcompiler -fPIC -c conftest.cu -o conftest.
     [have_nvcc=yes])
 rm -f conftest.cu conftest.o conftest$EXEEXT
 AC_MSG_RESULT([$have_nvcc])
+dnl The code that nvcc generates fails -Wpedantic.
+NVCC_WARNINGS="-Xcompiler -Wall,-Wextra,-Wshadow"
+AS_IF([test "$enable_werror" = yes], [NVCC_WARNINGS="$NVCC_WARNINGS,-Werror -Werror all-warnings"])
 ])
 
 dnl NVTX 3 is only headers. The toolkit has them, and so may the system.
@@ -67,6 +70,7 @@ ST_CUDA_CHECK_NVTX
 
 AC_SUBST([CUDA_CPPFLAGS])
 AC_SUBST([CUDART_LIBS])
+AC_SUBST([NVCC_WARNINGS])
 AC_CONFIG_FILES([lib/cuda/steptrace-cuda.pc])
 AM_CONDITIONAL([HAVE_CUDA], [test "$have_cuda" = yes])
 AM_CONDITIONAL([HAVE_NVCC], [test "$have_nvcc" = yes])
