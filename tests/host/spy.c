@@ -1,0 +1,132 @@
+#include "host/spy.h"
+
+#include <errno.h>
+#include <malloc.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Sanitizers allocate while they start, before instrumented code can run. */
+#ifdef __clang__
+#define BARE __attribute__((disable_sanitizer_instrumentation, no_sanitize("address")))
+#else
+#define BARE __attribute__((no_sanitize("address", "thread")))
+#endif
+#define REPLACEMENT BARE __attribute__((visibility("default")))
+
+/* The allocator underneath is a sanitizer's if there is one, and otherwise glibc's. */
+#define UNDERNEATH(type, name, ...)                               \
+    type __interceptor_##name(__VA_ARGS__) __attribute__((weak)); \
+    type __libc_##name(__VA_ARGS__)
+#define REAL(name) (__interceptor_##name ? __interceptor_##name : __libc_##name)
+
+UNDERNEATH(void *, malloc, size_t);
+UNDERNEATH(void *, calloc, size_t, size_t);
+UNDERNEATH(void *, realloc, void *, size_t);
+UNDERNEATH(void *, memalign, size_t, size_t);
+UNDERNEATH(void, free, void *);
+
+struct spy spy;
+
+/* Sanitizers cannot give the size of the blocks that they start with. */
+static bool started;
+
+__attribute__((constructor(101))) static void start(void)
+{
+    started = true;
+}
+
+BARE static long size_of(void *block)
+{
+    return block && started ? (long)malloc_usable_size(block) : 0;
+}
+
+BARE static bool refused(void)
+{
+    long number = ++spy.allocations;
+    bool (*may_allocate)(long) = spy.may_allocate;
+    if (!may_allocate || may_allocate(number))
+        return false;
+    errno = ENOMEM;
+    return true;
+}
+
+BARE static void *counted(void *block)
+{
+    spy.bytes += size_of(block);
+    long bytes = spy.bytes;
+    if (bytes > spy.peak_bytes)
+        spy.peak_bytes = bytes;
+    return block;
+}
+
+/* The C library's headers give the parameters reserved names. */
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+
+REPLACEMENT void *malloc(size_t size)
+{
+    return refused() ? NULL : counted(REAL(malloc)(size));
+}
+
+REPLACEMENT void *calloc(size_t count, size_t size)
+{
+    return refused() ? NULL : counted(REAL(calloc)(count, size));
+}
+
+REPLACEMENT void *aligned_alloc(size_t alignment, size_t size)
+{
+    return refused() ? NULL : counted(REAL(memalign)(alignment, size));
+}
+
+REPLACEMENT int posix_memalign(void **block, size_t alignment, size_t size)
+{
+    *block = aligned_alloc(alignment, size);
+    return *block ? 0 : ENOMEM;
+}
+
+REPLACEMENT void *realloc(void *block, size_t size)
+{
+    if (refused())
+        return NULL;
+    spy.bytes -= size_of(block);
+    return counted(REAL(realloc)(block, size));
+}
+
+REPLACEMENT void free(void *block)
+{
+    spy.bytes -= size_of(block);
+    REAL(free)(block);
+}
+
+/* A sanitizer's own versions of these two would go round our malloc. */
+REPLACEMENT char *strndup(const char *text, size_t most)
+{
+    size_t length = strnlen(text, most);
+    char *copy = calloc(length + 1, 1);
+    return copy ? memcpy(copy, text, length) : NULL;
+}
+
+REPLACEMENT char *strdup(const char *text)
+{
+    return strndup(text, strlen(text));
+}
+
+REPLACEMENT ssize_t write(int fd, const void *bytes, size_t size)
+{
+    if (spy.may_write && fd > STDERR_FILENO && !spy.may_write(&size))
+        return -1;
+    return syscall(SYS_write, fd, bytes, size);
+}
+
+REPLACEMENT FILE *fopen(const char *path, const char *mode)
+{
+    if (!spy.clock_source || !strstr(path, "/current_clocksource"))
+        return fopen64(path, mode);
+    errno = ENOENT;
+    size_t size = strlen(spy.clock_source);
+    return size ? fmemopen((void *)spy.clock_source, size, "r") : NULL;
+}
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -1,0 +1,25 @@
+/* Stands between this process and the C library, to count calls and to make them fail. */
+#ifndef ST_TESTS_SPY_H
+#define ST_TESTS_SPY_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+struct spy {
+    atomic_long allocations;       /* so far */
+    atomic_long bytes, peak_bytes; /* on the heap */
+
+    /* If set, asked before each allocation, with its number; false makes it fail. */
+    bool (*_Atomic may_allocate)(long number);
+
+    /* If set, asked before each write to a file. It may shorten it, or set errno and fail it. */
+    bool (*may_write)(size_t *size);
+
+    /* If set, what the kernel seems to give as its clock source; "" hides the file. */
+    const char *clock_source;
+};
+
+extern struct spy spy;
+
+#endif
