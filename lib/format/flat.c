@@ -39,17 +39,18 @@ static void add_name(struct flat *flat, const struct st_name_total *total)
     add_times(flat, total->inclusive_ns, total->calls);
 }
 
-/* A loop without statistics has no line of its own, and must not just be missing. */
-static void mention_uncounted_loops(FILE *out, const struct steptrace_profile *profile,
-                                    struct st_labels *labels)
+static void mention_what_is_left_out(FILE *out, const struct st_run *run,
+                                     const struct st_loop *loop, struct st_labels *labels)
 {
-    for (size_t i = 0; i < profile->loop_count; i++) {
-        const struct st_loop *loop = profile->loops[i];
-        if (st_loop_iterations(loop) || loop->implicit)
-            continue;
-        fprintf(out, "Left out: %s, with ", st_label(labels, loop->name, NAME_WIDTH).text);
-        st_write_iterations(out, &profile->run, loop);
+    struct st_label name = st_label(labels, loop->name, NAME_WIDTH);
+    if (!st_loop_iterations(loop) && !loop->implicit) {
+        fprintf(out, "Left out: %s, with ", name.text);
+        st_write_iterations(out, run, loop);
         fputs(".\n", out);
+    } else if (loop->unfinished) {
+        fprintf(out, "%s: ", name.text);
+        st_write_unfinished(out, loop);
+        fputc('\n', out);
     }
 }
 
@@ -89,6 +90,7 @@ bool st_print_flat(FILE *out, const struct steptrace_profile *profile,
             pooled.count ? st_duration_text(flat.covered_ns / flat.ranks, flat.unit).text
                          : "no statistics");
     bool ok = st_grid_print(&flat.grid, out, options);
-    mention_uncounted_loops(out, profile, &flat.labels);
+    for (size_t i = 0; i < profile->loop_count; i++)
+        mention_what_is_left_out(out, &profile->run, profile->loops[i], &flat.labels);
     return st_labels_free(&flat.labels) && ok;
 }

@@ -20,10 +20,11 @@ static uint32_t number_among_alike(struct st_labels *labels, const char *text, c
     return number;
 }
 
-struct st_label st_label(struct st_labels *labels, const char *name, size_t width)
+struct st_label st_label_showing(struct st_labels *labels, const char *name, size_t width,
+                                 size_t offset)
 {
     width = ST_MIN(ST_MAX(width, ST_LABEL_MIN_WIDTH), ST_LABEL_MAX_WIDTH);
-    struct st_label label = st_name_text(name, width);
+    struct st_label label = st_name_text_showing(name, width, offset);
     /* A numbered label may itself look like another name, so it is checked in its turn. */
     for (uint32_t number = 1;;) {
         uint32_t earlier = number_among_alike(labels, label.text, name) - 1;
@@ -32,9 +33,14 @@ struct st_label st_label(struct st_labels *labels, const char *name, size_t widt
         number += earlier;
         char suffix[16];
         size_t length = sprintf(suffix, " #%u", number);
-        label = st_name_text(name, width - ST_MIN(length, width));
+        label = st_name_text_showing(name, width - ST_MIN(length, width), offset);
         stpcpy(label.text + strlen(label.text), suffix);
     }
+}
+
+struct st_label st_label(struct st_labels *labels, const char *name, size_t width)
+{
+    return st_label_showing(labels, name, width, 0);
 }
 
 bool st_labels_free(struct st_labels *labels)

@@ -15,6 +15,10 @@ struct st_labels {
  * Names are told apart by address, so they must be one profile's strings. */
 struct st_label st_label(struct st_labels *labels, const char *name, size_t width);
 
+/* As st_name_text_showing. */
+struct st_label st_label_showing(struct st_labels *labels, const char *name, size_t width,
+                                 size_t offset);
+
 /* False if memory ran out at any time. */
 bool st_labels_free(struct st_labels *labels);
 

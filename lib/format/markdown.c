@@ -75,13 +75,16 @@ static bool print_loop(FILE *out, const struct st_run *run, const struct st_loop
     st_write_scope(out, run);
     fputs(")\n\nCovers ", out);
     st_write_iterations(out, run, loop);
-    if (!st_loop_iterations(loop) && loop->row_count == 1) {
-        fputs(", so there are no statistics.\n", out);
-        return true;
+    bool has_figures = st_loop_iterations(loop) || loop->row_count > 1;
+    fputs(has_figures ? "." : ", so there are no statistics.", out);
+    if (loop->unfinished) {
+        fputc(' ', out);
+        st_write_unfinished(out, loop);
     }
-    bool averaged = st_loop_iterations(loop) && !loop->implicit;
-    fputs(averaged ? ". Calls, times and bytes are per iteration.\n\n" : ".\n\n", out);
-    return print_rows(out, loop, run->unit, labels);
+    if (st_loop_iterations(loop) && !loop->implicit)
+        fputs(" Calls, times and bytes are per iteration.", out);
+    fputs(has_figures ? "\n\n" : "\n", out);
+    return !has_figures || print_rows(out, loop, run->unit, labels);
 }
 
 bool st_print_markdown(FILE *out, const struct steptrace_profile *profile,

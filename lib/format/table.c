@@ -97,9 +97,10 @@ static bool print_loop(struct st_table *table, const struct st_loop *loop)
             "%s: ", st_label(&table->labels, loop->name, ST_TABLE_MENTION_WIDTH).text);
     st_write_iterations(table->prose.file, table->run, loop);
     st_table_paragraph(table, ST_STYLE_BOLD);
-    if (loop->unfinished)
-        fprintf(table->out, "%" PRIu64 " unfinished iteration%s left out.\n", loop->unfinished,
-                loop->unfinished == 1 ? " is" : "s are");
+    if (loop->unfinished) {
+        st_write_unfinished(table->prose.file, loop);
+        st_table_paragraph(table, ST_STYLE_PLAIN);
+    }
     if (!print_figures(table, loop))
         return false;
     st_table_problems(table, &loop->problems, !loop->implicit);

@@ -23,6 +23,29 @@ static unsigned indentation(const struct st_table *table, unsigned depth)
     return ST_MIN(depth, (table->name_width - NARROWEST_NAME) / ST_GRID_INDENT);
 }
 
+static size_t common_prefix(const char *a, const char *b)
+{
+    size_t length = 0;
+    while (a[length] && a[length] == b[length])
+        length++;
+    return length;
+}
+
+/* Siblings often start alike, and the part that tells them apart is the one to keep. */
+static size_t differs_from_neighbours_at(const struct st_loop *loop, const struct st_row *row)
+{
+    if (!row->depth)
+        return 0;
+    const struct st_row *before = row - 1;
+    while (before->depth > row->depth)
+        before = &loop->rows[before->parent];
+    size_t offset = before->depth == row->depth ? common_prefix(row->name, before->name) : 0;
+    if (row->end == loop->rows[row->parent].end)
+        return offset;
+    size_t after = common_prefix(row->name, loop->rows[row->end].name);
+    return ST_MAX(offset, after);
+}
+
 void st_table_start_row(struct st_table *table, struct st_grid *grid, const struct st_row *row)
 {
     unsigned levels = indentation(table, row->depth);
@@ -31,9 +54,10 @@ void st_table_start_row(struct st_table *table, struct st_grid *grid, const stru
         snprintf(depth, sizeof depth, "[%u] ", row->depth);
     size_t width =
         table->name_width - ST_GRID_INDENT * levels - strlen(depth) - strlen(kind_suffix(row));
+    struct st_label label = st_label_showing(&table->labels, row->name, width,
+                                             differs_from_neighbours_at(table->loop, row));
     st_grid_row(grid, row->depth ? ST_STYLE_PLAIN : ST_STYLE_BOLD, levels);
-    st_grid_cellf(grid, "%s%s%s", depth, st_label(&table->labels, row->name, width).text,
-                  kind_suffix(row));
+    st_grid_cellf(grid, "%s%s%s", depth, label.text, kind_suffix(row));
 }
 
 void st_table_duration(const struct st_table *table, struct st_grid *grid, double ns)
@@ -187,7 +211,7 @@ bool st_table_tree(struct st_table *table, const struct st_loop *loop)
     if (!st_grid_print(&grid, table->out, table->options))
         return false;
 
-    /* Alike names are numbered in the order in which they are met: here as in the tree. */
+    /* Alike names are numbered as they are met, which in sentences too is the tree's order. */
     for (size_t i = 0; i < loop->row_count; i++)
         st_label(&table->labels, loop->rows[i].name, ST_TABLE_MENTION_WIDTH);
     for (size_t i = 0; i < loop->row_count; i++)

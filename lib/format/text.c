@@ -91,6 +91,16 @@ static size_t room_for(const struct shown *shown)
     return ST_MAX(shown->width, 1);
 }
 
+static size_t room_of(const char *text)
+{
+    size_t room = 0;
+    for (struct shown shown; *text; text += shown.taken) {
+        shown = show(text);
+        room += room_for(&shown);
+    }
+    return room;
+}
+
 /* Where the part of `text` that fits in `width` ends. */
 static const char *head_end(const char *text, size_t width)
 {
@@ -109,12 +119,8 @@ static const char *tail_start(const char *text, size_t width)
     const char *start = text + length - ST_MIN(length, 4 * width);
     for (int i = 0; i < 3 && (*start & 0xc0) == 0x80; i++)
         start++;
-    size_t room = 0;
+    size_t room = room_of(start);
     struct shown shown;
-    for (const char *at = start; *at; at += shown.taken) {
-        shown = show(at);
-        room += room_for(&shown);
-    }
     for (; room > width; start += shown.taken, room -= room_for(&shown))
         shown = show(start);
     return start;
@@ -129,20 +135,43 @@ static char *copy_shown(char *to, const char *text, const char *end)
     return to;
 }
 
-struct st_label st_name_text(const char *name, size_t width)
+/* Writes a name that is wider than `width`, without the part that says least. */
+static char *copy_shortened(char *to, const char *name, size_t width, const char *telling)
+{
+    size_t kept = width - strlen("...");
+    const char *cut = head_end(name, kept - kept / 2), *tail = tail_start(cut, kept / 2);
+    if (telling >= cut && telling < tail && kept >= ST_LABEL_MIN_WIDTH) {
+        bool rest_fits = !*head_end(telling, kept);
+        size_t rest = rest_fits ? room_of(telling) : kept - kept / 4;
+        to = stpcpy(copy_shown(to, name, head_end(name, kept - rest)), "...");
+        if (!rest_fits)
+            return stpcpy(copy_shown(to, telling, head_end(telling, rest - strlen("..."))), "...");
+        tail = telling;
+    } else {
+        to = stpcpy(copy_shown(to, name, cut), "...");
+    }
+    return copy_shown(to, tail, tail + strlen(tail));
+}
+
+struct st_label st_name_text_showing(const char *name, size_t width, size_t offset)
 {
     const char *end = name + strlen(name);
     const char *quote = name == end || *name == ' ' || end[-1] == ' ' ? "\"" : "";
     width = ST_MIN(ST_MAX(width, ST_LABEL_MIN_WIDTH), ST_LABEL_MAX_WIDTH) - 2 * strlen(quote);
+    while (offset && (name[offset] & 0xc0) == 0x80)
+        offset--;
 
     struct st_label label;
     char *to = stpcpy(label.text, quote);
-    if (head_end(name, width) != end) {
-        size_t kept = width - strlen("...");
-        const char *cut = head_end(name, kept - kept / 2);
-        to = stpcpy(copy_shown(to, name, cut), "...");
-        name = tail_start(cut, kept / 2);
-    }
-    stpcpy(copy_shown(to, name, end), quote);
+    if (head_end(name, width) == end)
+        to = copy_shown(to, name, end);
+    else
+        to = copy_shortened(to, name, width, offset ? name + offset : end);
+    stpcpy(to, quote);
     return label;
+}
+
+struct st_label st_name_text(const char *name, size_t width)
+{
+    return st_name_text_showing(name, width, 0);
 }

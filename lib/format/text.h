@@ -31,4 +31,7 @@ struct st_label {
  * Different names may give the same result: format/labels.h keeps them apart. */
 struct st_label st_name_text(const char *name, size_t width);
 
+/* The same, but the part that is kept takes in the byte at `offset`, where names differ. */
+struct st_label st_name_text_showing(const char *name, size_t width, size_t offset);
+
 #endif

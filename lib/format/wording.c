@@ -54,3 +54,9 @@ void st_write_iterations(FILE *out, const struct st_run *run, const struct st_lo
     if (run->ranks && ranks < run->ranks)
         fprintf(out, ", on %.0f of the ranks", ranks);
 }
+
+void st_write_unfinished(FILE *out, const struct st_loop *loop)
+{
+    fprintf(out, "%" PRIu64 " unfinished iteration%s left out.", loop->unfinished,
+            loop->unfinished == 1 ? " is" : "s are");
+}

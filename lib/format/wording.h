@@ -15,6 +15,9 @@ void st_write_scope(FILE *out, const struct st_run *run);
 /* What a loop's figures cover: "99 iterations in 1.20 s, after 1 warm-up iteration of 20.0 ms". */
 void st_write_iterations(FILE *out, const struct st_run *run, const struct st_loop *loop);
 
+/* "1 unfinished iteration is left out." */
+void st_write_unfinished(FILE *out, const struct st_loop *loop);
+
 /* Completes "unmeasured: ". */
 extern const char *const st_gpu_reason_phrases[ST_GPU_REASONS];
 

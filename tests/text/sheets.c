@@ -127,3 +127,10 @@ TEST(csv_paths_are_unambiguous_and_names_are_no_formulas)
         "\"\",0,,\"'@a\",0,\"'@a/ =1+1\",\"' =1+1\",step,1,1,1,1,,,1,,,,,,,\n"
         "\"\",0,,\"'@a\",0,\"'@a/'\"\"x\"\",\\n\\\\n\",\"''\"\"x\"\",\\n\\n\",step,1,1,1,1,,,1,,,,,,,\n");
 }
+
+TEST(markdown_and_flat_mention_unfinished_iterations)
+{
+    add_loop("animate", 3, MS)->unfinished = 2;
+    assert_contains(print("markdown"), "in 3.00 ms. 2 unfinished iterations are left out. Calls");
+    assert_contains(print("flat"), "\nanimate: 2 unfinished iterations are left out.\n");
+}

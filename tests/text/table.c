@@ -377,6 +377,15 @@ TEST(a_deep_tree_of_long_names_keeps_within_the_width)
     assert_contains(text, " [256] Me");
 }
 
+TEST(shortened_siblings_show_where_they_differ)
+{
+    struct st_loop *loop = add_loop("animate", 1, 2 * MS);
+    add_step(loop, 0, "Compute the bounding tree of TriangleCollisionModel1", 1, MS);
+    add_step(loop, 0, "Compute the bounding tree of PointSetCollisionModel1", 1, MS);
+    assert_contains(table(), "...TriangleCollisionModel1 ");
+    assert_contains(table(), "...PointSetCollisionModel1 ");
+}
+
 TEST(wide_characters_keep_the_columns_straight)
 {
     struct st_loop *loop = add_loop("主循環", 1, 2 * MS);

@@ -60,6 +60,13 @@ TEST(a_long_name_loses_its_middle)
     assert_text(st_name_text("abcdefghijklm", 12).text, "abcde...jklm");
 }
 
+TEST(shortening_can_keep_the_part_that_differs)
+{
+    assert_text(st_name_text_showing("abcdefghijklmnopqrst", 15, 10).text, "ab...klmnopqrst");
+    assert_text(st_name_text_showing("abcdefghijklmnopqrstuvwxyz", 15, 8).text, "abc...ijklmn...");
+    assert_text(st_name_text_showing("衝突判定と応答計算", 14, 13).text, "...と応答計算");
+}
+
 TEST(shortening_splits_no_character_and_no_escape)
 {
     assert_text(st_name_text("衝突判定と応答計算", 12).text, "衝突...計算");
