@@ -41,7 +41,7 @@ bool st_file_is_stream(const char *path)
         if (strncmp(path, descriptors[i], strlen(descriptors[i])) == 0)
             return true;
     struct stat status;
-    return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
 
 /* Closes `fd`, keeping the first failure's errno. */
@@ -126,7 +126,8 @@ int st_file_extend(const char *path, const char *bytes, size_t size, size_t over
 int st_file_check(const char *path, bool extending, struct st_error *error)
 {
     struct stat status;
-    if (stat(path, &status) != 0 || (!extending && !st_file_is_stream(path)))
+    if (stat(path, &status) != 0 ||
+        (!extending && !S_ISDIR(status.st_mode) && !st_file_is_stream(path)))
         return replace(path, NULL, 0, error);
     errno = EISDIR;
     return !S_ISDIR(status.st_mode) && access(path, W_OK) == 0 ? 0 : cannot_write(path, error);
