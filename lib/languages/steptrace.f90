@@ -3,7 +3,7 @@
 !
 ! Each procedure does what the C function of its name does; <steptrace.h> describes them. Any thread
 ! may call them. Trailing blanks are no part of a name. A number may be of any integer or real kind.
-! Where there is a `stat`, it is 0 for success. If it is absent, a failure is printed instead.
+! A `stat` is 0 for success. Without one a failure is printed, and the program goes on.
 module steptrace
   use, intrinsic :: iso_c_binding
   use, intrinsic :: iso_fortran_env, only: int8, int16, int32, int64, real32, real64, real128, &
@@ -163,6 +163,11 @@ module steptrace
 
 contains
 
+  pure recursive integer function room(name)
+    character(*), intent(in) :: name
+    room = min(len_trim(name), longest) + 1
+  end function
+
   ! Recording. `recursive` keeps each call's variables apart from other threads'.
 
   recursive subroutine steptrace_iteration_begin(loop)
@@ -277,7 +282,7 @@ contains
   recursive subroutine steptrace_configure(key, value, stat)
     character(*), intent(in) :: key, value
     integer, intent(out), optional :: stat
-    call conclude(c_configure(trim(key)//c_null_char, trim(value)//c_null_char), stat)
+    call give(c_configure(trim(key)//c_null_char, trim(value)//c_null_char), stat)
   end subroutine
 
   ! Applies each --steptrace-KEY=VALUE on the command line. Fortran cannot take them out of it.
@@ -299,7 +304,7 @@ contains
       argc = 2
       if (c_parse_args(argc, argv) /= 0) status = -1
     end do
-    call conclude(status, stat)
+    call give(status, stat)
   end subroutine
 
   ! Without `now_ns`, restores the built-in clock.
@@ -353,7 +358,7 @@ contains
 
   recursive subroutine steptrace_flush(stat)
     integer, intent(out), optional :: stat
-    call conclude(c_flush(), stat)
+    call give(c_flush(), stat)
   end subroutine
 
   recursive function steptrace_help() result(text)
@@ -371,12 +376,7 @@ contains
     text = from_c(c_version())
   end function
 
-  ! Strings
-
-  pure recursive integer function room(name)
-    character(*), intent(in) :: name
-    room = min(len_trim(name), longest) + 1
-  end function
+  ! Conversions
 
   ! trim(name)//c_null_char would allocate, for every record.
   recursive subroutine terminate(name, copy)
@@ -475,6 +475,13 @@ contains
     end do
     if (status == 0) flush (to, iostat=status, iomsg=why)
     call conclude(int(status, c_int), stat, why)
+  end subroutine
+
+  ! For failures that the library has printed itself.
+  recursive subroutine give(status, stat)
+    integer(c_int), intent(in) :: status
+    integer, intent(out), optional :: stat
+    if (present(stat)) stat = status
   end subroutine
 
   recursive subroutine conclude(status, stat, why)

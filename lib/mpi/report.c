@@ -1,0 +1,129 @@
+/* The collective report: a merge of profiles over a binomial tree. */
+#include <errno.h>
+#include <steptrace/mpi.h>
+
+#include "mpi/failure.h"
+#include "mpi/transfer.h"
+#include "runtime/private.h"
+
+struct place {
+    int rank, size;
+};
+
+static struct place place_in(MPI_Comm comm)
+{
+    struct place place = {0, 1};
+    MPI_Comm_rank(comm, &place.rank);
+    MPI_Comm_size(comm, &place.size);
+    return place;
+}
+
+/* Outside this time, almost any call to MPI ends the program. */
+static int check_running(void)
+{
+    int initialized = 0, finalized = 0;
+    MPI_Initialized(&initialized);
+    MPI_Finalized(&finalized);
+    if (finalized)
+        return steptrace_private_fail(EINVAL, "steptrace_mpi_report came after MPI_Finalize");
+    if (!initialized)
+        return steptrace_private_fail(EINVAL, "steptrace_mpi_report came before MPI_Init");
+    return 0;
+}
+
+static bool is_usable(MPI_Comm comm, struct st_error *failure)
+{
+    int is_inter = 0;
+    if (comm == MPI_COMM_NULL || !comm)
+        st_mpi_note(failure, EINVAL, "steptrace_mpi_report was given MPI_COMM_NULL");
+    else if (st_mpi_check(failure, MPI_Comm_test_inter(comm, &is_inter)) && is_inter)
+        st_mpi_note(failure, EINVAL,
+                    "steptrace_mpi_report was given an intercommunicator: "
+                    "MPI_Intercomm_merge makes one that it can use");
+    return !failure->code;
+}
+
+/* Our messages must not meet the host's, and our errors must not reach its handler, which by
+ * default ends the job. The copy inherits the handler that is set here. */
+static bool duplicate(MPI_Comm comm, MPI_Comm *copy, struct st_error *failure)
+{
+    MPI_Errhandler host_handler;
+    if (!st_mpi_check(failure, MPI_Comm_get_errhandler(comm, &host_handler)))
+        return false;
+    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    bool made = st_mpi_check(failure, MPI_Comm_dup(comm, copy));
+    MPI_Comm_set_errhandler(comm, host_handler);
+    MPI_Errhandler_free(&host_handler);
+    return made;
+}
+
+/* Takes `own`, which is NULL once any rank that it should cover has failed, and returns it so. */
+static steptrace_profile *absorb(steptrace_profile *own, int from, MPI_Comm comm,
+                                 struct st_error *failure)
+{
+    steptrace_profile *other = st_mpi_receive(own != NULL, from, comm, failure);
+    if (!other || !st_mpi_check_core(
+                      failure, steptrace_profile_merge(own, other, STEPTRACE_MERGE_RANKS) == 0)) {
+        steptrace_profile_free(own);
+        own = NULL;
+    }
+    steptrace_profile_free(other);
+    return own;
+}
+
+/* In each round a rank's profile doubles the run of ranks that it covers, so they stay in order.
+ * Rank 0 gets the whole merge, unless a rank failed. The others get NULL. */
+static steptrace_profile *reduce(MPI_Comm comm, struct st_error *failure)
+{
+    struct place here = place_in(comm);
+    steptrace_profile *profile = steptrace_profile_snapshot();
+    st_mpi_check_core(failure, profile != NULL);
+    for (long covered = 1; covered < here.size; covered *= 2) {
+        if (here.rank & covered) {
+            st_mpi_send(profile, (int)(here.rank - covered), comm, failure);
+            steptrace_profile_free(profile);
+            return NULL;
+        }
+        if (here.rank + covered < here.size)
+            profile = absorb(profile, (int)(here.rank + covered), comm, failure);
+    }
+    return profile;
+}
+
+static void report(MPI_Comm comm, struct place in_job, struct st_error *failure)
+{
+    bool whole_job = place_in(comm).size >= in_job.size;
+    steptrace_profile *merged = reduce(comm, failure);
+    if (merged)
+        st_mpi_check_core(failure, steptrace_private_write_merged(merged, whole_job) == 0);
+    steptrace_profile_free(merged);
+    st_mpi_agree(failure, in_job.rank, comm);
+}
+
+int steptrace_mpi_report(MPI_Comm comm)
+{
+    int host_errno = errno;
+    if (check_running())
+        return -1;
+    struct place in_job = place_in(MPI_COMM_WORLD);
+    steptrace_private_set_rank(in_job.rank, in_job.size);
+
+    struct st_error failure = {0};
+    MPI_Comm copy;
+    if (!is_usable(comm, &failure))
+        return steptrace_private_fail(failure.code, failure.message);
+    if (duplicate(comm, &copy, &failure)) {
+        report(copy, in_job, &failure);
+        MPI_Comm_free(&copy);
+    }
+    steptrace_private_mark_reported(!failure.code);
+    if (failure.code)
+        return steptrace_private_fail(failure.code, failure.message);
+    errno = host_errno;
+    return 0;
+}
+
+int steptrace_mpi_report_fortran(int comm)
+{
+    return check_running() ? -1 : steptrace_mpi_report(MPI_Comm_f2c(comm));
+}

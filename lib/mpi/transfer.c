@@ -1,0 +1,88 @@
+/* A profile travels as JSON, so that a merge here equals a merge of the ranks' files. The sender
+ * offers its size, and sends only once the receiver has found the memory for it. */
+#include "mpi/transfer.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+
+#include "base/memory_stream.h"
+
+enum { TAG_OFFER, TAG_ANSWER, TAG_TEXT };
+
+/* The caller frees the result. After a failure the size is 0. */
+static char *pack(const steptrace_profile *profile, int *size, struct st_error *failure)
+{
+    struct st_memory_stream memory;
+    size_t length = 0;
+    *size = 0;
+    FILE *out = st_memory_stream_open(&memory);
+    if (!out) {
+        st_mpi_note(failure, ENOMEM, "out of memory");
+        return NULL;
+    }
+    bool written = st_mpi_check_core(failure, steptrace_profile_write(profile, "json", out) == 0);
+    char *text = st_memory_stream_close(&memory, &length);
+    if (!text)
+        st_mpi_note(failure, ENOMEM, "out of memory");
+    else if (length > INT_MAX)
+        st_mpi_note(failure, EFBIG, "the profile is too large to send");
+    else if (written)
+        *size = (int)length;
+    return text;
+}
+
+static steptrace_profile *unpack(char *text, int size, struct st_error *failure)
+{
+    FILE *in = fmemopen(text, (size_t)size, "r");
+    if (!in) {
+        st_mpi_note(failure, ENOMEM, "out of memory");
+        return NULL;
+    }
+    steptrace_profile *profile = steptrace_profile_read(in);
+    st_mpi_check_core(failure, profile != NULL);
+    fclose(in);
+    return profile;
+}
+
+static bool send_to(int rank, int tag, const void *data, int count, MPI_Datatype type,
+                    MPI_Comm comm, struct st_error *failure)
+{
+    return st_mpi_check(failure, MPI_Send(data, count, type, rank, tag, comm));
+}
+
+static bool receive_from(int rank, int tag, void *data, int count, MPI_Datatype type, MPI_Comm comm,
+                         struct st_error *failure)
+{
+    return st_mpi_check(failure, MPI_Recv(data, count, type, rank, tag, comm, MPI_STATUS_IGNORE));
+}
+
+void st_mpi_send(const steptrace_profile *profile, int to, MPI_Comm comm, struct st_error *failure)
+{
+    int size = 0, accepted = 0;
+    char *text = profile ? pack(profile, &size, failure) : NULL;
+    send_to(to, TAG_OFFER, &size, 1, MPI_INT, comm, failure);
+    receive_from(to, TAG_ANSWER, &accepted, 1, MPI_INT, comm, failure);
+    if (accepted)
+        send_to(to, TAG_TEXT, text, size, MPI_BYTE, comm, failure);
+    free(text);
+}
+
+steptrace_profile *st_mpi_receive(bool wanted, int from, MPI_Comm comm, struct st_error *failure)
+{
+    int size = 0;
+    char *text = NULL;
+    if (receive_from(from, TAG_OFFER, &size, 1, MPI_INT, comm, failure) && wanted && size > 0) {
+        text = malloc((size_t)size);
+        if (!text)
+            st_mpi_note(failure, ENOMEM, "out of memory");
+    }
+    int accepted = text != NULL;
+    send_to(from, TAG_ANSWER, &accepted, 1, MPI_INT, comm, failure);
+
+    steptrace_profile *profile = NULL;
+    if (accepted && receive_from(from, TAG_TEXT, text, size, MPI_BYTE, comm, failure))
+        profile = unpack(text, size, failure);
+    free(text);
+    return profile;
+}
