@@ -124,14 +124,15 @@ static void print_overhead(FILE *out, const struct st_run *run)
 
 static bool print_top_finding(struct st_table *table, const struct steptrace_profile *profile)
 {
-    char *sentence = NULL;
-    if (!profile->run.window && !st_top_finding(profile, &sentence))
+    const char *given = table->options->top_finding;
+    char *found = NULL;
+    if (!profile->run.window && !given && !st_top_finding(profile, &found))
         return false;
-    if (sentence) {
-        fprintf(table->prose.file, "Top finding: %s", sentence);
+    if (found || (given && *given)) {
+        fprintf(table->prose.file, "Top finding: %s", found ? found : given);
         st_table_paragraph(table, ST_STYLE_PLAIN);
     }
-    free(sentence);
+    free(found);
     return true;
 }
 
