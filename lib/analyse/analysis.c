@@ -112,8 +112,8 @@ static bool repeats_descendants(const struct st_row_notes *notes, bool is_root)
 {
     if (notes->largest_inner / notes->amount >= 0.75)
         return true;
-    return is_root && notes->inner / notes->amount >= 0.75 &&
-           notes->largest_inner / notes->amount >= 0.25;
+    return is_root && notes->inner / notes->amount >= 0.5 &&
+           notes->largest_inner / notes->amount >= 0.2;
 }
 
 void st_analysis_examine(struct st_analysis *analysis, st_examiner *examine)

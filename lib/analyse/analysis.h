@@ -30,7 +30,10 @@ struct st_analysis {
     uint64_t ranks;  /* that ran the loop; at least 1 */
     double total_ns; /* the loop's time on the mean rank */
     struct st_row_notes *rows;
-    double x[ST_HISTORY_POINTS], y[ST_HISTORY_POINTS], work[2 * ST_HISTORY_POINTS];
+
+    /* Room to work in, which would be too much for a small stack. */
+    double t[ST_HISTORY_POINTS], x[ST_HISTORY_POINTS], y[ST_HISTORY_POINTS];
+    double work[2 * ST_HISTORY_POINTS];
 };
 
 /* NULL without memory. */

@@ -66,6 +66,7 @@ static struct st_usual usual_of(const struct st_analysis *analysis, uint32_t ind
         .points = times->count > 0,
         .presence = (double)times->count / (double)st_loop_iterations(loop),
         .typical = st_distribution_percentile(times, 50),
+        .level = st_distribution_percentile(times, 50),
         .peak = st_distribution_percentile(times, 90),
     };
 }
@@ -88,33 +89,36 @@ static bool is_due(const struct st_analysis *analysis, uint32_t index, uint64_t 
             iteration == series->last_iteration);
 }
 
+/* For a row that seldom runs, any time at all stands out. */
+static bool stands_out(const struct st_row *row, const struct st_usual *usual, double ns,
+                       bool seldom)
+{
+    return seldom || ns - usual->level > st_point_margin(row, usual, usual->typical / 10);
+}
+
 static struct part part_of(const struct st_analysis *analysis, const struct st_spike *spike,
                            uint32_t index, const struct account *account)
 {
+    const struct st_loop *loop = analysis->loop;
     const struct st_row_notes *notes = &analysis->rows[index];
     uint32_t point = st_spike_point(analysis, spike);
     struct st_usual usual = usual_of(analysis, index, point);
-    bool usually_runs = usual.points && usual.presence * presence_scale(analysis, index) >= 0.5;
-    double typical = usually_runs || (notes->routine && usual.points) ? usual.typical : 0;
+    bool seldom = !usual.points ||
+                  (!notes->routine && usual.presence * presence_scale(analysis, index) < 0.5);
+    double typical = seldom ? 0 : usual.typical, longest = longest_ns(analysis, index, point);
 
-    double actual;
-    if (st_spike_is_traced(analysis, spike)) {
+    double actual = typical;
+    if (st_spike_is_traced(analysis, spike))
         actual = account->traced_ns - account->routine_ns;
-    } else if (notes->steady && analysis->loop->history.width == 1 && analysis->ranks == 1) {
-        actual = longest_ns(analysis, index, point);
-    } else {
-        /* The longest time is the spike's only if it is far beyond the usual longest. */
-        double longest = longest_ns(analysis, index, point);
-        double peak = usual.points && usual.presence > 0 ? usual.peak : 0;
-        bool due = spike->span == 1 && is_due(analysis, index, spike->iteration);
-        if (longest - peak > (longest - typical) / 2 && (notes->steady || spike->trace))
-            actual = longest;
-        else
-            actual = notes->routine && !due ? 0 : typical;
-    }
-    if (notes->routine && actual <= 0)
-        return (struct part){0};
-    return (struct part){typical, actual - typical};
+    else if (notes->steady && loop->history.width == 1 && analysis->ranks == 1)
+        actual = longest;
+    else if ((notes->steady || spike->trace) &&
+             stands_out(&loop->rows[index], &usual, longest, seldom))
+        actual = longest; /* most likely the spike's */
+    else if (notes->routine && !(spike->span == 1 && is_due(analysis, index, spike->iteration)))
+        actual = 0;
+    return notes->routine && actual <= 0 ? (struct part){0}
+                                         : (struct part){typical, actual - typical};
 }
 
 /* Keeps the largest few, in order. */

@@ -11,13 +11,14 @@ static const double least_swing = 0.03;
 
 enum { MIN_POINTS = 16, TRIMS = 3 };
 
-/* The value in analysis->x and the time in analysis->y, in order. Returns how many. */
+/* The point's number in analysis->t, the value in x and the time in y. Returns how many. */
 static size_t gather(struct st_analysis *analysis, const struct st_series *times,
                      const struct st_series *value)
 {
     size_t count = 0;
     for (uint32_t i = 0; i < analysis->points; i++) {
         if (times->points[i].count && value->points[i].count) {
+            analysis->t[count] = i;
             analysis->x[count] = st_point_mean(&value->points[i]);
             analysis->y[count++] = st_point_mean(&times->points[i]);
         }
@@ -32,6 +33,7 @@ static size_t trim(struct st_analysis *analysis, size_t count, const double *mea
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         if (measure[i] >= fences.low && measure[i] <= fences.high) {
+            analysis->t[kept] = analysis->t[i];
             analysis->x[kept] = analysis->x[i];
             analysis->y[kept++] = analysis->y[i];
         }
@@ -56,14 +58,17 @@ static struct st_line fit_robustly(struct st_analysis *analysis, size_t *count)
 }
 
 /* Any two things that trend or wander fit each other. Only a cause also matches their changes over
- * a short lag, in which a steady trend is a mere constant. */
+ * a short lag, once their trends are taken out. A value that is all trend, such as the simulated
+ * time, leaves nothing to match. */
 static bool changes_match(struct st_analysis *analysis, size_t count, double slope)
 {
+    const double *t = analysis->t, *x = analysis->x, *y = analysis->y;
     double *dx = analysis->work, *dy = analysis->work + ST_HISTORY_POINTS;
-    for (size_t lag = 1; count / lag >= 12; lag *= 2) {
+    struct st_line x_trend = st_fit_line(t, x, count), y_trend = st_fit_line(t, y, count);
+    for (size_t lag = 1; x_trend.r2 < 0.9999 && count / lag >= 12; lag *= 2) {
         for (size_t i = 0; i + lag < count; i++) {
-            dx[i] = analysis->x[i + lag] - analysis->x[i];
-            dy[i] = analysis->y[i + lag] - analysis->y[i];
+            dx[i] = x[i + lag] - x[i] - x_trend.slope * (t[i + lag] - t[i]);
+            dy[i] = y[i + lag] - y[i] - y_trend.slope * (t[i + lag] - t[i]);
         }
         struct st_line line = st_fit_line(dx, dy, count - lag);
         double fisher_z = atanh(sqrt(line.r2)) * sqrt((double)count / lag - 3);
@@ -106,7 +111,7 @@ static double examine(struct st_analysis *analysis, uint32_t row, struct st_find
         return 0;
     double best_swing_ns = 0;
     for (uint32_t i = 0; i < loop->value_count; i++) {
-        struct st_cost cost;
+        struct st_cost cost = {0};
         double swing_ns = loop->values[i].history ? fit(analysis, row, &loop->values[i], &cost) : 0;
         if (swing_ns > 0 && cost.r2 > finding->cost.r2) {
             finding->value = i;

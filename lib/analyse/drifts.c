@@ -7,7 +7,7 @@
 #include "analyse/series.h"
 #include "analyse/statistics.h"
 
-static const double least_change = 0.06;
+static const double least_change = 0.08;
 static const double standard_errors = 5;
 /* The medians may turn back by this share of the whole change. */
 static const double most_retreat = 1.0 / 3;
@@ -15,8 +15,8 @@ static const double most_retreat = 1.0 / 3;
 enum { BLOCKS = 10, MIN_POINTS = 20 };
 
 struct course {
+    double medians[BLOCKS];
     double first, last;
-    double retreat; /* the largest move against the overall direction */
 };
 
 /* Into analysis->y, for the points where `also` occurred too. Returns how many. */
@@ -30,27 +30,38 @@ static size_t gather(struct st_analysis *analysis, const struct st_series *serie
     return count;
 }
 
+/* The outer medians lie half a block inside the run. Going on from one must not approach zero. */
+static double extend(double median, double step)
+{
+    return (median + step / 2) / median > 0.6 ? median + step / 2 : median;
+}
+
 static struct course course_of(struct st_analysis *analysis, size_t count)
 {
-    double medians[BLOCKS], steps[BLOCKS - 1];
+    struct course course;
+    double steps[BLOCKS];
     memcpy(analysis->work, analysis->y, count * sizeof *analysis->y);
     for (size_t i = 0; i < BLOCKS; i++) {
         size_t first = i * count / BLOCKS, end = (i + 1) * count / BLOCKS;
-        medians[i] = st_quantile(analysis->work + first, end - first, 0.5);
+        course.medians[i] = st_quantile(analysis->work + first, end - first, 0.5);
+        steps[i] = i ? course.medians[i] - course.medians[i - 1] : 0;
     }
+    double step = st_quantile(steps + 1, BLOCKS - 1, 0.5);
+    course.first = extend(course.medians[0], -step);
+    course.last = extend(course.medians[BLOCKS - 1], step);
+    return course;
+}
 
-    double sign = medians[BLOCKS - 1] >= medians[0] ? 1 : -1;
-    double furthest = sign * medians[0], retreat = 0;
-    for (size_t i = 1; i < BLOCKS; i++) {
-        steps[i - 1] = medians[i] - medians[i - 1];
-        furthest = fmax(furthest, sign * medians[i]);
-        retreat = fmax(retreat, furthest - sign * medians[i]);
+/* The largest move of the times' logarithm against its overall direction. */
+static double retreat_of(const struct course *course)
+{
+    double sign = course->last >= course->first ? 1 : -1, furthest = -INFINITY, retreat = 0;
+    for (size_t i = 0; i < BLOCKS; i++) {
+        double level = sign * log1p(course->medians[i]);
+        furthest = fmax(furthest, level);
+        retreat = fmax(retreat, furthest - level);
     }
-    /* The outer medians lie half a block inside the run. Going on from them must not cross zero. */
-    double half_step = st_quantile(steps, BLOCKS - 1, 0.5) / 2;
-    double first = medians[0] - half_step, last = medians[BLOCKS - 1] + half_step;
-    return (struct course){first / medians[0] > 0.25 ? first : medians[0],
-                           last / medians[BLOCKS - 1] > 0.25 ? last : medians[BLOCKS - 1], retreat};
+    return retreat;
 }
 
 /* The variance of one block's level, from the scatter of `count` points around their own line. */
@@ -62,16 +73,24 @@ static double block_variance(struct st_analysis *analysis, double *y, size_t cou
         y[i] = fmin(fmax(y[i], fences.low), fences.high);
     }
     struct st_line line = st_fit_line(analysis->x, y, count);
-    for (size_t i = 0; i < count; i++)
-        y[i] -= line.slope * (double)i;
-    return st_uncertainty_of_mean(y, count).variance * (double)(count * BLOCKS) / (double)all;
+    double squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        y[i] -= line.base + line.slope * (double)i;
+        squares += y[i] * y[i];
+    }
+    /* Where few points are independent, the line has taken much of the noise with it. */
+    double variance = st_uncertainty_of_mean(y, count).variance;
+    double independent = variance > 0 ? fmax(squares / (double)count / variance, 1) : INFINITY;
+    return variance * (1 + 8 / independent) * (double)(count * BLOCKS) / (double)all;
 }
 
-/* Of the difference of two blocks. A jump spoils one third of the run, so the middling third
+/* Of the logarithm of two blocks' ratio. A jump spoils one third of the run, so the middling third
  * counts. Overwrites analysis->y. */
 static double standard_error(struct st_analysis *analysis, size_t count)
 {
     double variances[3];
+    for (size_t i = 0; i < count; i++)
+        analysis->y[i] = log1p(analysis->y[i]);
     for (size_t i = 0; i < 3; i++)
         variances[i] = block_variance(analysis, analysis->y + i * (count / 3), count / 3, count);
     return sqrt(2 * st_quantile(variances, 3, 0.5));
@@ -112,8 +131,12 @@ static double examine(struct st_analysis *analysis, uint32_t row, struct st_find
         change_ns * (double)rows[row].figures.iteration.count / (double)rows[0].figures.call.sum;
 
     if (!(course.first > 0) || fabs(change_ns) < least_change * course.first ||
-        fabs(share) < ST_WORTH_MENTIONING / 2 || course.retreat > most_retreat * fabs(change_ns) ||
-        !(fabs(change_ns) >= standard_errors * standard_error(analysis, count)))
+        fabs(share) < ST_WORTH_MENTIONING / 2)
+        return 0;
+    /* Noise grows with the time itself, so the tests go by logarithms. */
+    double growth = fabs(log1p(course.last) - log1p(course.first));
+    if (retreat_of(&course) > most_retreat * growth ||
+        !(growth >= standard_errors * standard_error(analysis, count)))
         return 0;
     finding->kind = ST_FINDING_DRIFT;
     finding->importance = fabs(share) / 2;

@@ -48,7 +48,7 @@ static const struct st_series *series_of(const struct st_measure *measure, struc
 }
 
 /* Each of `count` points has been given its share of an error, and the error is their sum. */
-static struct st_uncertainty of_sum(double *shares, size_t count)
+static struct st_uncertainty of_sum(const double *shares, size_t count)
 {
     struct st_uncertainty uncertainty = st_uncertainty_of_mean(shares, count);
     uncertainty.variance *= (double)count * (double)count;
@@ -77,13 +77,14 @@ static struct st_uncertainty alone(const struct st_measure *measure, double *wor
 {
     struct st_point whole;
     const struct st_series *series = series_of(measure, &whole);
-    if (!series)
+    const struct st_series *all = measure->loop->rows[0].history;
+    if (!series || !all)
         return from_distribution(measure);
 
     /* The iterations in between say nothing about a periodic row. */
     const struct st_loop *loop = measure->loop;
     bool periodic = st_row_period(loop, measure->row) != 0;
-    const struct st_point *weights = periodic ? series->points : loop->rows[0].history->points;
+    const struct st_point *weights = periodic ? series->points : all->points;
     double total_weight = (double)(periodic ? whole.count : st_loop_iterations(loop));
     size_t count = 0;
     for (uint32_t i = 0; i < loop->history.points; i++)

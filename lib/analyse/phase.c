@@ -6,9 +6,6 @@
 #include "analyse/statistics.h"
 #include "base/array.h"
 
-/* As for spikes, but the spread is measured below the median, where the phase is not. */
-static const double least_excess = 0.25, spreads = 6;
-
 enum { MIN_POINTS = 8 };
 
 struct stretch {
@@ -33,8 +30,9 @@ static struct stretch costliest_stretch(struct st_analysis *analysis)
     const struct st_series *series = analysis->rows[0].steady;
     struct stretch best = {0}, current = {0};
     double median = quantile(analysis, series, best, false, 0.5);
+    /* Measured below the median, where the phase is not. */
     double spread = median - quantile(analysis, series, best, false, 0.1);
-    double limit = median + fmax(least_excess * median, spreads * spread);
+    double limit = median + fmax(ST_LEAST_EXCESS * median, ST_SPREADS * spread);
 
     for (uint32_t i = 0; i < analysis->points; i++) {
         const struct st_point *point = &series->points[i];

@@ -71,3 +71,18 @@ struct st_usual st_usual_around(const struct st_loop *loop, const struct st_seri
     usual.spread = st_quantile(seen.rises, usual.points, 0.9);
     return usual;
 }
+
+double st_run_margin(const struct st_row *row)
+{
+    const struct st_distribution *times = &row->figures.iteration;
+    return ST_SPREADS *
+           (st_distribution_percentile(times, 90) - st_distribution_percentile(times, 50));
+}
+
+double st_point_margin(const struct st_row *row, const struct st_usual *usual, double least)
+{
+    double margin = fmax(usual->peak - usual->level, 0) + fmax(least, ST_SPREADS * usual->spread);
+    /* Where spikes are frequent and points are wide, the neighbours hold spikes too. Among ranks,
+     * though, the longest time may always be one slow rank's. */
+    return row->ranks.total_ns.count > 1 ? margin : fmin(margin, fmax(least, st_run_margin(row)));
+}

@@ -27,4 +27,17 @@ struct st_usual {
 struct st_usual st_usual_around(const struct st_loop *loop, const struct st_series *series,
                                 uint32_t point, double sign);
 
+/* A time stands out if it lies this many spreads above the usual: 7.7 deviations of normal noise.
+ */
+#define ST_SPREADS 6
+
+/* And a slow iteration is only worth a word if it is slower by this share. */
+#define ST_LEAST_EXCESS 0.25
+
+/* By how much a time must exceed the row's median to stand out from the whole run. */
+double st_run_margin(const struct st_row *row);
+
+/* By how much a point's maximum must exceed the usual level to stand out; `least` or more. */
+double st_point_margin(const struct st_row *row, const struct st_usual *usual, double least);
+
 #endif

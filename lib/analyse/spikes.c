@@ -6,12 +6,7 @@
 #include "analyse/series.h"
 #include "base/array.h"
 
-/* A spike exceeds the typical iteration by this share of it, */
-static const double least_excess = 0.25;
-/* and by this many spreads. For normal noise a spread is 1.28 deviations. */
-static const double spreads = 6;
-
-enum { MIN_NEIGHBOURS = 4, MAX_LISTED = 20 };
+enum { MIN_NEIGHBOURS = 4, MAX_LISTED = 20, MAX_EXAMINED = 100 };
 
 struct search {
     struct st_analysis *analysis;
@@ -21,29 +16,21 @@ struct search {
     size_t listed;
 };
 
-static double run_margin(const struct st_row *row)
-{
-    const struct st_distribution *times = &row->figures.iteration;
-    return spreads *
-           (st_distribution_percentile(times, 90) - st_distribution_percentile(times, 50));
-}
-
-static void test_point(struct search *search, uint32_t index, uint32_t point, double run_margin_ns)
+static void test_point(struct search *search, uint32_t index, uint32_t point)
 {
     const struct st_analysis *analysis = search->analysis;
     const struct st_row_notes *notes = &analysis->rows[index];
     double longest = notes->steady->points[point].max;
-    double least = least_excess * search->typical_ns[point];
+    double least = ST_LEAST_EXCESS * search->typical_ns[point];
+    /* A worker's time, say, can leap while the iteration's does not. */
+    if (analysis->loop->rows[0].history->points[point].max - search->typical_ns[point] <= least)
+        return;
 
     struct st_usual usual = st_usual_around(analysis->loop, notes->steady, point, 1);
     double level = 0, margin = least;
     if (usual.points >= MIN_NEIGHBOURS) {
         level = usual.level;
-        margin = usual.peak - level + fmax(least, spreads * usual.spread);
-        /* Where spikes are frequent and points are wide, the neighbours hold spikes too. Among
-         * ranks, though, the longest time may always be one slow rank's. */
-        if (analysis->ranks == 1)
-            margin = fmin(margin, fmax(least, run_margin_ns));
+        margin = st_point_margin(&analysis->loop->rows[index], &usual, least);
     } else if (index == 0 || notes->routine) {
         return;
     }
@@ -64,11 +51,10 @@ static void test_row(struct search *search, uint32_t index)
         if (series->points[i].count)
             shortest = fmin(shortest, st_point_mean(&series->points[i]));
 
-    double margin = run_margin(row);
     for (uint32_t i = 0; i < analysis->points; i++)
         if (series->points[i].count &&
-            series->points[i].max - shortest > least_excess * search->typical_ns[i])
-            test_point(search, index, i, margin);
+            series->points[i].max - shortest > ST_LEAST_EXCESS * search->typical_ns[i])
+            test_point(search, index, i);
 }
 
 static void test_history(struct search *search)
@@ -95,7 +81,7 @@ static bool is_known(const struct st_findings *findings, const struct st_spike *
             return true;
         if (known->kind == ST_FINDING_PHASE && spike->iteration >= known->phase.first_iteration &&
             spike->iteration <= known->phase.last_iteration &&
-            spike->duration_ns < (1 + least_excess) * known->phase.duration_ns)
+            spike->duration_ns < (1 + ST_LEAST_EXCESS) * known->phase.duration_ns)
             return true;
     }
     return false;
@@ -107,7 +93,7 @@ static bool report(struct search *search, struct st_spike spike, double margin_n
     struct st_analysis *analysis = search->analysis;
     st_blame_steps(analysis, &spike);
     double excess_ns = spike.duration_ns - spike.typical_ns;
-    if (!(excess_ns > fmax(margin_ns, least_excess * spike.typical_ns)))
+    if (!(excess_ns > fmax(margin_ns, ST_LEAST_EXCESS * spike.typical_ns)))
         return false;
     if (is_known(analysis->findings, &spike))
         return true;
@@ -137,7 +123,7 @@ static void report_traces(struct search *search)
         uint32_t point = st_spike_point(analysis, &spike);
         if (point == ST_NONE) {
             if (st_loop_iterations(loop) > 2 * MIN_NEIGHBOURS && !loop->implicit)
-                report(search, spike, run_margin(&loop->rows[0]));
+                report(search, spike, st_run_margin(&loop->rows[0]));
         } else if (search->excess_ns[point] > 0) {
             /* A wide point's spike may be in another iteration than this one. */
             double margin_ns = loop->history.width > 1 ? search->margin_ns[point] / 2 : 0;
@@ -165,6 +151,8 @@ static void report_points(struct search *search)
             analysis->findings->more_spikes++;
             continue;
         }
+        if (tried >= MAX_EXAMINED)
+            return;
         const struct st_series *all = analysis->rows[0].steady;
         uint64_t first = ST_MAX(worst * width, all->first_iteration);
         uint64_t last = ST_MIN((worst + 1) * width - 1, all->last_iteration);

@@ -61,46 +61,47 @@ struct st_fences st_fences_of(const double *x, size_t count, double *work)
     return (struct st_fences){low - (high - low), high + (high - low)};
 }
 
-/* The variance of the mean if each point carries over a fixed part of the one before (AR(1)).
- * `memory` is then how many points are worth one independent point. */
-static double autoregressive_variance(const double *x, size_t count, double *memory)
+static double neighbour_correlation(const double *x, size_t count, double mean)
 {
-    double mean = mean_of(x, count), squares = 0, products = 0, n = (double)count;
+    double squares = 0, products = 0;
     for (size_t i = 0; i < count; i++) {
         squares += (x[i] - mean) * (x[i] - mean);
         products += i ? (x[i] - mean) * (x[i - 1] - mean) : 0;
     }
-    double correlation = squares > 0 ? products / squares : 0;
-    correlation += (1 + 3 * correlation) / n; /* a sample's falls short by this much */
-    correlation = fmin(fmax(correlation, 0), 0.999);
-    *memory = fmin((1 + correlation) / (1 - correlation), n / 2);
-    return squares / (n - *memory) * *memory / n;
+    return squares > 0 ? fmax(products / squares, 0) : 0;
 }
 
-/* Replaces the series with the means of `batches` runs of neighbours. */
-static void batch(double *x, size_t count, size_t batches)
+/* The square of the series' part in a cosine wave, scaled so that white noise gives its variance.
+ */
+static double power_at(const double *x, size_t count, double mean, double frequency)
 {
-    for (size_t i = 0; i < batches; i++) {
-        size_t first = i * count / batches, end = (i + 1) * count / batches;
-        x[i] = mean_of(x + first, end - first);
+    double wave = cos(frequency / 2), last_wave = wave, turn = 2 * cos(frequency), sum = 0;
+    for (size_t i = 0; i < count; i++) {
+        sum += (x[i] - mean) * wave;
+        double next_wave = turn * wave - last_wave;
+        last_wave = wave;
+        wave = next_wave;
     }
+    return 2 * sum * sum / (double)count;
 }
 
-struct st_uncertainty st_uncertainty_of_mean(double *x, size_t count)
+/* The mean is a wave of frequency 0, so the slowest waves show how much chance puts into it. They
+ * do the job of batch means, but lose less where a correlation reaches over a batch's edge. */
+struct st_uncertainty st_uncertainty_of_mean(const double *x, size_t count)
 {
-    enum { BATCHES = 40, MOST_FREEDOM = 30 };
+    enum { WAVES = 13 };
     if (count < 2)
         return (struct st_uncertainty){0};
-    double memory, variance = autoregressive_variance(x, count, &memory);
-    double independent = count / memory;
-
-    /* Quick jitter hides a slow wander from neighbouring points, but not from their means. */
-    if (count >= 2 * BATCHES) {
-        batch(x, count, BATCHES);
-        variance = fmax(variance, autoregressive_variance(x, BATCHES, &memory));
-        independent = fmin(independent, BATCHES / memory);
+    size_t waves = count > WAVES ? WAVES : count - 1;
+    double mean = mean_of(x, count), r = neighbour_correlation(x, count, mean);
+    double power = 0, weight = 0;
+    for (size_t i = 1; i <= waves; i++) {
+        double frequency = M_PI * (double)i / (double)count;
+        power += power_at(x, count, mean, frequency);
+        /* How much of frequency 0's power is left here, if the series is AR(1). */
+        weight += (1 - r) * (1 - r) / (1 - 2 * r * cos(frequency) + r * r);
     }
-    return (struct st_uncertainty){variance, fmin(fmax(independent - 1, 1), MOST_FREEDOM)};
+    return (struct st_uncertainty){power / weight / (double)count, (double)waves};
 }
 
 struct st_uncertainty st_uncertainty_sum(struct st_uncertainty a, struct st_uncertainty b)

@@ -29,8 +29,8 @@ struct st_uncertainty {
     double freedom; /* degrees of it, for Student's t; 0 if the variance is unknown */
 };
 
-/* Of a series in order of time, whose neighbours may be correlated. Overwrites it. */
-struct st_uncertainty st_uncertainty_of_mean(double *x, size_t count);
+/* Of a series in order of time, whose neighbours may be correlated. */
+struct st_uncertainty st_uncertainty_of_mean(const double *x, size_t count);
 
 /* Of the sum or difference of two independent estimates. */
 struct st_uncertainty st_uncertainty_sum(struct st_uncertainty a, struct st_uncertainty b);

@@ -110,8 +110,11 @@ static void say_drift(struct speaker *speaker, const struct st_finding *finding)
         say_row(speaker, finding->row);
     else
         fputs("The time of an iteration", out);
-    if (drift->change >= 2)
-        fprintf(out, " grew %s-fold", st_decimal_text(1 + drift->change, drift->change < 9).text);
+    /* Growth from next to nothing has no exact factor. */
+    if (drift->change >= 9)
+        fputs(" grew more than tenfold", out);
+    else if (drift->change >= 2)
+        fprintf(out, " grew %s-fold", st_decimal_text(1 + drift->change, 1).text);
     else
         fprintf(out, " %s %s%%", drift->change > 0 ? "grew" : "shrank",
                 whole_percent(fabs(drift->change)).text);
