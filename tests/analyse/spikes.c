@@ -1,0 +1,172 @@
+#include "analyse/scene.h"
+#include "profile/merge.h"
+
+static void assert_cg_spike(const cJSON *loop, double tolerance)
+{
+    assert_count(loop, "spikes", 1);
+    assert_near(loop, "spikes/0/duration_ns", 12.8e6, tolerance);
+    assert_near(loop, "spikes/0/typical_ns", 4.2e6, 0.08);
+    assert_count(loop, "spikes/0/steps", 1);
+    assert_string(loop, "spikes/0/steps/0/path/0", "solve");
+    assert_string(loop, "spikes/0/steps/0/path/1", "cg");
+    assert_near(loop, "spikes/0/steps/0/excess_ns", 8.6e6, tolerance);
+    assert_string(loop, "spikes/0/values/0/name", "cg_iterations");
+    assert_number(loop, "spikes/0/values/0/value", 212);
+    assert_number(loop, "spikes/0/values/0/typical", 40);
+}
+
+TEST(a_spike_is_found_with_its_step_and_value)
+{
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        uint64_t length = scene_length(seed), at = 1 + (length - 2) * seed / (SEEDS - 1);
+        const cJSON *loop = scene_explain((struct scene){seed, length, .spike_at = at});
+        assert_cg_spike(loop, 0.15);
+        assert_number(loop, "spikes/0/iteration", at);
+        assert_count(loop, "spikes/0/values", 1);
+        ck_assert_int_eq(unusual_count(loop), 1);
+    }
+}
+
+TEST(a_spike_reads_as_a_sentence)
+{
+    scene_run((struct scene){.iterations = 9000, .noise = -1, .spike_at = 8412});
+    ck_assert_str_eq(script_report("explain"),
+                     "animate (8999 iterations):\n"
+                     "  - Iteration 8412 took 12.8 ms, typically 4.21 ms; solve/cg took 8.60 ms "
+                     "more; cg_iterations was 212, typically 40.\n");
+}
+
+TEST(a_spike_is_found_though_the_slowest_traces_are_all_checkpoints)
+{
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        uint64_t length = scene_length(seed), at = length / 2 + 3;
+        const cJSON *loop =
+            scene_explain((struct scene){seed, length, .spike_at = at, .checkpoint_every = 10});
+        assert_cg_spike(loop, 0.15);
+        double first = json_number(loop, "spikes/0/iteration"),
+               span = json_number(loop, "spikes/0/span");
+        ck_assert(first <= at && at < first + span);
+        ck_assert(length > 512 || span == 1);
+    }
+}
+
+static void save_once_slowly(uint64_t iteration)
+{
+    if (iteration % 20 == 0)
+        script_step("save", iteration == 200 ? 500000000 : 50000000);
+}
+
+TEST(one_slow_checkpoint_is_compared_with_the_others)
+{
+    const cJSON *loop = scene_explain((struct scene){.iterations = 400, .extra = save_once_slowly});
+    assert_count(loop, "spikes", 1);
+    assert_number(loop, "spikes/0/iteration", 200);
+    assert_near(loop, "spikes/0/typical_ns", 54.2e6, 0.01);
+    assert_number(loop, "spikes/0/steps/0/excess_ns", 450e6);
+}
+
+static void remesh_once(uint64_t iteration)
+{
+    if (iteration != 77)
+        return;
+    script_step("remesh", 30000000);
+    STEPTRACE_ADD("cells", 900);
+}
+
+TEST(a_step_and_value_that_occur_once_are_blamed)
+{
+    const cJSON *loop = scene_explain((struct scene){.iterations = 3000, .extra = remesh_once});
+    assert_string(loop, "spikes/0/steps/0/path/0", "remesh");
+    assert_number(loop, "spikes/0/steps/0/excess_ns", 30e6);
+    assert_contains(script_report("explain"), "; cells was 900, typically 0.");
+}
+
+static void stall_once(uint64_t iteration)
+{
+    script_now += iteration == 77 ? 30000000 : 0;
+}
+
+TEST(time_outside_any_step_is_blamed_as_such)
+{
+    const cJSON *loop = scene_explain((struct scene){.iterations = 300, .extra = stall_once});
+    assert_count(loop, "spikes/0/steps/0/path", 0);
+    assert_count(loop, "spikes/0/values", 0);
+    assert_contains(script_report("explain"), "; code outside any step took 30.0 ms more.");
+}
+
+static void flood_once(uint64_t iteration)
+{
+    for (int i = 0; i < (iteration == 77 ? 40000 : 1); i++)
+        script_step("probe", 1);
+    script_step("late", iteration == 77 ? 30000000 : 100000);
+    STEPTRACE_SET("load", iteration == 77 ? 5000 : 10);
+}
+
+TEST_LOOP(a_spike_is_explained_though_its_trace_dropped_the_cause, 2)
+{
+    const cJSON *loop =
+        scene_explain((struct scene){.iterations = _i ? 3000 : 300, .extra = flood_once});
+    assert_count(loop, "spikes", 1);
+    assert_number(loop, "spikes/0/iteration", 77);
+    assert_string(loop, "spikes/0/steps/0/path/0", "late");
+    assert_number(loop, "spikes/0/steps/0/excess_ns", 29.9e6);
+    assert_string(loop, "spikes/0/values/0/name", "load");
+}
+
+static void stall_eight_times(uint64_t iteration)
+{
+    bool stalls = iteration % 41 == 7 && iteration < 330;
+    script_step("io", 100000 + (stalls ? 100000 * (100 + iteration) : 0));
+}
+
+TEST(more_spikes_than_traces_are_listed_largest_first)
+{
+    const cJSON *loop =
+        scene_explain((struct scene){.iterations = 400, .extra = stall_eight_times});
+    assert_count(loop, "spikes", 8);
+    for (int i = 0; i < 8; i++)
+        assert_number(cJSON_GetArrayItem(json_at(loop, "spikes"), i), "iteration",
+                      7 + 41 * (7 - i));
+    assert_contains(script_report("explain"), "Lesser spikes not shown: 3.");
+}
+
+TEST(frequent_spikes_are_found_though_every_wide_point_has_one)
+{
+    const cJSON *loop = scene_explain((struct scene){.iterations = 20000, .spike_every = 50});
+    assert_string(loop, "spikes/0/steps/0/path/1", "cg");
+    assert_string(loop, "spikes/0/values/0/name", "cg_iterations");
+    ck_assert(json_number(loop, "more_spikes") > 250);
+    assert_contains(script_report("explain"), "0 iterations apart, like periodic work");
+}
+
+TEST(merged_runs_tell_spikes_from_checkpoints_without_a_history)
+{
+    struct steptrace_profile *pool = st_profile_new();
+    for (uint64_t seed = 0; seed < 2; seed++) {
+        struct st_error error;
+        scene_run((struct scene){seed, 200, .checkpoint_every = 90, .spike_at = seed ? 133 : 0});
+        struct steptrace_profile *run = scene_profile();
+        ck_assert_int_eq(st_profile_merge(pool, run, ST_MERGE_RUNS, &error), 0);
+        st_profile_free(run);
+    }
+    const cJSON *loop = explain_profile(pool);
+    assert_cg_spike(loop, 0.15);
+    assert_contains(json_string(loop, "spikes/0/text"), "Iteration 133 of run 2 took");
+}
+
+static void diverge(uint64_t iteration)
+{
+    STEPTRACE_SET("energy", iteration < 140 ? 1 : NAN);
+    STEPTRACE_SET("residual", iteration < 123 ? 1 : INFINITY);
+}
+
+TEST(the_first_value_to_stop_being_finite_comes_before_all_else)
+{
+    const cJSON *loop =
+        scene_explain((struct scene){.iterations = 150, .spike_at = 50, .extra = diverge});
+    assert_number(loop, "non_finite/residual/first_iteration", 123);
+    assert_number(loop, "non_finite/energy/count", 10);
+    assert_contains(script_report("explain"),
+                    ":\n  - residual stopped being finite in iteration 123 "
+                    "(NaN or infinite in 27 of 149 samples).\n");
+}

@@ -1,0 +1,118 @@
+/* Costs, drift and slow phases. */
+#include "analyse/scene.h"
+
+static void assert_collide_cost(const cJSON *loop)
+{
+    assert_count(loop, "costs", 1);
+    assert_string(loop, "costs/0/path/0", "collide");
+    assert_string(loop, "costs/0/value", "contacts");
+    assert_near(loop, "costs/0/ns_per_unit", 3100, 0.05);
+    ck_assert_double_eq_tol(json_number(loop, "costs/0/base_ns"), 210e3, 70e3);
+    ck_assert_double_gt(json_number(loop, "costs/0/r2"), 0.9);
+}
+
+TEST_LOOP(a_cost_is_found_with_its_slope_within_five_percent, 2)
+{
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        const cJSON *loop = scene_explain((struct scene){
+            seed, scene_length(seed), .contacts = _i ? CONTACTS_WAVE : CONTACTS_RANDOM});
+        assert_collide_cost(loop);
+        ck_assert_msg(unusual_count(loop) == 1, "%s", script_report("explain"));
+    }
+}
+
+TEST(a_cost_reads_as_a_sentence)
+{
+    scene_run((struct scene){.iterations = 400, .noise = -1, .contacts = CONTACTS_RANDOM});
+    assert_contains(script_report("explain"),
+                    "  - collide takes 210 us + 3.10 us × contacts (R² 1.00).\n");
+}
+
+static void stall_in_collide(uint64_t iteration)
+{
+    script_step("collide", iteration % 97 == 50 ? 200000000 : 0);
+}
+
+TEST(spikes_do_not_spoil_a_cost)
+{
+    for (uint64_t seed = 0; seed < SEEDS; seed++)
+        if (scene_length(seed) <= 2000)
+            assert_collide_cost(scene_explain((struct scene){
+                seed, scene_length(seed), .contacts = CONTACTS_RANDOM, .extra = stall_in_collide}));
+}
+
+TEST(a_drift_is_found_and_not_put_down_to_values_that_merely_trend)
+{
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        const cJSON *loop = scene_explain((struct scene){seed, scene_length(seed), .drift = 0.38});
+        assert_count(loop, "drifts", 1);
+        assert_string(loop, "drifts/0/path/1", "cg");
+        assert_near(loop, "drifts/0/change", 0.38, 0.2);
+        ck_assert(cJSON_IsNull(json_at(loop, "drifts/0/value")));
+        ck_assert_msg(unusual_count(loop) == 1, "%s", script_report("explain"));
+    }
+}
+
+TEST_LOOP(small_falling_and_large_drifts_are_found, 3)
+{
+    const double drift = (double[]){0.2, -0.3, 4}[_i];
+    for (uint64_t seed = 0; seed < SEEDS / 2; seed++) {
+        const cJSON *loop = scene_explain((struct scene){seed, scene_length(seed), .drift = drift});
+        assert_near(loop, "drifts/0/change", drift, 0.3);
+        ck_assert_msg(unusual_count(loop) == 1, "%s", script_report("explain"));
+    }
+}
+
+TEST(a_drift_reads_as_a_sentence)
+{
+    scene_run((struct scene){.iterations = 2000, .noise = -1, .drift = 0.38});
+    assert_contains(script_report("explain"),
+                    "  - solve/cg grew 38% over the run, from 2.00 ms to 2.76 ms.\n");
+}
+
+TEST(a_lasting_jump_is_a_drift_and_no_spike)
+{
+    for (uint64_t seed = 0; seed < SEEDS / 2; seed++) {
+        const cJSON *loop = scene_explain((struct scene){seed, scene_length(seed), .jump = 1});
+        assert_near(loop, "drifts/0/change", 1, 0.1);
+        ck_assert_msg(unusual_count(loop) == 1, "%s", script_report("explain"));
+    }
+}
+
+TEST(a_drift_names_the_value_that_explains_it)
+{
+    for (uint64_t seed = 0; seed < SEEDS / 2; seed++) {
+        const cJSON *loop =
+            scene_explain((struct scene){seed, scene_length(seed), .contacts = CONTACTS_GROWING});
+        assert_string(loop, "drifts/0/path/0", "collide");
+        assert_string(loop, "drifts/0/value", "contacts");
+        assert_contains(json_string(loop, "drifts/0/text"), ", as contacts went from ");
+    }
+}
+
+TEST(everything_is_found_in_one_run)
+{
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        const cJSON *loop =
+            scene_explain((struct scene){seed, scene_length(seed), .contacts = CONTACTS_RANDOM,
+                                         .spike_at = 61, .drift = 0.38, .checkpoint_every = 25});
+        assert_collide_cost(loop);
+        assert_string(loop, "spikes/0/steps/0/path/1", "cg");
+        assert_near(loop, "drifts/0/change", 0.38, 0.2);
+        assert_number(loop, "periodic/0/every", 25);
+        ck_assert_msg(unusual_count(loop) == 3, "%s", script_report("explain"));
+    }
+}
+
+TEST(a_stretch_of_slow_iterations_is_one_finding)
+{
+    for (uint64_t slow = 10; slow <= 90; slow += 20) {
+        const cJSON *loop =
+            scene_explain((struct scene){slow, 400, .slow_from = 150, .slow_to = 150 + slow});
+        ck_assert_msg(unusual_count(loop) == 1, "%s", script_report("explain"));
+        assert_number(loop, "phases/0/first_iteration", 150);
+        assert_number(loop, "phases/0/last_iteration", 149 + slow);
+        assert_string(loop, "phases/0/path/0", "collide");
+        assert_near(loop, "phases/0/excess_ns", 3.024e6, 0.05);
+    }
+}
