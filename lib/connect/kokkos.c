@@ -34,6 +34,12 @@ static bool wants_fences(void)
     return index % 2 == 1;
 }
 
+/* There is nothing to set up, but early versions of Kokkos ignore a tool that lacks this hook. */
+void kokkosp_init_library(int order, uint64_t version, uint32_t device_count, void *devices)
+{
+    (void)order, (void)version, (void)device_count, (void)devices;
+}
+
 void kokkosp_request_tool_settings(uint32_t count, struct st_kokkos_settings *settings)
 {
     (void)count;

@@ -14,6 +14,8 @@ struct st_kokkos_settings {
     bool requires_global_fencing;
 };
 
+STEPTRACE_API void kokkosp_init_library(int order, uint64_t version, uint32_t device_count,
+                                        void *devices);
 STEPTRACE_API void kokkosp_request_tool_settings(uint32_t count,
                                                  struct st_kokkos_settings *settings);
 STEPTRACE_API void kokkosp_declare_metadata(const char *key, const char *value);

@@ -109,12 +109,11 @@ const char *st_connect_wide_name(const wchar_t *text)
         return NULL;
     int host_errno = errno;
     const char *name = NULL;
-    char *utf8 = malloc(4 * wcslen(text) + 1);
+    char *utf8 = calloc(wcslen(text) + 1, 4);
     if (utf8) {
         char *end = utf8;
         while (*text)
             end = put_utf8(end, (uint32_t)*text++);
-        *end = '\0';
         name = st_connect_name(utf8);
         free(utf8);
     }
