@@ -63,15 +63,9 @@ TEST_LOOP(a_report_without_memory_is_whole_or_refused, FORMAT_COUNT)
     assert_status(outcome, 0);
 }
 
-static void *do_nothing(void *unused)
-{
-    return unused;
-}
-
 /* Prints whether its trial failed anything. The report at exit has its memory again. */
 HOST(records_without_memory)
 {
-    on_thread(do_nothing, NULL); /* the C library keeps its memory for the next thread */
     use_scripted_clock();
     begin_trial(argument);
     steptrace_meta("mesh", "liver");

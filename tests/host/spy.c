@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <malloc.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,6 +30,19 @@ UNDERNEATH(void *, memalign, size_t, size_t);
 UNDERNEATH(void, free, void *);
 
 struct spy spy;
+
+/* The leak checker excuses the dynamic loader's blocks only if the loader is its direct caller. */
+const char *__lsan_default_suppressions(void);
+REPLACEMENT const char *__lsan_default_suppressions(void)
+{
+    return "leak:ld-linux";
+}
+
+const char *__lsan_default_options(void);
+REPLACEMENT const char *__lsan_default_options(void)
+{
+    return "print_suppressions=0";
+}
 
 /* Sanitizers cannot give the size of the blocks that they start with. */
 static bool started;
@@ -100,7 +114,13 @@ REPLACEMENT void free(void *block)
     REAL(free)(block);
 }
 
-/* A sanitizer's own versions of these two would go round our malloc. */
+/* A sanitizer's own versions of these three would go round ours above. */
+REPLACEMENT void *reallocarray(void *block, size_t count, size_t size)
+{
+    size_t bytes;
+    return realloc(block, __builtin_mul_overflow(count, size, &bytes) ? PTRDIFF_MAX : bytes);
+}
+
 REPLACEMENT char *strndup(const char *text, size_t most)
 {
     size_t length = strnlen(text, most);

@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "host/host.h"
+#include "host/spy.h"
 
 const char *const formats[FORMAT_COUNT] = {
     "table",    "trace", "flat",  "markdown", "csv",  "sofa",   "sofa-ljson",
@@ -55,10 +56,24 @@ void fill_the_programs_trace(void)
     free(report_text("folded"));
 }
 
+struct start {
+    void *(*function)(void *), *argument;
+    bool (*may_allocate)(long);
+};
+
+static void *start_thread(void *argument)
+{
+    const struct start *start = argument;
+    spy.may_allocate = start->may_allocate;
+    return start->function(start->argument);
+}
+
+/* Starting the thread is not under test, so none of its allocations fails. */
 void on_thread(void *(*function)(void *), void *argument)
 {
+    struct start start = {function, argument, atomic_exchange(&spy.may_allocate, NULL)};
     pthread_t thread;
-    require(pthread_create(&thread, NULL, function, argument) == 0);
+    require(pthread_create(&thread, NULL, start_thread, &start) == 0);
     require(pthread_join(thread, NULL) == 0);
 }
 
