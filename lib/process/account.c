@@ -223,7 +223,7 @@ static bool is_timed_call_of(const struct st_account_row *row, uint32_t name)
 int64_t st_account_last_ns(const struct st_account *account, uint32_t name)
 {
     const struct st_account_row *rows = account->rows;
-    if (!account->ended)
+    if (!account->last)
         return -1;
     if (!name)
         return (int64_t)ST_MIN(rows[0].last_ns, INT64_MAX);
@@ -231,7 +231,7 @@ int64_t st_account_last_ns(const struct st_account *account, uint32_t name)
     bool ran = false;
     st_wide total = 0;
     for (uint32_t row = 1, count = account->row_index.count; row < count; row++) {
-        if (!is_timed_call_of(&rows[row], name) || rows[row].last_ended != account->ended)
+        if (!is_timed_call_of(&rows[row], name) || rows[row].last_serial != account->last_serial)
             continue;
         uint32_t above = rows[row].parent;
         while (above && !is_timed_call_of(&rows[above], name))

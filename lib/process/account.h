@@ -18,7 +18,7 @@ struct st_account_row {
     enum st_kind kind;
     uint32_t order; /* of first counted appearance, from 1; 0 until then */
     struct st_series *history;
-    uint64_t last_ns, last_ended; /* its time in the iteration that made `ended` this */
+    uint64_t last_ns, last_serial; /* its time in the last trace that had this serial */
     struct st_gpu_track *gpu;
     struct st_figures window, closed; /* the run is both together */
 };
@@ -92,9 +92,10 @@ struct st_account {
     uint32_t rows_with_history, values_with_history;
     uint32_t deepest_with_history;
 
-    /* The last trace may also be one of the slowest, so one slot is always free for it. */
-    struct st_kept_trace traces[ST_SLOWEST + 1], *last, *slowest[ST_SLOWEST];
-    size_t slowest_count;
+    /* The last trace may also be one of the slowest. One slot is always free for a newcomer. */
+    struct st_kept_trace traces[ST_SLOWEST + 2], *last, *slowest[ST_SLOWEST];
+    size_t slowest_count, trace_capacity;
+    uint64_t last_serial;
 
     struct st_meeting *meetings;
 };

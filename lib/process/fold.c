@@ -1,4 +1,5 @@
 /* Reads records in order: keeps the time, and deals with the common ones. */
+#include "process/batch.h"
 #include "process/frames.h"
 #include "process/guard.h"
 #include "process/nesting.h"
@@ -166,9 +167,51 @@ static void report_backwards(const struct st_processor *processor)
     st_frame_problem(st_processor_top(processor), ST_PROBLEM_CLOCK_BACKWARDS, ST_NAME_NULL);
 }
 
+/* The lane in which the records may be one whole iteration that needs no repair, or NULL. */
+static struct st_lane *lane_for_batch(struct st_processor *processor, const st_record *records,
+                                      const st_record *end)
+{
+    uint32_t loop = st_code_name(records->code);
+    const struct st_rules *rules = &processor->ledger->rules;
+    if (end[-1].code != st_code(ST_OP_ITERATION_END, loop, 0) || loop < ST_NAME_FIRST ||
+        !rules->kernels || processor->observer || records->stamp < processor->latest_stamp ||
+        processor->frame_count == processor->frame_capacity ||
+        st_processor_open_iteration(processor, loop))
+        return NULL;
+    struct st_lane *lane = st_processor_lane(processor, loop, false);
+    bool counted = lane && lane->account->policy.enabled && lane->iteration + 1 >= rules->warmup &&
+                   lane->has_run;
+    return counted ? lane : NULL;
+}
+
+/* Takes all the remaining records as one iteration, if they have the shape of the loop's last. */
+static bool fold_into_batch(struct st_processor *processor, st_record *records,
+                            const st_record *end)
+{
+    struct st_lane *lane = lane_for_batch(processor, records, end);
+    if (!lane || !st_batch_offer(lane, records, end - records, processor->rate))
+        return false;
+    uint64_t iteration = st_nesting_number_iteration(lane);
+    advance(processor, records->stamp);
+    st_batch_commit(lane->batch, iteration, processor->now_ns);
+    st_frame_open(processor, st_processor_top(processor), ST_FRAME_LOOP_CALL, records->code);
+    advance(processor, end[-1].stamp);
+    st_frame_close(processor, false);
+    st_nesting_check_interval(processor, lane->account, iteration);
+    processor->records += lane->batch->shape.timed_records;
+    return true;
+}
+
+ST_HOT bool fold_whole_iteration(struct st_processor *processor, st_record *records,
+                                 const st_record *end)
+{
+    return st_code_op(records->code) == ST_OP_ITERATION_BEGIN &&
+           fold_into_batch(processor, records, end);
+}
+
 /* Returns the next record. */
-ST_HOT const st_record *fold_record(struct st_processor *processor, const st_record *record,
-                                    struct st_guard *guard)
+ST_HOT st_record *fold_record(struct st_processor *processor, st_record *record,
+                              struct st_guard *guard)
 {
     enum st_op op = st_code_op(record->code);
     bool went_back = st_op_has_time(op) && advance(processor, record->stamp);
@@ -200,8 +243,18 @@ static void note_first_time(struct st_processor *processor, const st_record *rec
         processor->first_ns = ns_at(processor, ST_MAX(record->stamp, processor->latest_stamp));
 }
 
-void st_processor_fold(struct st_processor *processor, const st_record *records,
-                       const st_record *end, uint64_t now)
+static void fold_records(struct st_processor *processor, st_record *records, const st_record *end)
+{
+    struct st_guard guard;
+    st_guard_enter(&guard, processor->ledger);
+    do
+        records = fold_record(processor, records, &guard);
+    while (records < end && !fold_whole_iteration(processor, records, end));
+    st_guard_leave(&guard);
+}
+
+void st_processor_fold(struct st_processor *processor, st_record *records, const st_record *end,
+                       uint64_t now)
 {
     if (!processor->frame_count && !st_processor_prepare(processor)) {
         processor->ledger->lost += end - records;
@@ -210,12 +263,8 @@ void st_processor_fold(struct st_processor *processor, const st_record *records,
     adopt_rate(processor, now);
     if (!processor->has_records)
         note_first_time(processor, records, end);
-
-    struct st_guard guard;
-    st_guard_enter(&guard, processor->ledger);
-    while (records < end)
-        records = fold_record(processor, records, &guard);
-    st_guard_leave(&guard);
+    if (!fold_whole_iteration(processor, records, end))
+        fold_records(processor, records, end);
 }
 
 void st_processor_finish(struct st_processor *processor, uint64_t now)

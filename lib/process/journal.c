@@ -8,6 +8,8 @@
 /* Sums of any number of values up to this size stay finite. */
 #define LARGEST_IN_HISTORY 1e280L
 
+enum { SMALL_LOG = 4096 };
+
 struct st_series *st_journal_new_series(struct st_account *account)
 {
     if (st_account_is_implicit(account) || account->ledger->series >= ST_MAX_SERIES)
@@ -111,16 +113,33 @@ bool st_journal_is_among_slowest(const struct st_account *account, uint64_t dura
 
 static struct st_kept_trace *free_slot(struct st_account *account)
 {
-    unsigned taken = 0;
+    unsigned taken = account->last ? 1U << (account->last - account->traces) : 0;
     for (size_t i = 0; i < account->slowest_count; i++)
         taken |= 1U << (account->slowest[i] - account->traces);
     return &account->traces[__builtin_ctz(~taken)];
 }
 
-void st_journal_keep_trace(struct st_account *account, const struct st_ended_iteration *ended,
-                           struct st_log *log)
+/* Logs change places, so they grow together: one left small would allocate at any time later. */
+static void grow_logs(struct st_account *account, size_t capacity)
 {
-    struct st_kept_trace *trace = account->last = free_slot(account);
+    account->trace_capacity = capacity;
+    for (struct st_kept_trace *trace = account->traces;
+         trace < account->traces + ST_COUNT(account->traces); trace++)
+        (void)ST_RESERVE(trace->log.entries, trace->log.capacity, capacity);
+}
+
+void st_journal_keep_trace(struct st_account *account, const struct st_ended_iteration *ended,
+                           struct st_log *log, bool is_last)
+{
+    if (log->capacity > account->trace_capacity && log->capacity <= SMALL_LOG)
+        grow_logs(account, log->capacity);
+    if (is_last)
+        account->last = NULL;
+    struct st_kept_trace *trace = free_slot(account);
+    if (is_last) {
+        account->last = trace;
+        account->last_serial++;
+    }
     struct st_log emptied = trace->log;
     *trace = (struct st_kept_trace){ended->number, ended->start_ns, ended->duration_ns, *log};
     *log = emptied;
@@ -139,16 +158,16 @@ void st_journal_enter(struct st_account *account, const struct st_ended_iteratio
                       struct st_sheet *sheet)
 {
     account->ended++;
+    st_journal_keep_trace(account, ended, &sheet->log, true);
     uint32_t point = ended->counted ? st_journal_point(account, ended->number) : 0;
     for (size_t i = 0; i < sheet->rows.count; i++) {
-        const struct st_cell *cell = &sheet->cells[sheet->rows.items[i]];
-        struct st_account_row *row = &account->rows[sheet->rows.items[i]];
+        uint32_t row = sheet->rows.items[i];
+        const struct st_cell *cell = &sheet->cells[row];
         if (!cell->ran)
             continue;
-        row->last_ns = cell->ns;
-        row->last_ended = account->ended;
-        if (ended->counted && row->history)
-            st_series_note(row->history, point, ended->number, (double)cell->ns);
+        st_journal_note_last_time(account, row, cell->ns);
+        if (ended->counted && account->rows[row].history)
+            st_series_note(account->rows[row].history, point, ended->number, (double)cell->ns);
     }
     if (ended->counted)
         st_journal_enter_values(account, sheet, ended->number);
@@ -156,5 +175,4 @@ void st_journal_enter(struct st_account *account, const struct st_ended_iteratio
         account->in[scope].warmup_iterations++;
         account->in[scope].warmup_ns += ended->duration_ns;
     }
-    st_journal_keep_trace(account, ended, &sheet->log);
 }

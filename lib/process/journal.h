@@ -54,9 +54,16 @@ void st_journal_enter_values(struct st_account *account, struct st_sheet *sheet,
 
 bool st_journal_is_among_slowest(const struct st_account *account, uint64_t duration_ns);
 
-/* Makes `log` the last trace, and perhaps a slowest, in exchange for an empty one. */
+/* Keeps `log` as the last trace, or as one of the slowest, in exchange for an empty one. */
 void st_journal_keep_trace(struct st_account *account, const struct st_ended_iteration *ended,
-                           struct st_log *log);
+                           struct st_log *log, bool is_last);
+
+/* After the last trace has been kept. */
+static inline void st_journal_note_last_time(struct st_account *account, uint32_t row, uint64_t ns)
+{
+    account->rows[row].last_ns = ns;
+    account->rows[row].last_serial = account->last_serial;
+}
 
 /* Enters an ended iteration's sheet: all of it but the rows' statistics, which threads keep. */
 void st_journal_enter(struct st_account *account, const struct st_ended_iteration *ended,

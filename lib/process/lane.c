@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "process/batch.h"
+
 enum { FEWEST_CALLS = 8, MOST_CALLS = 2048 };
 
 static void check(const struct st_lane *lane, bool had_memory)
@@ -181,6 +183,7 @@ void st_lane_publish(struct st_lane *lane)
 {
     if (lane->worker)
         st_lane_share(lane);
+    st_batch_settle(lane, false);
     check(lane, st_tally_publish(lane->account, &lane->tally));
 }
 
@@ -190,6 +193,7 @@ void st_lane_free(struct st_lane *lane)
     st_sheet_free(&lane->meeting.sheet);
     st_tally_free(&lane->tally);
     st_tally_free(&lane->spill);
+    st_batch_free(lane->batch);
     free(lane->calls);
     free(lane);
 }

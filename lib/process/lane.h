@@ -21,6 +21,7 @@ struct st_lane {
 
     uint64_t iteration;
     bool counted;
+    bool has_run; /* `iteration` is one that it has begun */
     struct st_sheet sheet;
     struct st_call_time *calls; /* ended, and not yet in a tally */
     size_t call_count, call_capacity;

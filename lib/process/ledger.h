@@ -16,6 +16,7 @@ enum { ST_MAX_ENTRIES = 131072, ST_MAX_SERIES = 4096 };
 struct st_rules {
     const struct st_names *names, *objects;
     struct st_clock *clock;
+    const struct st_column_kernels *kernels; /* NULL to fold every iteration record by record */
     uint64_t warmup;
     bool cpu_time;
     struct st_policy (*policy)(const char *loop);

@@ -1,5 +1,6 @@
 #include "process/nesting.h"
 
+#include "process/batch.h"
 #include "process/frames.h"
 
 static bool reserve(struct st_processor *processor, size_t more, size_t most)
@@ -101,7 +102,9 @@ void st_nesting_pop(struct st_processor *processor)
 
 static void open_root(struct st_processor *processor, struct st_lane *lane)
 {
+    st_batch_settle(lane, false);
     lane->iteration = st_nesting_number_iteration(lane);
+    lane->has_run = true;
     lane->counted = lane->iteration >= processor->ledger->rules.warmup;
     if (!st_lane_cell(lane, 0, processor->now_ns))
         st_account_limit(lane->account, ST_LIMIT_MEMORY, lane->iteration);

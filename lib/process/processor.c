@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "process/batch.h"
 #include "process/gpu.h"
 #include "process/guard.h"
 
@@ -103,7 +104,9 @@ void st_processor_publish(struct st_processor *processor)
 
 void st_processor_settle(struct st_processor *processor, uint32_t loop)
 {
-    (void)processor, (void)loop;
+    uint32_t at = st_map_get(&processor->lane_index, loop, false);
+    if (at != ST_NONE)
+        st_batch_settle(processor->lanes[at], false);
 }
 
 void st_processor_clear(struct st_processor *processor)

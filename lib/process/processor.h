@@ -60,9 +60,9 @@ struct st_processor {
     uint64_t records, processing_ticks; /* not yet published */
 };
 
-/* `now` is a stamp that no record is later than, or 0 unless the clock is the counter. */
-void st_processor_fold(struct st_processor *processor, const st_record *records,
-                       const st_record *end, uint64_t now);
+/* It may change the records. `now` is the counter's stamp at or after the last of them. */
+void st_processor_fold(struct st_processor *processor, st_record *records, const st_record *end,
+                       uint64_t now);
 
 /* Leaves the open iterations out, as unfinished, with all that is open inside them. */
 void st_processor_abandon_iterations(struct st_processor *processor);

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "process/columns.h"
 #include "runtime/api.h"
 #include "runtime/configure.h"
 #include "runtime/control.h"
@@ -76,6 +77,7 @@ static void start(void)
     st_runtime.ledger.rules = (struct st_rules){.names = &st_runtime.names,
                                                 .objects = &st_runtime.objects,
                                                 .clock = &st_runtime.clock,
+                                                .kernels = st_column_kernels(),
                                                 .policy = policy_of};
     st_ledger_clear(&st_runtime.ledger);
     st_runtime.has_exit_key = pthread_key_create(&st_runtime.exit_key, st_recorder_retire) == 0;

@@ -64,7 +64,7 @@ static uint64_t built_in_now(void)
 
 void st_recorder_fold(struct st_recorder *recorder)
 {
-    const st_record *end = __atomic_load_n(&recorder->buffer.cursor, __ATOMIC_ACQUIRE);
+    st_record *end = __atomic_load_n(&recorder->buffer.cursor, __ATOMIC_ACQUIRE);
     if (end <= recorder->folded)
         return;
     int host_errno = errno;

@@ -18,7 +18,7 @@ struct st_recorder {
     bool has_meeting;          /* it may have an iteration that workers contribute to */
     bool in_iteration;         /* kept up only while reports are timed */
     const uint64_t *backdated; /* a stamp to use in place of the clock, or NULL */
-    const st_record *folded;
+    st_record *folded;
     struct st_recorder *next, **link;
     struct st_processor processor;
     _Alignas(16) st_record records[ST_BUFFER_RECORDS + ST_BUFFER_SLACK];

@@ -1,0 +1,39 @@
+/* Shorthands for the core's tests. */
+#ifndef ST_TESTS_CORE_H
+#define ST_TESTS_CORE_H
+
+#include <pthread.h>
+
+#include "support/script.h"
+#include "support/test.h"
+
+/* Runs the block that follows as `count` iterations, with `i` counting them. */
+#define ITERATIONS(loop, count)                                          \
+    for (int i = 0; i < (count) && (steptrace_iteration_begin(loop), 1); \
+         steptrace_iteration_end(loop), i++)
+
+static inline const cJSON *loop_json(const char *name)
+{
+    return json_at(json_at(script_json(), "loops"), name);
+}
+
+/* The loop's rows as "depth:name" and its problems as "kind name xcount @first", a space apart. */
+const char *rows_of(const cJSON *loop);
+const char *problems_of(const cJSON *loop);
+
+/* A trace as ">begun <ended .marked =set +added". */
+const char *records_of(const cJSON *trace);
+
+void run_thread(void *(*work)(void *), void *argument);
+
+/* Moves into an empty directory that is removed at exit, and sends standard error to "stderr". */
+void enter_scratch_directory(void);
+
+/* The file's text, or NULL. It lives until the next call. */
+const char *file_text(const char *path);
+int occurrences(const char *text, const char *part);
+
+/* Runs `program` in a child with a run of its own, to its exit. Call it before any other use. */
+void run_to_exit(void (*program)(void));
+
+#endif

@@ -1,0 +1,201 @@
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/core.h"
+
+static void simulate(void)
+{
+    script_start(1);
+    ITERATIONS ("sim", 25) {
+        script_step("solve", 1000000 * (1 + i % 7));
+        STEPTRACE_SET("residual", 1.0 / (i + 3));
+    }
+}
+
+static void run_with(const char *output, const char *interval, void (*program)(void))
+{
+    setenv("STEPTRACE_OUTPUT", output, 1);
+    setenv("STEPTRACE_INTERVAL", interval, 1);
+    run_to_exit(program);
+}
+
+/* Each line of a jsonl file as its loops' "name:iterations", with a bar after it. */
+static const char *windows_in(const char *path)
+{
+    static char text[512];
+    FILE *out = fmemopen(text, sizeof text, "w");
+    char *lines = strdup(file_text(path)), *rest = NULL;
+    for (char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+        for (const cJSON *loop = json_at(json_parse(line), "loops")->child; loop; loop = loop->next)
+            fprintf(out, "%s:%.0f", json_string(loop, "name"), json_number(loop, "iterations"));
+        fputc('|', out);
+    }
+    free(lines);
+    fclose(out);
+    return text;
+}
+
+TEST(the_default_is_one_table_on_standard_error)
+{
+    enter_scratch_directory();
+    run_with("table", "", simulate);
+    ck_assert_int_eq(occurrences(file_text("stderr"), "sim: 24 iterations"), 1);
+}
+
+TEST(windows_come_at_the_interval_and_the_table_adds_the_whole_run)
+{
+    enter_scratch_directory();
+    run_with("run.jsonl,run.txt,sofa-ljson:sofa.json", "10", simulate);
+    ck_assert_str_eq(windows_in("run.jsonl"), "sim:9|sim:10|sim:5|");
+    assert_contains(file_text("run.txt"), "sim: 5 iterations");
+    assert_contains(file_text("run.txt"), "sim: 24 iterations");
+    const cJSON *sofa = json_parse(file_text("sofa.json"));
+    ck_assert_int_eq(cJSON_GetArraySize(sofa), 3);
+    assert_number(sofa, "25/TOTAL/Values/Num", 5);
+}
+
+TEST(no_empty_window_follows_the_last_full_one)
+{
+    enter_scratch_directory();
+    run_with("run.jsonl", "25", simulate);
+    ck_assert_str_eq(windows_in("run.jsonl"), "sim:24|");
+}
+
+TEST(the_whole_run_is_the_same_with_and_without_an_interval)
+{
+    enter_scratch_directory();
+    run_with("plain.json", "", simulate);
+    run_with("windows.json", "3", simulate);
+    const cJSON *plain = json_parse(file_text("plain.json")),
+                *windows = json_parse(file_text("windows.json"));
+    ck_assert(cJSON_IsTrue(json_at(windows, "run/complete")));
+    ck_assert(cJSON_Compare(json_at(plain, "loops"), json_at(windows, "loops"), 1));
+    assert_number(windows, "loops/sim/values/0/stddev",
+                  json_number(plain, "loops/sim/values/0/stddev"));
+}
+
+static void two_loops(void)
+{
+    script_start(0);
+    for (int turn = 0; turn < 5; turn++) {
+        ITERATIONS ("a", 1) {
+        }
+        ITERATIONS ("b", 1) {
+        }
+    }
+}
+
+TEST(an_interval_by_loop_closes_that_loops_window_alone)
+{
+    enter_scratch_directory();
+    run_with("run.jsonl", "a=2", two_loops);
+    ck_assert_str_eq(windows_in("run.jsonl"), "a:2|a:2|a:1b:5|");
+}
+
+static void ten_seconds(void)
+{
+    script_start(0);
+    ITERATIONS ("sim", 10)
+        script_step("solve", 1000000000);
+}
+
+static void no_loop(void)
+{
+    script_start(0);
+    for (int i = 0; i < 10; i++)
+        script_step("solve", 1000000000);
+}
+
+TEST(a_timed_interval_follows_the_recorders_clock)
+{
+    enter_scratch_directory();
+    run_with("run.jsonl", "4s", ten_seconds);
+    ck_assert_str_eq(windows_in("run.jsonl"), "sim:4|sim:4|sim:2|");
+    run_with("run.jsonl", "4s", no_loop);
+    ck_assert_str_eq(windows_in("run.jsonl"), "program:1|program:1|program:1|");
+}
+
+TEST(flush_leaves_complete_files_of_an_incomplete_run)
+{
+    enter_scratch_directory();
+    simulate();
+    steptrace_configure("output", "run.json,sofa-ljson:sofa.json");
+    ck_assert_int_eq(steptrace_flush(), 0);
+    ck_assert(cJSON_IsFalse(json_at(json_parse(file_text("run.json")), "run/complete")));
+    ck_assert_int_eq(cJSON_GetArraySize(json_parse(file_text("sofa.json"))), 1);
+}
+
+TEST(later_runs_append_under_one_header)
+{
+    enter_scratch_directory();
+    run_with("+runs.csv", "", simulate);
+    char *header = strndup(file_text("runs.csv"), 20);
+    struct stat status;
+    ck_assert(stat("runs.csv", &status) == 0 && truncate("runs.csv", status.st_size - 1) == 0);
+    run_with("csv:+runs.csv", "", simulate);
+    ck_assert_int_eq(occurrences(file_text("runs.csv"), header), 1);
+    ck_assert_int_eq(occurrences(file_text("runs.csv"), "\n"), 5);
+    run_with("runs.csv", "", simulate);
+    ck_assert_int_eq(occurrences(file_text("runs.csv"), "\n"), 3);
+    free(header);
+}
+
+TEST(an_unwritable_path_is_told_once_and_the_figures_are_not_lost)
+{
+    enter_scratch_directory();
+    run_with("missing/run.json", "5", simulate);
+    const char *said = file_text("stderr");
+    ck_assert_int_eq(occurrences(said, "missing/run.json: No such file"), 1);
+    assert_contains(said, "sim: 24 iterations");
+}
+
+TEST(a_link_is_written_through)
+{
+    enter_scratch_directory();
+    run_with("real.json", "", no_loop);
+    ck_assert_int_eq(symlink("real.json", "link.json"), 0);
+    run_with("link.json", "", simulate);
+    assert_contains(file_text("real.json"), "residual");
+}
+
+TEST(ranks_get_a_file_each_and_only_the_first_prints)
+{
+    enter_scratch_directory();
+    setenv("PMI_RANK", "3", 1);
+    setenv("PMI_SIZE", "4", 1);
+    run_with("table,run.trace.json,r%r-100%%.json", "", simulate);
+    ck_assert_str_eq(file_text("stderr"), "");
+    ck_assert_ptr_nonnull(file_text("run.rank3.trace.json"));
+    ck_assert_ptr_nonnull(file_text("r3-100%.json"));
+}
+
+static void stop_in_mid_iteration(void)
+{
+    script_start(0);
+    steptrace_begin("main");
+    ITERATIONS ("sim", 3) {
+        script_step("solve", 10);
+        if (i == 2)
+            return;
+    }
+}
+
+TEST(an_unfinished_iteration_is_left_out_and_counted)
+{
+    enter_scratch_directory();
+    run_with("run.json", "", stop_in_mid_iteration);
+    const cJSON *loops = json_at(json_parse(file_text("run.json")), "loops");
+    assert_number(loops, "sim/steps/solve/calls", 2);
+    assert_number(loops, "sim/unfinished_iterations", 1);
+    ck_assert_str_eq(problems_of(json_at(loops, "program")), "unclosed main x1 @0");
+}
+
+TEST(switched_off_it_writes_nothing)
+{
+    enter_scratch_directory();
+    setenv("STEPTRACE_ENABLE", "off", 1);
+    run_with("table,run.json", "", simulate);
+    ck_assert_ptr_null(file_text("run.json"));
+    ck_assert_str_eq(file_text("stderr"), "");
+}

@@ -1,0 +1,189 @@
+#include <errno.h>
+#include <stdlib.h>
+
+#include "core/core.h"
+
+static void three_iterations(void)
+{
+    ITERATIONS ("sim", 3)
+        script_step("solve", 1000);
+}
+
+TEST(the_environment_overrides_code_and_the_command_line_both)
+{
+    setenv("STEPTRACE_WARMUP", "2", 1);
+    script_start(0);
+    three_iterations();
+    assert_number(loop_json("sim"), "warmup_iterations", 2);
+
+    char *argv[] = {"sim", "-v", "--steptrace-warmup=3", "mesh", "--", "--steptrace-level=2", NULL};
+    int argc = 6;
+    ck_assert_int_eq(steptrace_parse_args(&argc, argv), 0);
+    ck_assert_int_eq(argc, 5);
+    ck_assert_str_eq(argv[2], "mesh");
+    ck_assert_str_eq(argv[4], "--steptrace-level=2");
+    ck_assert_ptr_null(argv[5]);
+    steptrace_reset();
+    three_iterations();
+    assert_number(loop_json("sim"), "warmup_iterations", 3);
+}
+
+static const char *const as_typed[][2] = {
+    {" Warmup ", " 2\r"},
+    {"WARMUP", "\"2\""},
+    {"warmup", "2.0"},
+    {"cpu-time", "Yes"},
+    {"unit", " MS "},
+    {"unit", "\u00b5s"},
+    {"interval", "1e3"},
+    {"interval", "2.5 min"},
+    {"interval", " a = 10 , b=1, "},
+    {"enable", "OFF"},
+    {"output", " Table , TRACE: - ,"},
+    {"clock", "Monotonic"},
+};
+
+TEST_LOOP(settings_are_taken_as_people_type_them, sizeof as_typed / sizeof *as_typed)
+{
+    enter_scratch_directory();
+    errno = EDOM;
+    ck_assert_msg(steptrace_configure(as_typed[_i][0], as_typed[_i][1]) == 0, "%s",
+                  steptrace_error());
+    ck_assert_int_eq(errno, EDOM);
+    ck_assert_str_eq(file_text("stderr"), "");
+}
+
+static const char *const bad[][3] = {
+    {"warmup", "-1", "whole number"},    {"warmup", "3x", "\"3x\""},
+    {"warmup", "1.5", "whole number"},   {"warmup", "nan", "whole number"},
+    {"warmup", "", "whole number"},      {"warmup", NULL, "no value"},
+    {"wamrup", "1", "enable, output"},   {"unit", "weeks", "h-min-sec"},
+    {"interval", "1,000", "30s"},        {"interval", "0,5s", "30s"},
+    {"interval", "a=", "30s"},           {"echo", "maybe", "on or off"},
+    {"output", "tabel", "table, trace"}, {"output", "jsn:run.json", "\"jsn\""},
+    {"output", "run.xml", ".json"},      {"output", "+run.json", "jsonl"},
+    {"output", "json:", "no file"},      {"output", "a.json,csv:a.json", "both"},
+};
+
+TEST_LOOP(a_bad_setting_gets_one_message_and_changes_nothing, sizeof bad / sizeof *bad)
+{
+    enter_scratch_directory();
+    script_start(1);
+    ck_assert_int_eq(steptrace_configure(bad[_i][0], bad[_i][1]), -1);
+    ck_assert_int_eq(errno, EINVAL);
+    assert_contains(steptrace_error(), bad[_i][0]);
+    assert_contains(steptrace_error(), bad[_i][2]);
+    ck_assert_int_eq(occurrences(file_text("stderr"), "\n"), 1);
+    three_iterations();
+    assert_number(loop_json("sim"), "warmup_iterations", 1);
+}
+
+TEST(a_misspelt_variable_is_named_and_an_empty_one_is_unset)
+{
+    enter_scratch_directory();
+    setenv("STEPTRACE_OUPUT", "json", 1);
+    setenv("STEPTRACE_LEVEL", "", 1);
+    setenv("STEPTRACE_ROOT", "/opt", 1);
+    script_start(1);
+    assert_contains(file_text("stderr"), "STEPTRACE_OUPUT");
+    ck_assert_int_eq(occurrences(file_text("stderr"), "\n"), 1);
+}
+
+TEST(help_lists_every_option)
+{
+    assert_contains(steptrace_help(), "--steptrace-warmup=");
+    assert_contains(steptrace_help(), "--steptrace-gpu_sync=");
+    assert_contains(steptrace_help(), " prometheus\n");
+}
+
+TEST_LOOP(steps_are_recorded_up_to_the_level, 3)
+{
+    static const char *const rows[] = {"0:sim", "0:sim 1:plain", "0:sim 1:plain 2:fine"};
+    setenv("STEPTRACE_LEVEL", (char[]){(char)('0' + _i), 0}, 1);
+    /* The very first call, which is what reads the level. */
+    STEPTRACE_SCOPE_AT(3, "never");
+    script_start(0);
+    ITERATIONS ("sim", 1) {
+        STEPTRACE_SCOPE("plain");
+        STEPTRACE_BEGIN_AT(2, "fine");
+        steptrace_end_at(2, "fine");
+    }
+    ck_assert_str_eq(rows_of(loop_json("sim")), rows[_i]);
+    ck_assert_str_eq(problems_of(loop_json("sim")), "");
+}
+
+TEST(a_loop_that_is_left_out_records_nothing)
+{
+    script_start(0);
+    steptrace_configure("enable", "inner, sim");
+    script_step("set up", 1);
+    ITERATIONS ("sim", 1) {
+        ck_assert(steptrace_active());
+        ITERATIONS ("other", 1) {
+            ck_assert(!steptrace_active());
+            STEPTRACE_SET("hidden", 1);
+            steptrace_end("stray");
+            ITERATIONS ("inner", 1)
+                script_step("solve", 5);
+        }
+    }
+    ck_assert_int_eq(json_count(script_json(), "loops"), 2);
+    ck_assert_str_eq(rows_of(loop_json("sim")), "0:sim");
+    ck_assert_str_eq(problems_of(loop_json("sim")), "");
+    assert_number(loop_json("inner"), "steps/solve/total_ns", 5);
+}
+
+TEST(switching_off_in_an_iteration_does_not_stretch_it)
+{
+    script_start(0);
+    ITERATIONS ("sim", 1)
+        steptrace_configure("enable", "off");
+    int evaluated = 0;
+    STEPTRACE_SET("value", ++evaluated);
+    ck_assert_int_eq(evaluated, 1);
+    ck_assert(!steptrace_active());
+    script_now += 1000000;
+    steptrace_configure("enable", "on");
+    three_iterations();
+    assert_number(loop_json("sim"), "steps/0/total_ns", 3000);
+    assert_number(loop_json("sim"), "unfinished_iterations", 1);
+}
+
+TEST(echo_prints_each_step_as_it_ends)
+{
+    enter_scratch_directory();
+    script_start(0);
+    steptrace_configure("echo", "on");
+    steptrace_configure("unit", "us");
+    ITERATIONS ("sim", 1) {
+        script_step("red\033[31m", 2000);
+        ck_assert_str_eq(file_text("stderr"), "steptrace:   red\\x1B[31m: 2.000 us\n");
+    }
+    assert_contains(file_text("stderr"), "sim, iteration 0: 2.000 us\n");
+}
+
+TEST(cpu_time_is_there_only_when_asked_for)
+{
+    script_start(0);
+    three_iterations();
+    ck_assert_ptr_null(json_find(loop_json("sim"), "steps/solve/cpu_ns"));
+    steptrace_configure("cpu_time", "on");
+    three_iterations();
+    ck_assert_double_le(json_number(loop_json("sim"), "steps/solve/cpu_ns"),
+                        json_number(loop_json("sim"), "steps/0/cpu_ns"));
+}
+
+TEST(the_clock_changes_only_before_the_first_record)
+{
+    enter_scratch_directory();
+    ck_assert_int_eq(steptrace_configure("clock", "monotonic"), 0);
+    STEPTRACE_MARK("started");
+    script_start(0);
+    assert_contains(file_text("stderr"), "before the first record");
+    assert_string(script_json(), "run/clock", "monotonic");
+    steptrace_reset();
+    script_start(0);
+    script_now = 42;
+    assert_string(script_json(), "run/clock", "caller");
+    ck_assert_uint_eq(steptrace_now_ns(), 42);
+}
