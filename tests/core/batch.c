@@ -32,7 +32,7 @@ TEST_LOOP(batches_change_no_byte_of_the_json, 6)
 TEST(a_steady_loop_is_batched_and_a_rare_step_does_not_undo_that)
 {
     script_start(1);
-    ITERATIONS ("sim", 44) {
+    ITERATIONS (i, "sim", 44) {
         script_step("solve", 10);
         if (i == 40)
             script_step("save", 10);
@@ -49,7 +49,7 @@ TEST_LOOP(batches_convert_ticks_at_any_rate, 3)
     static const uint64_t rates[] = {ST_RATE_ONE / 4, ST_RATE_ONE * 5 / 4, ST_RATE_ONE * 40};
     script_start(1);
     st_runtime.clock.rate = rates[_i];
-    ITERATIONS ("sim", 41)
+    ITERATIONS (i, "sim", 41)
         script_step("solve", 4000);
     assert_number(loop_json("sim"), "steps/solve/total_ns", 40.0 * 4000 * rates[_i] / ST_RATE_ONE);
 }

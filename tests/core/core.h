@@ -3,14 +3,15 @@
 #define ST_TESTS_CORE_H
 
 #include <pthread.h>
+#include <stdbool.h>
 
 #include "support/script.h"
 #include "support/test.h"
 
-/* Runs the block that follows as `count` iterations, with `i` counting them. */
-#define ITERATIONS(loop, count)                                          \
-    for (int i = 0; i < (count) && (steptrace_iteration_begin(loop), 1); \
-         steptrace_iteration_end(loop), i++)
+/* Runs the block that follows as `count` iterations, with the variable `i` counting them. */
+#define ITERATIONS(i, loop, count)                                          \
+    for (int(i) = 0; (i) < (count) && (steptrace_iteration_begin(loop), 1); \
+         steptrace_iteration_end(loop), (i)++)
 
 static inline const cJSON *loop_json(const char *name)
 {

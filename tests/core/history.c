@@ -12,7 +12,7 @@ static struct steptrace_profile *snapshot(void)
 TEST(a_spike_stays_visible_as_buckets_widen)
 {
     script_start(1);
-    ITERATIONS ("sim", 100000) {
+    ITERATIONS (i, "sim", 100000) {
         script_step("solve", i == 4321 ? 5000 : 10);
         if (i % 1000 == 7)
             script_step("save", 3);
@@ -33,7 +33,7 @@ TEST(outer_rows_get_history_before_inner_ones)
 {
     char name[16];
     script_start(0);
-    ITERATIONS ("sim", 1) {
+    ITERATIONS (i, "sim", 1) {
         steptrace_begin("first");
         for (int k = 0; k < 300; k++) {
             snprintf(name, sizeof name, "%d", k);

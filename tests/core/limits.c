@@ -6,7 +6,7 @@ TEST(ends_pair_up_past_the_depth_limit)
 {
     enum { DEPTH = 100000 };
     script_start(0);
-    ITERATIONS ("sim", 1) {
+    ITERATIONS (i, "sim", 1) {
         for (int depth = 0; depth < DEPTH; depth++, script_now++)
             STEPTRACE_BEGIN("vcycle");
         for (int depth = 0; depth < DEPTH; depth++)
@@ -24,7 +24,7 @@ TEST(a_loop_records_on_top_of_any_number_of_leaked_steps)
     script_start(0);
     for (int leak = 0; leak < 5000; leak++)
         STEPTRACE_BEGIN("leaked");
-    ITERATIONS ("sim", 3)
+    ITERATIONS (i, "sim", 3)
         script_step("solve", 5);
     assert_number(loop_json("sim"), "steps/solve/total_ns", 15);
 }
@@ -32,7 +32,7 @@ TEST(a_loop_records_on_top_of_any_number_of_leaked_steps)
 TEST(null_names_are_dropped_and_nesting_stays_right)
 {
     script_start(0);
-    ITERATIONS ("sim", 1) {
+    ITERATIONS (i, "sim", 1) {
         steptrace_begin("outer");
         steptrace_begin(NULL);
         script_step("inside", 3);
@@ -57,7 +57,7 @@ TEST(names_are_copied_and_compared_whole)
     char *name = calloc(1, LONGEST + 2);
     memset(name, 'x', LONGEST);
     script_start(0);
-    ITERATIONS ("sim", 1) {
+    ITERATIONS (i, "sim", 1) {
         script_step(name, 1);
         name[LONGEST - 1] = 'y';
         script_step(name, 2);
@@ -74,7 +74,7 @@ TEST(names_are_copied_and_compared_whole)
 TEST(no_name_is_special)
 {
     script_start(0);
-    ITERATIONS ("sim", 1) {
+    ITERATIONS (i, "sim", 1) {
         script_step("a/b", 1);
         steptrace_begin("a");
         script_step("b", 1);
@@ -91,7 +91,7 @@ TEST(a_new_name_in_each_iteration_leaves_known_rows_exact)
 {
     enum { COUNT = 70000 };
     script_start(0);
-    ITERATIONS ("sim", COUNT) {
+    ITERATIONS (i, "sim", COUNT) {
         char name[32];
         snprintf(name, sizeof name, "step %d", i);
         script_step("solve", 10);
@@ -106,13 +106,13 @@ TEST(a_new_name_in_each_iteration_leaves_known_rows_exact)
 TEST(objects_do_not_use_up_the_names)
 {
     script_start(0);
-    ITERATIONS ("sim", 70000) {
+    ITERATIONS (i, "sim", 70000) {
         char object[32];
         snprintf(object, sizeof object, "body %d", i);
         steptrace_begin_on("solve", object);
         steptrace_end("solve");
     }
-    ITERATIONS ("sim", 1)
+    ITERATIONS (i, "sim", 1)
         script_step("late", 1);
     ck_assert_str_eq(rows_of(loop_json("sim")), "0:sim 1:solve 1:late");
     assert_number(loop_json("sim"), "steps/solve/calls", 70000);
@@ -121,7 +121,7 @@ TEST(objects_do_not_use_up_the_names)
 TEST(a_huge_iteration_drops_trace_records_and_no_statistics)
 {
     script_start(1);
-    ITERATIONS ("sim", 2)
+    ITERATIONS (i, "sim", 2)
         for (int call = 0; call < (i ? 100000 : 1); call++)
             script_step("cell", 1 + call % 3);
     const cJSON *loop = loop_json("sim");

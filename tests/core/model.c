@@ -54,9 +54,9 @@ static struct row *find_row(struct loop *loop, const char *path)
 
 static void push(struct loop *loop, char kind, const char *name, double now)
 {
-    char path[LONGEST_PATH + 2];
-    snprintf(path, sizeof path, "%s%c%c", loop->depth ? loop->stack[loop->depth - 1].row->path : "",
-             kind, *name);
+    char path[LONGEST_PATH];
+    snprintf(path, sizeof path, "%.120s%c%c",
+             loop->depth ? loop->stack[loop->depth - 1].row->path : "", kind, *name);
     struct row *row = loop->stack[loop->depth].row = find_row(loop, path);
     loop->stack[loop->depth++].start = now;
     if (!row->open_order) {

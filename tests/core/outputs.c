@@ -7,7 +7,7 @@
 static void simulate(void)
 {
     script_start(1);
-    ITERATIONS ("sim", 25) {
+    ITERATIONS (i, "sim", 25) {
         script_step("solve", 1000000 * (1 + i % 7));
         STEPTRACE_SET("residual", 1.0 / (i + 3));
     }
@@ -79,9 +79,9 @@ static void two_loops(void)
 {
     script_start(0);
     for (int turn = 0; turn < 5; turn++) {
-        ITERATIONS ("a", 1) {
+        ITERATIONS (j, "a", 1) {
         }
-        ITERATIONS ("b", 1) {
+        ITERATIONS (j, "b", 1) {
         }
     }
 }
@@ -96,7 +96,7 @@ TEST(an_interval_by_loop_closes_that_loops_window_alone)
 static void ten_seconds(void)
 {
     script_start(0);
-    ITERATIONS ("sim", 10)
+    ITERATIONS (i, "sim", 10)
         script_step("solve", 1000000000);
 }
 
@@ -174,7 +174,7 @@ static void stop_in_mid_iteration(void)
 {
     script_start(0);
     steptrace_begin("main");
-    ITERATIONS ("sim", 3) {
+    ITERATIONS (i, "sim", 3) {
         script_step("solve", 10);
         if (i == 2)
             return;

@@ -3,7 +3,7 @@
 TEST(an_early_return_spoils_only_its_iteration)
 {
     script_start(1);
-    ITERATIONS ("sim", 100) {
+    ITERATIONS (i, "sim", 100) {
         steptrace_begin("io");
         script_now += 10;
         if (i != 3)
@@ -21,7 +21,7 @@ TEST(an_early_return_spoils_only_its_iteration)
 TEST(crossed_ends_close_the_inner_step_and_ignore_the_late_end)
 {
     script_start(0);
-    ITERATIONS ("sim", 2) {
+    ITERATIONS (i, "sim", 2) {
         steptrace_begin("A");
         steptrace_begin("B");
         script_now += 5;
@@ -39,9 +39,9 @@ TEST(crossed_ends_close_the_inner_step_and_ignore_the_late_end)
 TEST(an_end_does_not_reach_out_of_its_iteration)
 {
     script_start(0);
-    ITERATIONS ("outer", 1) {
+    ITERATIONS (i, "outer", 1) {
         steptrace_begin("A");
-        ITERATIONS ("inner", 1) {
+        ITERATIONS (j, "inner", 1) {
             steptrace_end("A");
             steptrace_pop();
         }
@@ -78,7 +78,7 @@ TEST(time_holds_still_while_the_clock_is_behind)
 {
     script_start(0);
     script_now = 1000;
-    ITERATIONS ("sim", 30) {
+    ITERATIONS (i, "sim", 30) {
         steptrace_begin("step");
         script_now += i == 20 ? -150 : 100;
         steptrace_end("step");

@@ -5,7 +5,7 @@
 
 static void three_iterations(void)
 {
-    ITERATIONS ("sim", 3)
+    ITERATIONS (i, "sim", 3)
         script_step("solve", 1000);
 }
 
@@ -103,7 +103,7 @@ TEST_LOOP(steps_are_recorded_up_to_the_level, 3)
     /* The very first call, which is what reads the level. */
     STEPTRACE_SCOPE_AT(3, "never");
     script_start(0);
-    ITERATIONS ("sim", 1) {
+    ITERATIONS (i, "sim", 1) {
         STEPTRACE_SCOPE("plain");
         STEPTRACE_BEGIN_AT(2, "fine");
         steptrace_end_at(2, "fine");
@@ -117,13 +117,13 @@ TEST(a_loop_that_is_left_out_records_nothing)
     script_start(0);
     steptrace_configure("enable", "inner, sim");
     script_step("set up", 1);
-    ITERATIONS ("sim", 1) {
+    ITERATIONS (i, "sim", 1) {
         ck_assert(steptrace_active());
-        ITERATIONS ("other", 1) {
+        ITERATIONS (j, "other", 1) {
             ck_assert(!steptrace_active());
             STEPTRACE_SET("hidden", 1);
             steptrace_end("stray");
-            ITERATIONS ("inner", 1)
+            ITERATIONS (k, "inner", 1)
                 script_step("solve", 5);
         }
     }
@@ -136,7 +136,7 @@ TEST(a_loop_that_is_left_out_records_nothing)
 TEST(switching_off_in_an_iteration_does_not_stretch_it)
 {
     script_start(0);
-    ITERATIONS ("sim", 1)
+    ITERATIONS (i, "sim", 1)
         steptrace_configure("enable", "off");
     int evaluated = 0;
     STEPTRACE_SET("value", ++evaluated);
@@ -155,7 +155,7 @@ TEST(echo_prints_each_step_as_it_ends)
     script_start(0);
     steptrace_configure("echo", "on");
     steptrace_configure("unit", "us");
-    ITERATIONS ("sim", 1) {
+    ITERATIONS (i, "sim", 1) {
         script_step("red\033[31m", 2000);
         ck_assert_str_eq(file_text("stderr"), "steptrace:   red\\x1B[31m: 2.000 us\n");
     }

@@ -6,7 +6,7 @@
 TEST(warm_up_stays_out_of_the_statistics)
 {
     script_start(2);
-    ITERATIONS ("sim", 5) {
+    ITERATIONS (i, "sim", 5) {
         script_step(i < 2 ? "compile" : "solve", 100 * (i + 1));
         STEPTRACE_SET("n", i);
     }
@@ -23,7 +23,7 @@ TEST(warm_up_stays_out_of_the_statistics)
 TEST(a_loop_in_warm_up_is_listed_with_its_trace)
 {
     script_start(1);
-    ITERATIONS ("sim", 1)
+    ITERATIONS (i, "sim", 1)
         script_step("solve", 7);
     const cJSON *loop = loop_json("sim");
     assert_number(loop, "iterations", 0);
@@ -34,7 +34,7 @@ TEST(a_loop_in_warm_up_is_listed_with_its_trace)
 TEST(calls_and_iterations_are_two_distributions)
 {
     script_start(0);
-    ITERATIONS ("sim", 4) {
+    ITERATIONS (i, "sim", 4) {
         script_now += 5;
         for (int call = 0; call < i; call++)
             script_step("solve", 10);
@@ -79,7 +79,7 @@ TEST(macros_and_functions_record_alike)
 TEST(siblings_come_in_order_of_first_counted_appearance)
 {
     script_start(1);
-    ITERATIONS ("sim", 2) {
+    ITERATIONS (i, "sim", 2) {
         script_step(i ? "second" : "first", 1);
         script_step(i ? "first" : "second", 1);
     }
@@ -89,7 +89,7 @@ TEST(siblings_come_in_order_of_first_counted_appearance)
 TEST(added_time_takes_nothing_from_its_parent)
 {
     script_start(0);
-    ITERATIONS ("sim", 1) {
+    ITERATIONS (i, "sim", 1) {
         steptrace_add_time("device", 900);
         script_now += 100;
     }
@@ -102,7 +102,7 @@ TEST(values_keep_their_variance_and_count_the_non_finite)
 {
     static const double samples[] = {1e9 + 4, 1e9 + 7, NAN, 1e9 + 13, INFINITY, 1e9 + 16};
     script_start(0);
-    ITERATIONS ("sim", 6) {
+    ITERATIONS (i, "sim", 6) {
         STEPTRACE_SET("energy", samples[i]);
         STEPTRACE_SET("huge", i % 2 ? DBL_MAX : -DBL_MAX);
         STEPTRACE_ADD("overflow", DBL_MAX);
@@ -122,7 +122,7 @@ TEST_LOOP(a_step_reads_the_same_across_a_power_of_two, 4)
     static const int powers[] = {32, 47, 53, 63};
     script_start(0);
     script_now = (UINT64_C(1) << powers[_i]) - 2050;
-    ITERATIONS ("sim", 40)
+    ITERATIONS (i, "sim", 40)
         script_step("step", 100);
     const cJSON *row = json_at(loop_json("sim"), "steps/step");
     assert_number(row, "call_ns/min", 100);
@@ -132,8 +132,8 @@ TEST_LOOP(a_step_reads_the_same_across_a_power_of_two, 4)
 TEST(an_inner_loop_is_a_row_of_the_outer_and_a_loop_of_its_own)
 {
     script_start(1);
-    ITERATIONS ("outer", 3)
-        ITERATIONS ("newton", 4)
+    ITERATIONS (i, "outer", 3)
+        ITERATIONS (j, "newton", 4)
             script_step("solve", 10);
     ck_assert_str_eq(rows_of(loop_json("outer")), "0:outer 1:newton");
     assert_string(loop_json("outer"), "steps/1/kind", "loop");
@@ -147,7 +147,7 @@ TEST(work_outside_iterations_goes_to_the_implicit_loop)
     script_start(1);
     script_now = 1000;
     script_step("set up", 50);
-    ITERATIONS ("program", 3)
+    ITERATIONS (i, "program", 3)
         script_now += 10;
     STEPTRACE_ADD("bytes read", 5);
     script_json();
@@ -165,7 +165,7 @@ TEST(work_outside_iterations_goes_to_the_implicit_loop)
 TEST(the_five_slowest_traces_are_kept)
 {
     script_start(1);
-    ITERATIONS ("sim", 200) {
+    ITERATIONS (i, "sim", 200) {
         script_step("solve", i == 0 ? 9999 : i % 37 == 5 ? 100 + i : 10);
         STEPTRACE_SET("i", i);
     }
@@ -198,7 +198,7 @@ TEST(last_ns_sums_a_name_and_counts_a_recursion_once)
 TEST(a_report_leaves_out_the_open_iteration_however_large)
 {
     script_start(0);
-    ITERATIONS ("sim", 2) {
+    ITERATIONS (i, "sim", 2) {
         for (int call = 0; call < 10000; call++)
             script_step("cell", 1);
         if (i == 1)
@@ -211,11 +211,11 @@ TEST(reset_forgets_open_iterations_and_warms_up_again)
 {
     script_start(1);
     steptrace_meta("mesh", "fine");
-    ITERATIONS ("old", 3)
+    ITERATIONS (i, "old", 3)
         script_step("a", 1);
     steptrace_iteration_begin("sim");
     steptrace_reset();
-    ITERATIONS ("sim", 3)
+    ITERATIONS (i, "sim", 3)
         script_step("b", 1);
     const cJSON *json = script_json();
     ck_assert_int_eq(json_count(json, "loops"), 1);

@@ -22,7 +22,7 @@ static void *work(void *argument)
 TEST(workers_are_one_row_beneath_their_parent)
 {
     script_start(1);
-    ITERATIONS ("sim", 3) {
+    ITERATIONS (i, "sim", 3) {
         script_step("before", 1);
         steptrace_begin("assemble");
         STEPTRACE_SET("cells", 0);
@@ -68,7 +68,7 @@ TEST(a_pools_work_reaches_its_iteration_while_the_threads_live_on)
     script_start(1);
     for (int k = 0; k < 2; k++)
         pthread_create(&threads[k], NULL, pooled_worker, &job);
-    ITERATIONS ("sim", 3) {
+    ITERATIONS (i, "sim", 3) {
         job.parent = steptrace_here();
         pthread_barrier_wait(&gate);
         pthread_barrier_wait(&gate);
@@ -86,7 +86,7 @@ TEST(late_work_counts_in_calls_and_totals_only)
 {
     struct job jobs[2] = {{.ns = 7}, {.ns = 7}};
     script_start(1);
-    ITERATIONS ("sim", 2)
+    ITERATIONS (i, "sim", 2)
         jobs[i].parent = steptrace_here();
     run_thread(work, &jobs[0]);
     run_thread(work, &jobs[1]);
@@ -101,7 +101,7 @@ TEST(a_stale_or_missing_parent_means_the_implicit_loop)
 {
     struct job job = {.ns = 7};
     script_start(0);
-    ITERATIONS ("sim", 1)
+    ITERATIONS (i, "sim", 1)
         job.parent = steptrace_here();
     steptrace_reset();
     run_thread(work, &job);
@@ -118,7 +118,7 @@ TEST(a_stale_or_missing_parent_means_the_implicit_loop)
 
 static void *iterate(void *count)
 {
-    ITERATIONS ("sim", *(int *)count) {
+    ITERATIONS (i, "sim", *(int *)count) {
         script_step("solve", 10);
         STEPTRACE_SET("n", 1);
     }
@@ -187,7 +187,7 @@ TEST(settings_change_and_runs_restart_while_threads_record_inline)
     for (int k = 0; k < 2; k++)
         pthread_join(threads[k], NULL);
     steptrace_reset();
-    ITERATIONS ("sim", 3) {
+    ITERATIONS (i, "sim", 3) {
     }
     assert_number(loop_json("sim"), "iterations", 2);
 }
