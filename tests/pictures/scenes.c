@@ -1,0 +1,227 @@
+#include "pictures/scenes.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <steptrace/profile.h>
+#include <string.h>
+
+#include "base/array.h"
+#include "profile/merge.h"
+#include "runtime/private.h"
+
+enum { US = 1000, MS = 1000 * US };
+
+static _Thread_local uint64_t now;
+
+static uint64_t read_clock(void *unused)
+{
+    (void)unused;
+    return now;
+}
+
+static void step(const char *name, uint64_t ns)
+{
+    steptrace_begin(name);
+    now += ns;
+    steptrace_end(name);
+}
+
+/* 2,000 iterations with a cost that follows a value, a spike in 1234, a step that is left open in
+ * 3, and set-up outside the loop. */
+static void play_simulation(void)
+{
+    steptrace_meta("mesh", "liver");
+    step("load", 20 * MS);
+    for (int i = 0; i < 2000; i++) {
+        int contacts = 100 + i * 37 % 101, sweeps = i == 1234 ? 400 : 20;
+        steptrace_iteration_begin("animate");
+        step("collide", 200 * US + 3 * US * contacts);
+        steptrace_set("contacts", contacts);
+        steptrace_begin("solve");
+        step("assemble", 500 * US);
+        step("cg", 100 * US * sweeps);
+        steptrace_set("sweeps", sweeps);
+        steptrace_mark("converged");
+        steptrace_end("solve");
+        steptrace_begin("draw");
+        now += 300 * US;
+        if (i != 3)
+            steptrace_end("draw");
+        steptrace_iteration_end("animate");
+    }
+}
+
+struct work {
+    steptrace_parent parent;
+    uint64_t start_ns, ns;
+};
+
+static void *do_work(void *argument)
+{
+    const struct work *work = argument;
+    now = work->start_ns;
+    steptrace_begin_under(work->parent, "kernel");
+    now += work->ns;
+    steptrace_end("kernel");
+    return NULL;
+}
+
+static struct steptrace_private_launch launch(const char *name)
+{
+    struct steptrace_private_launch launched = {0};
+    steptrace_begin(name);
+    steptrace_private_gpu_launch(&launched);
+    now += 10 * US;
+    return launched;
+}
+
+static void finish(struct steptrace_private_launch launched, uint32_t stream, uint64_t delay_ns,
+                   uint64_t ns)
+{
+    struct steptrace_private_gpu_result result = {true, .stream = stream, .duration_ns = ns,
+                                                  .delay_ns = delay_ns};
+    steptrace_private_gpu_report(&launched, &result);
+}
+
+/* Two workers, and two GPU streams on which the estimated starts contradict the durations. */
+static void play_parallel(void)
+{
+    for (int i = 0; i < 4; i++) {
+        steptrace_iteration_begin("animate");
+        steptrace_begin("assemble");
+        for (uint64_t worker = 1; worker <= 2; worker++) {
+            pthread_t thread;
+            struct work work = {steptrace_here(), now, worker * 100 * US};
+            if (pthread_create(&thread, NULL, do_work, &work) == 0)
+                pthread_join(thread, NULL);
+        }
+        now += 200 * US;
+        steptrace_end("assemble");
+
+        struct steptrace_private_launch outer = launch("stencil"), inner = launch("edges");
+        steptrace_end("edges");
+        steptrace_end("stencil");
+        struct steptrace_private_launch next = launch("reduce");
+        steptrace_end("reduce");
+        struct steptrace_private_launch copy = launch("copy");
+        steptrace_bytes(1000000);
+        steptrace_end("copy");
+        finish(outer, 1, 0, 100 * US);
+        finish(inner, 1, 70 * US, 30 * US);
+        finish(next, 1, 75 * US, 50 * US);
+        finish(copy, 2, 0, 80 * US);
+        steptrace_add_time("elsewhere", 500 * US);
+        steptrace_iteration_end("animate");
+    }
+}
+
+const char *const scene_odd_names[] = {
+    "</script>", "<!--",     "<!--<script>", "<img src=x onerror=alert(1)>",
+    "a;b",       "a%3Bb",    "a/b",          "a%2Fb",
+    "a b",       "a b ",     " a b",         "a\nb",
+    "a\\nb",     "\"q\"",    "%s%n",         "a|b",
+    "=1+1",      "\033[31m", "\xff",         "",
+    "%00",       "level 2",  "io_[k]",       "-",
+    "#",         "x [loop]", "\xe2\x80\xa8", "\xce\xb1\xce\xb2",
+    NULL,
+};
+
+/* Names that could break a format or be taken for each other, in every place that takes one. */
+static void play_names(void)
+{
+    static char long_name[4097];
+    step("setup", US);
+    for (int i = 0; i < 2; i++) {
+        steptrace_iteration_begin("program");
+        for (const char *const *name = scene_odd_names; *name; name++) {
+            steptrace_meta(*name, *name);
+            steptrace_begin_on(*name, *name);
+            now += US;
+            steptrace_end(*name);
+            steptrace_mark(*name);
+            steptrace_set(*name, 1);
+            steptrace_end(*name);
+        }
+        step("setup", US);
+        steptrace_begin("a");
+        step("b", US);
+        steptrace_end("a");
+        memset(long_name, 'n', sizeof long_name - 1);
+        for (char last = '1'; last <= '2'; last++) {
+            long_name[sizeof long_name - 2] = last;
+            step(long_name, US);
+        }
+        step(NULL, 0);
+        steptrace_set("<!--</script>", NAN);
+        steptrace_iteration_end("program");
+    }
+}
+
+/* 2,000 steps, and a last iteration that has more records than a trace keeps. */
+static void play_large(void)
+{
+    for (int i = 0; i < 3; i++) {
+        steptrace_iteration_begin("animate");
+        for (int row = 0; row < 2000; row++) {
+            char name[32];
+            snprintf(name, sizeof name, "%s %d", row % 40 ? "kernel" : "phase", row);
+            if (row % 40 == 0)
+                steptrace_begin(name);
+            for (int call = 0; row % 40 && call < (i == 2 ? 20 : 1); call++)
+                step(name, 1001 + row * 7 % 1000);
+            if (row % 40 == 39)
+                steptrace_pop();
+        }
+        steptrace_iteration_end("animate");
+    }
+}
+
+static void play_one_iteration(uint64_t solve_ns)
+{
+    steptrace_iteration_begin("animate");
+    step("collide", MS);
+    step("solve", solve_ns);
+    steptrace_iteration_end("animate");
+}
+
+static void play_warmup(void)
+{
+    play_one_iteration(2 * MS);
+}
+
+static void play_nothing(void) {}
+
+/* Four ranks, of which number 2 is slow. */
+static struct steptrace_profile *merge_ranks(void)
+{
+    struct steptrace_profile *merged = st_profile_new();
+    for (int rank = 0; rank < 4; rank++) {
+        steptrace_reset();
+        for (int i = 0; i < 101; i++)
+            play_one_iteration(rank == 2 ? 6 * MS : 2 * MS);
+        struct st_error error;
+        struct steptrace_profile *one = steptrace_profile_snapshot();
+        one->run.rank = rank;
+        st_profile_merge(merged, one, ST_MERGE_RANKS, &error);
+        st_profile_free(one);
+    }
+    return merged;
+}
+
+const char *const scene_names[] = {"simulation", "parallel", "names", "large",
+                                   "warmup",     "nothing",  "ranks", NULL};
+
+struct steptrace_profile *scene_play(const char *name)
+{
+    static void (*const plays[])(void) = {play_simulation, play_parallel, play_names,
+                                          play_large,      play_warmup,   play_nothing};
+    steptrace_configure("output", "none");
+    steptrace_set_clock(read_clock, NULL);
+    for (size_t i = 0; i < ST_COUNT(plays); i++) {
+        if (strcmp(name, scene_names[i]) == 0) {
+            plays[i]();
+            return steptrace_profile_snapshot();
+        }
+    }
+    return strcmp(name, "ranks") == 0 ? merge_ranks() : NULL;
+}
