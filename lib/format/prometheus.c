@@ -49,9 +49,9 @@ static void put_labels(struct writer *writer, const struct st_subject *subject)
     if (subject->loop) {
         put_label(writer, "loop", subject->loop->name);
         put_label(writer, "implicit", subject->loop->implicit ? "true" : NULL);
+        if (subject->row)
+            put_row_labels(writer, subject->loop, subject->row);
     }
-    if (subject->row)
-        put_row_labels(writer, subject->loop, subject->row);
     if (subject->value)
         put_label(writer, "name", subject->value->name);
     if (subject->problem) {

@@ -147,7 +147,7 @@ static void play_names(void)
         step("b", US);
         steptrace_end("a");
         memset(long_name, 'n', sizeof long_name - 1);
-        for (char last = '1'; last <= '2'; last++) {
+        for (int last = '1'; last <= '2'; last++) {
             long_name[sizeof long_name - 2] = last;
             step(long_name, US);
         }
