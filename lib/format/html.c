@@ -20,6 +20,21 @@ static const char page_head[] =
     "<title>steptrace</title>\n"
     "<link rel=\"icon\" href=\"data:,\">\n";
 
+static void add_index(struct st_json *json, cJSON *to, const char *key, uint32_t index)
+{
+    if (index != ST_NONE)
+        st_json_integer(json, to, key, index);
+}
+
+static void add_spike_links(struct st_json *json, cJSON *to, const struct st_loop *loop,
+                            const struct st_spike *spike)
+{
+    add_index(json, to, "value", spike->value_count ? spike->values[0].index : ST_NONE);
+    for (uint32_t i = 0; i < loop->slowest_count; i++)
+        if (spike->trace == &loop->slowest[i])
+            add_index(json, to, "slowest", i);
+}
+
 static bool add_finding(struct st_json *json, cJSON *list, const struct steptrace_profile *profile,
                         const struct st_loop *loop, const struct st_finding *finding)
 {
@@ -40,11 +55,12 @@ static bool add_finding(struct st_json *json, cJSON *list, const struct steptrac
     st_json_string(json, to, "kind", kinds[finding->kind]);
     st_json_string_copy(json, to, "sentence", sentence);
     free(sentence);
-    if (finding->kind != ST_FINDING_SPIKE && finding->row != ST_NONE)
-        st_json_integer(json, to, "row", finding->row);
-    for (size_t i = 0; finding->kind == ST_FINDING_SPIKE && i < loop->slowest_count; i++)
-        if (finding->spike.trace == &loop->slowest[i])
-            st_json_integer(json, to, "slowest", i);
+    if (finding->kind == ST_FINDING_SPIKE) {
+        add_spike_links(json, to, loop, &finding->spike);
+    } else {
+        add_index(json, to, "row", finding->row);
+        add_index(json, to, "value", finding->value);
+    }
     return true;
 }
 

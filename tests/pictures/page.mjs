@@ -133,7 +133,7 @@ await inScene("nothing", "an empty run says so", async () => {
 
 await inScene("names", "odd names are text, and stay distinct", async () => {
   const names = await texts("#steps tbody td:first-child");
-  for (const name of ["</script>", "<!--", "<!--<script>", "a\\nb", "\\x1B[31m", "\\xFF", '""']) {
+  for (const name of ["</script>", "<!--", "<!--<script>", '"a\\nb"', '"a b "', "\\xFF", '""']) {
     assert.ok(names.includes(name), name);
   }
   assert.equal(new Set(names).size, names.length);
@@ -153,7 +153,7 @@ await inScene("parallel", "the timeline has the workers and the GPU streams", as
 });
 
 await inScene("ranks", "merged ranks show the mean rank and name the slowest", async () => {
-  assert.match(await text(".headline"), /^Iterations100Total400 ms/);
+  assert.match(await text(".headline"), /^Iterations of animate100Total400 ms/);
   await tabTo("#steps tbody");
   await browser.press("End");
   assert.match(await text("#detail"), /Slowest600 ms on rank 2/);

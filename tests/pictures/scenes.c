@@ -2,12 +2,13 @@
 
 #include <math.h>
 #include <pthread.h>
-#include <steptrace/profile.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "profile/merge.h"
+#include "runtime/api.h"
 #include "runtime/private.h"
+#include "runtime/snapshot.h"
 
 enum { US = 1000, MS = 1000 * US };
 
@@ -191,6 +192,15 @@ static void play_warmup(void)
 
 static void play_nothing(void) {}
 
+static struct steptrace_profile *snapshot(void)
+{
+    struct st_call call;
+    st_call_enter(&call);
+    struct steptrace_profile *profile = st_snapshot(&call.error);
+    st_call_leave(&call, profile ? 0 : -1);
+    return profile;
+}
+
 /* Four ranks, of which number 2 is slow. */
 static struct steptrace_profile *merge_ranks(void)
 {
@@ -200,7 +210,7 @@ static struct steptrace_profile *merge_ranks(void)
         for (int i = 0; i < 101; i++)
             play_one_iteration(rank == 2 ? 6 * MS : 2 * MS);
         struct st_error error;
-        struct steptrace_profile *one = steptrace_profile_snapshot();
+        struct steptrace_profile *one = snapshot();
         one->run.rank = rank;
         st_profile_merge(merged, one, ST_MERGE_RANKS, &error);
         st_profile_free(one);
@@ -220,7 +230,7 @@ struct steptrace_profile *scene_play(const char *name)
     for (size_t i = 0; i < ST_COUNT(plays); i++) {
         if (strcmp(name, scene_names[i]) == 0) {
             plays[i]();
-            return steptrace_profile_snapshot();
+            return snapshot();
         }
     }
     return strcmp(name, "ranks") == 0 ? merge_ranks() : NULL;

@@ -2,7 +2,7 @@
 import { card } from "./dom.js";
 import { LaneChart } from "./lanes.js";
 import { durationText, nameText, percentText } from "./text.js";
-import { sumOfWallTimes, wallTime } from "./tree.js";
+import { fitInto } from "./tree.js";
 
 /**
  * @param {import("./tree.js").Tree} tree
@@ -31,15 +31,13 @@ export function flameCard(tree, onPick) {
     lanes[row.depth].boxes.push({ ...place, label: nameText(row.name), colour: tree.colours[row.id],
       describe: () => describeFlame(tree, row), onPick: () => onPick(row) });
 
-    // Workers, and times added from elsewhere, can come to more than their parent.
     const children = tree.children[row.id].filter((child) => child.total_ns > 0);
-    const squeeze = Math.min(1, (place.end - place.start) / sumOfWallTimes(children));
+    const times = children.map((child) => child.total_ns);
     let { start } = place;
-    for (const child of children) {
-      const end = start + wallTime(child) * squeeze;
-      places.set(child, { start, end });
-      start = end;
-    }
+    fitInto(place.end - place.start, children, times).forEach((width, i) => {
+      if (width > 0) places.set(children[i], { start, end: start + width });
+      start += width;
+    });
   }
   const chart = new LaneChart("Flame graph", false);
   chart.show(lanes, tree.root.total_ns);

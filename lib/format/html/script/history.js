@@ -4,12 +4,13 @@ import { pointsOf } from "./profile.js";
 import { clamp, paintRectangle, paintText, roundTicks, surface, timeTicks } from "./surface.js";
 import { durationText, nameText, numberText } from "./text.js";
 import { themeColour } from "./theme.js";
+import { fitInto, sumOf } from "./tree.js";
 
 /**
  * @typedef {import("./profile.js").Point} Point
  * @typedef {import("./profile.js").Value} Value
  * @typedef {import("./surface.js").Pen} Pen
- * @typedef {{label: string, colour: string, overall: number, means: number[], threads: number}} Band
+ * @typedef {{label: string, colour: string, overall: number, means: number[]}} Band
  */
 
 const PLOT_LEFT = 60;
@@ -61,7 +62,17 @@ export class HistoryChart {
     scales.choose(0);
     this.listenToPointer(this.surface.node);
     this.listenToKeys();
-    tree.loop.values.filter((value) => value.history && value.samples).slice(0, VALUES_PLOTTED)
+  }
+
+  /**
+   * Plots a few values: those that findings name, then those that vary.
+   * @param {import("./profile.js").Finding[]} findings
+   */
+  plotTellingValues(findings) {
+    const { values } = this.tree.loop;
+    const named = findings.flatMap(({ value }) => (value === undefined ? [] : [values[value]]));
+    [...new Set([...named, ...values.filter((value) => value.stddev), ...values])]
+      .filter((value) => value.history && value.samples).slice(0, VALUES_PLOTTED)
       .forEach((value) => this.togglePlot(value));
   }
 
@@ -73,7 +84,6 @@ export class HistoryChart {
       colour: tree.colours[row.id],
       overall: tree.perIteration(row.total_ns),
       means: pointsOf(row.history ?? { sum: [] }).map(({ sum }, i) => sum / this.points[i].count),
-      threads: row.threads?.count || 1,
     }));
   }
 
@@ -105,12 +115,10 @@ export class HistoryChart {
       const [left, right] = [this.edgeOf(i, width), this.edgeOf(i + 1, width)];
       paintRectangle(pen, "peak", left, yOf(point.max), right, bottom);
       paintRectangle(pen, "rest", left, yOf(this.means[i]), right, bottom);
-      // Workers, and times added from elsewhere, can come to more than the iteration.
-      const parts = this.bands.map((band) => band.means[i] / band.threads);
-      const squeeze = Math.min(1, this.means[i] / parts.reduce((a, b) => a + b, 0));
+      const parts = fitInto(this.means[i], this.tree.bands, this.bands.map(({ means }) => means[i]));
       let level = 0;
       this.bands.forEach((band, at) => {
-        const next = level + parts[at] * squeeze;
+        const next = level + parts[at];
         paintRectangle(pen, band.colour, left, yOf(next), right, yOf(level));
         level = next;
       });
@@ -120,19 +128,18 @@ export class HistoryChart {
       const x = this.edgeOf((iteration + 0.5) / this.width, width);
       paintText(pen, numberText(iteration), x, height - 8, x > width - 30 ? "right" : "center");
     }
-    this.paintPeaks(pen, width, ceiling);
+    this.paintPeaks(pen, width);
     this.paintCursor(pen, width, top, bottom);
   }
 
   /**
-   * Flags what is off the scale, and gives the time of the tallest where there is room.
+   * Flags what is beyond the usual range, and gives the time of the tallest where there is room.
    * @param {Pen} pen
    * @param {number} width
-   * @param {number} ceiling
    */
-  paintPeaks(pen, width, ceiling) {
+  paintPeaks(pen, width) {
     const peaks = this.points.map(({ max }, i) => ({ max, x: this.edgeOf(i + 0.5, width) }))
-      .filter(({ max }) => max > ceiling).sort((a, b) => b.max - a.max);
+      .filter(({ max }) => max > this.usual).sort((a, b) => b.max - a.max);
     /** @type {number[]} */
     const labelled = [];
     for (const { max, x } of peaks) {
@@ -193,7 +200,7 @@ export class HistoryChart {
     this.plots.get(value)?.node.remove();
     if (this.plots.delete(value) || !value.history) return;
     const points = pointsOf(value.history);
-    const total = (/** @type {"sum" | "count"} */ key) => points.reduce((a, b) => a + b[key], 0);
+    const total = (/** @type {"sum" | "count"} */ key) => sumOf(points.map((at) => at[key]));
     const plot = surface((pen, width, height) => this.paintValue(points, pen, width, height));
     const legend = element("div", { class: "legend" });
     const update = () => {
@@ -236,12 +243,12 @@ export class HistoryChart {
     this.cursor = cursor;
     const mean = this.means[cursor] ?? this.tree.root.call_ns.mean;
     const timeOf = (/** @type {Band} */ band) => band.means[cursor] ?? band.overall;
-    const rest = this.bands.reduce((left, band) => left - timeOf(band) / band.threads, mean);
+    const rest = mean - sumOf(fitInto(mean, this.tree.bands, this.bands.map(timeOf)));
     fill(this.legend, [
       this.legendLine(null, this.cursorText(), durationText(mean)),
       this.means.some((_, i) => this.points[i].count > 1) && this.legendLine("peak", "slowest",
         durationText(this.points[cursor]?.max ?? this.tallest)),
-      this.legendLine("rest", "everything else", durationText(Math.max(0, rest))),
+      this.legendLine("rest", "everything else", durationText(Math.max(0, Math.round(rest)))),
       ...this.bands.map((band) =>
         this.legendLine(band.colour, band.label, durationText(timeOf(band)))).reverse(),
       this.traceAtCursor() >= 0 && element("p", { class: "hint" }, "Click or Enter: its timeline"),

@@ -5,7 +5,7 @@ import { flameCard } from "./flame.js";
 import { HistoryChart } from "./history.js";
 import { findingsCard, problemsCard, valuesCard } from "./lists.js";
 import { StepTable } from "./steps.js";
-import { countText, durationText, numberText } from "./text.js";
+import { countText, durationText, nameText, numberText } from "./text.js";
 import { timelineCard } from "./timeline.js";
 import { Tree } from "./tree.js";
 
@@ -14,7 +14,7 @@ function headlineFigures({ loop, root, ranks }) {
   const ofIterations = (/** @type {number | null} */ ns) =>
     !loop.implicit && ns !== null && durationText(ns);
   return factList("headline", [
-    ["Iterations", !loop.implicit && numberText(loop.iterations / ranks)],
+    [`Iterations of ${nameText(loop.name, 24)}`, !loop.implicit && numberText(loop.iterations / ranks)],
     ["Total", loop.iterations > 0 && durationText(root.total_ns / ranks)],
     ["Mean", ofIterations(root.call_ns.mean)],
     ["Median", ofIterations(root.call_ns.p50)],
@@ -56,6 +56,7 @@ export function loopSections(loop, run, findings) {
   };
   const series = !loop.implicit && tree.root.history;
   const history = series ? new HistoryChart(tree, series, links.openTrace) : null;
+  history?.plotTellingValues(findings.findings);
   return [
     ...summary,
     (findings.unusual || history !== null) && findingsCard(findings, links),

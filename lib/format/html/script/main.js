@@ -14,7 +14,7 @@ function pageHeader(run) {
       element("small", {}, "steptrace")),
     themeButton(),
     factList("run", [
-      ["state", !run.complete && "taken before the program ended"],
+      ["written", !run.complete && "during the run"],
       ["started", optional(run.started)?.replace(/T(.*)Z$/, " $1 UTC")],
       ["host", optional(run.host)],
       ["clock", optional(run.clock)],
@@ -47,7 +47,7 @@ function showPage() {
     fill(main, sections[index]);
   });
   document.body.append(pageHeader(run),
-    loops.length > 1 || loops[0]?.implicit === false ? element("nav", {}, picker.node) : "", main,
+    loops.length > 1 ? element("nav", {}, picker.node) : "", main,
     problems.length ? problemsCard(problems, "other-problems", "Problems outside any loop") : "");
   if (loops.length) picker.choose(mainLoop(loops));
   else main.append(element("p", { class: "notice" }, "Nothing was recorded."));

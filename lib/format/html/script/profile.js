@@ -18,6 +18,7 @@
  * @property {number} self_ns
  * @property {Times} call_ns
  * @property {Times} iteration_ns
+ * @property {number} [added_ns]
  * @property {number} [bytes]
  * @property {number} [cpu_ns]
  * @property {{count: number, imbalance: number | null}} [threads]
@@ -67,7 +68,8 @@
  *   meta: Record<string, string>}} Run
  * @typedef {{run: Run, loops: Loop[], problems: Problem[]}} Profile
  *
- * @typedef {{kind: string, sentence: string, row?: number, slowest?: number}} Finding
+ * @typedef {{kind: string, sentence: string, row?: number, value?: number, slowest?: number}}
+ *   Finding
  * @typedef {{unusual: boolean, more_spikes: number, findings: Finding[]}} Findings
  * @typedef {{count: number, sum: number, min: number, max: number}} Point
  */

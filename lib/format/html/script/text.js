@@ -60,18 +60,22 @@ export function countText(count, noun) {
   return `${numberText(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+const INVISIBLE = /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;
+
+/** @param {string} name */
+function quotedName(name) {
+  return JSON.stringify(name).replace(INVISIBLE, (character) =>
+    `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
 /**
- * A user's text with its invisible characters spelt out. One that is too long loses its middle,
- * because long names tend to differ at their end.
+ * A user's text, in quotes and with escapes if any of it would not show. One that is too long
+ * loses its middle, because long names tend to differ at their end.
  * @param {string} name
  */
 export function nameText(name, limit = 60) {
-  if (name === "") return '""';
-  const visible = name.replace(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu, (character) => {
-    const code = character.charCodeAt(0).toString(16).toUpperCase();
-    if (character === "\n") return "\\n";
-    return code.length > 2 ? `\\u${code.padStart(4, "0")}` : `\\x${code.padStart(2, "0")}`;
-  });
+  const isPlain = name !== "" && name === name.trim() && name.search(INVISIBLE) < 0;
+  const visible = isPlain ? name : quotedName(name);
   if (visible.length <= limit) return visible;
   const tail = Math.floor(limit / 3);
   const start = visible.slice(0, limit - tail - 1).replace(/\p{Cs}$/u, "");

@@ -6,17 +6,34 @@ import { nameText } from "./text.js";
 /** The colours step-0 and so on in theme.css. */
 export const STEP_COLOURS = 8;
 
+/** @param {number[]} numbers */
+export function sumOf(numbers) {
+  return numbers.reduce((sum, x) => sum + x, 0);
+}
+
 /**
  * About how much of its parent's time a row fills: workers run side by side.
  * @param {Row} row
  */
-export function wallTime(row) {
-  return row.total_ns / (row.threads?.count || 1);
+export function wallTime(row, time = row.total_ns) {
+  return time / (row.threads?.count || 1);
 }
 
-/** @param {Row[]} rows */
-export function sumOfWallTimes(rows) {
-  return rows.reduce((sum, row) => sum + wallTime(row), 0);
+/**
+ * How large to draw rows that share `room`. Times added from elsewhere need not lie within their
+ * parent's, so they get only what the measured ones leave.
+ * @param {number} room
+ * @param {Row[]} rows
+ * @param {number[]} times
+ */
+export function fitInto(room, rows, times) {
+  const added = rows.map((row, i) => times[i] * ((row.added_ns ?? 0) / row.total_ns));
+  const measured = rows.map((row, i) => wallTime(row, times[i] - added[i]));
+  const squeeze = (/** @type {number[]} */ parts, /** @type {number} */ space) =>
+    (sumOf(parts) > space ? space / sumOf(parts) : 1);
+  const ofMeasured = squeeze(measured, room);
+  const ofAdded = squeeze(added, Math.max(0, room - sumOf(measured)));
+  return rows.map((_, i) => measured[i] * ofMeasured + added[i] * ofAdded);
 }
 
 export class Tree {
@@ -55,7 +72,7 @@ export class Tree {
       const room = STEP_COLOURS + 1 - bands.length;
       const partsOf = (/** @type {Row} */ band) => largestUnder(band).slice(0, room);
       const wide = bands.find((band) => wallTime(band) > 0.3 * this.root.total_ns &&
-        sumOfWallTimes(partsOf(band)) > 0.9 * wallTime(band));
+        sumOf(partsOf(band).map((part) => wallTime(part))) > 0.9 * wallTime(band));
       if (!wide) return bands.sort((a, b) => a.id - b.id);
       bands = [...bands.filter((band) => band !== wide), ...partsOf(wide)];
     }
