@@ -28,9 +28,15 @@ static void put_text(struct writer *writer, const char *key, const char *text)
     cJSON_Delete(string);
 }
 
+/* Perfetto multiplies by 1000 and truncates. That makes 1.001 into 1000 ns, and a parent shorter
+ * than its child, so such a number is written as the next double up. */
 static void put_microseconds(struct writer *writer, const char *key, uint64_t ns)
 {
-    fprintf(writer->out, ",\"%s\":%" PRIu64 ".%03" PRIu64, key, ns / 1000, ns % 1000);
+    char digits[ST_JSON_DIGITS];
+    double microseconds = (double)ns / 1000;
+    if (microseconds * 1000 < (double)ns)
+        microseconds = nextafter(microseconds, INFINITY);
+    fprintf(writer->out, ",\"%s\":%s", key, st_json_number_digits(digits, microseconds));
 }
 
 /* Leaves the event's object open. */

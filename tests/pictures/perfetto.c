@@ -14,10 +14,11 @@ static const char *text_of(const cJSON *event, const char *key)
     return text ? text : "";
 }
 
+/* Truncated, as Perfetto reads times. */
 static int64_t thousandths(const cJSON *event, const char *key)
 {
     const cJSON *number = cJSON_GetObjectItemCaseSensitive(event, key);
-    return number ? llround(number->valuedouble * 1000) : 0;
+    return number ? (int64_t)(number->valuedouble * 1000) : 0;
 }
 
 static const cJSON *find_event(const cJSON *events, const char *category, const char *name)

@@ -1,6 +1,6 @@
 // The rows as a table that sorts, collapses and filters.
 import { stepColumns } from "./columns.js";
-import { button, card, element, fill, onKeys, swatch } from "./dom.js";
+import { button, card, element, onKeys, swatch } from "./dom.js";
 import { clamp } from "./surface.js";
 import { nameText } from "./text.js";
 
@@ -8,6 +8,8 @@ import { nameText } from "./text.js";
 
 /** A larger tree starts with its deepest levels collapsed. */
 const ROWS_OPEN_AT_FIRST = 2500;
+/** The browser lays out only the groups in view. A group for each line makes Tab very slow. */
+const LINES_IN_GROUP = 128;
 const IN_ORDER_OF_CALLS = -1;
 
 export class StepTable {
@@ -32,21 +34,20 @@ export class StepTable {
     this.headers = [{ title: "Step", help: "In order of first call" }, ...this.columns]
       .map(({ title, help }, i) => element("th", { role: "columnheader", title: help },
         button(title, () => this.sortBy(i - 1))));
-    this.body = element("tbody");
+    this.head = element("thead", {}, element("tr", { role: "row" }, ...this.headers));
     this.filter = element("input",
       { type: "search", placeholder: "Filter", "aria-label": "Filter steps by name" });
-    const table = element("table", { class: "steps", role: "treegrid", "aria-label": "Steps",
-      style: `--figures: ${this.columns.length - 1}` },
-    element("thead", {}, element("tr", { role: "row" }, ...this.headers)), this.body);
+    this.table = element("table", { class: "steps", role: "treegrid", "aria-label": "Steps",
+      style: `--figures: ${this.columns.length - 1}` }, this.head);
     const tools = [this.filter, button("Expand all", () => this.collapseFrom(Infinity)),
       button("Collapse all", () => this.collapseFrom(1))];
     const caption = tree.loop.implicit ? "Time, self and calls are totals" :
       "Time, self and calls are per iteration";
     this.node = card("steps", "Steps", caption + (tree.ranks > 1 ? ", for the mean rank" : ""),
-      tools, element("div", { class: "split" }, element("div", { class: "scroll" }, table), aside));
+      tools, element("div", { class: "split" },
+        element("div", { class: "scroll" }, this.table), aside));
 
     this.filter.addEventListener("input", () => this.refresh());
-    this.listenToKeys();
     const depths = tree.rows.map((row) => row.depth).sort((a, b) => a - b);
     this.collapseFrom(Math.max(1, (depths[ROWS_OPEN_AT_FIRST] ?? Infinity) - 1));
   }
@@ -110,13 +111,24 @@ export class StepTable {
         if (!kept || kept.has(child)) waiting.push(child);
       }
     }
-    const hadFocus = this.body.contains(document.activeElement);
-    fill(this.body, this.shown.map((row) => {
+    const hadFocus = this.lines.get(this.selected) === document.activeElement;
+    this.showLines(this.shown.map((row) => {
       const line = this.lines.get(row) ?? this.makeLine(row);
       if (this.tree.children[row.id].length) line.setAttribute("aria-expanded", `${isOpen(row)}`);
       return line;
     }));
     this.select(this.shown.includes(this.selected) ? this.selected : this.tree.root, hadFocus);
+  }
+
+  /** @param {HTMLElement[]} lines */
+  showLines(lines) {
+    while (this.head.nextSibling) this.head.nextSibling.remove();
+    for (let first = 0; first < lines.length; first += LINES_IN_GROUP) {
+      const group = lines.slice(first, first + LINES_IN_GROUP);
+      const body = element("tbody", { style: `--lines: ${group.length}` }, ...group);
+      this.listenToKeys(body);
+      this.table.append(body);
+    }
   }
 
   /**
@@ -178,12 +190,13 @@ export class StepTable {
     this.refresh();
   }
 
-  listenToKeys() {
+  /** @param {HTMLElement} body */
+  listenToKeys(body) {
     const move = (/** @type {number} */ by) => this.select(
       this.shown[clamp(this.shown.indexOf(this.selected) + by, 0, this.shown.length - 1)], true);
     const isOpen = () => this.lines.get(this.selected)?.getAttribute("aria-expanded") === "true";
     const toggle = () => this.setOpen(this.selected, !isOpen());
-    onKeys(this.body, {
+    onKeys(body, {
       ArrowUp: () => move(-1),
       ArrowDown: () => move(1),
       PageUp: () => move(-15),
