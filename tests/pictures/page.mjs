@@ -101,9 +101,9 @@ await inScene("simulation", "keys sort, collapse and filter the tree", async () 
 await inScene("simulation", "the flame graph zooms by pointer and by key", async () => {
   await browser.click("#flame canvas", 0.6, 55);
   assert.equal(await text("#detail h3"), "solve › cg");
-  assert.ok(!(await isPainted("#flame canvas", "step-0")));
+  assert.ok(!(await isPainted("#flame canvas", "step-1")));
   await browser.press("Escape");
-  assert.ok(await isPainted("#flame canvas", "step-0"));
+  assert.ok(await isPainted("#flame canvas", "step-1"));
 });
 
 await inScene("simulation", "each loop has a page, with a history if it has one", async () => {

@@ -18,6 +18,11 @@ function stepColumn(title, help, figure, text = durationText) {
   return { title, help, figure, text };
 }
 
+/** @param {number} calls in an iteration */
+function callsText(calls) {
+  return calls > 0 && calls < 0.1 ? `1/${numberText(Math.round(1 / calls))}` : numberText(calls);
+}
+
 /**
  * The first is the share, which gets a bar.
  * @param {import("./tree.js").Tree} tree
@@ -33,7 +38,7 @@ export function stepColumns(tree) {
       timed((row) => tree.perIteration(row.total_ns))),
     stepColumn("Self", `Without its children, ${per}`,
       timed((row) => tree.perIteration(row.self_ns))),
-    stepColumn("Calls", `Calls ${per}`, (row) => tree.perIteration(row.calls), numberText),
+    stepColumn("Calls", `Calls ${per}`, (row) => tree.perIteration(row.calls), callsText),
     stepColumn("Mean call", "The mean time of one call", (row) => row.call_ns.mean),
     stepColumn("p99 call", "99% of calls took no longer", (row) => row.call_ns.p99),
     stepColumn("Max call", "The longest call", (row) => row.call_ns.max),

@@ -22,6 +22,12 @@ function extentOf(numbers) {
   return [Math.min(...finite), Math.max(...finite)];
 }
 
+/** @param {number[]} numbers */
+function nearlyLargest(numbers) {
+  const sorted = numbers.filter(Number.isFinite).sort((a, b) => a - b);
+  return sorted[Math.floor(0.95 * sorted.length)];
+}
+
 export class HistoryChart {
   /** The point under the pointer or the keyboard's cursor, or -1. */
   cursor = -1;
@@ -43,8 +49,10 @@ export class HistoryChart {
     this.means = this.points.map((point) => point.sum / point.count);
     this.bands = this.measureBands();
     this.tallest = extentOf(this.points.map((point) => point.max))[1];
-    const sorted = this.means.filter(Number.isFinite).sort((a, b) => a - b);
-    this.usual = 1.6 * sorted[Math.floor(0.95 * sorted.length)] || this.tallest;
+    // Room for ordinary jitter, but not so much that the steps become a thin strip.
+    const high = nearlyLargest(this.means);
+    const jitter = 1.2 * nearlyLargest(this.points.map((point) => point.max));
+    this.usual = clamp(jitter, 1.6 * high, 2.2 * high) || this.tallest;
 
     this.surface = surface((pen, width, height) => this.paintStack(pen, width, height));
     this.legend = element("div", { class: "legend", "aria-live": "polite" });
@@ -143,10 +151,11 @@ export class HistoryChart {
     /** @type {number[]} */
     const labelled = [];
     for (const { max, x } of peaks) {
-      pen.fillStyle = themeColour("alert");
-      pen.fill(new Path2D(`M${x} 15l4 7h-8z`));
       const centre = Math.min(x, width - 24);
-      if (labelled.length >= 5 || labelled.some((other) => Math.abs(other - centre) < 56)) continue;
+      const fits = labelled.length < 5 && labelled.every((other) => Math.abs(other - centre) > 56);
+      pen.fillStyle = themeColour("alert");
+      pen.fill(new Path2D(fits ? `M${x} 15l4 7h-8z` : `M${x} 19l2 3h-4z`));
+      if (!fits) continue;
       labelled.push(centre);
       paintText(pen, durationText(max), centre, 7, "center", "alert");
     }

@@ -40,7 +40,7 @@ function fitLabel(pen, label, room) {
   const width = pen.measureText(label).width;
   if (width <= room) return label;
   const length = Math.floor((label.length * room) / width) - 2;
-  return length > 1 ? `${label.slice(0, length)}…` : "";
+  return length > 2 ? `${label.slice(0, length)}…` : "";
 }
 
 /**

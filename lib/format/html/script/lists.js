@@ -2,6 +2,9 @@
 import { button, card, element, fill } from "./dom.js";
 import { countText, nameText, numberText } from "./text.js";
 
+/** The rest are folded away, so that many spikes do not bury the one drift. */
+const FINDINGS_OF_A_KIND = 2;
+
 /**
  * @param {import("./profile.js").Findings} findings
  * @param {{openTrace: (slowest: number) => void, showRow: (id: number) => void}} links
@@ -10,14 +13,22 @@ export function findingsCard({ findings, unusual, more_spikes: more }, links) {
   const line = (/** @type {string} */ kind, /** @type {import("./dom.js").Child[]} */ ...rest) =>
     element("li", {}, element("span", { class: "tag", "data-kind": kind }, kind),
       element("p", {}, ...rest));
-  const lines = findings.map(({ kind, sentence, row, slowest }) => line(kind, sentence, " ",
-    slowest !== undefined && button("Timeline", () => links.openTrace(slowest)),
-    row !== undefined && button("Step", () => links.showRow(row))));
-  return card("findings", "Findings", "", [], fill(element("ul", { class: "findings" }), [
-    !unusual && line("steady", "Nothing unusual."),
-    ...lines,
-    more > 0 && line("spike", `And ${countText(more, "smaller spike")}.`),
-  ]));
+  /** @type {import("./dom.js").Child[][]} */
+  const [first, folded] = [[!unusual && line("steady", "Nothing unusual.")], []];
+  /** @type {Record<string, number>} */
+  const seen = {};
+  for (const { kind, sentence, row, slowest } of findings) {
+    seen[kind] = (seen[kind] ?? 0) + 1;
+    (seen[kind] > FINDINGS_OF_A_KIND ? folded : first).push(line(kind, sentence, " ",
+      slowest !== undefined && button("Timeline", () => links.openTrace(slowest)),
+      row !== undefined && button("Step", () => links.showRow(row))));
+  }
+  const hidden = folded.length + more;
+  folded.push(more > 0 && line("spike", `And at least ${countText(more, "lesser spike")}.`));
+  const list = (/** @type {import("./dom.js").Child[]} */ lines) =>
+    fill(element("ul", { class: "findings" }), lines);
+  return card("findings", "Findings", "", [], list(first), hidden > 0 &&
+    element("details", {}, element("summary", {}, `${numberText(hidden)} more`), list(folded)));
 }
 
 /**

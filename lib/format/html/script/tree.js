@@ -51,16 +51,28 @@ export class Tree {
     this.children = this.rows.map(() => []);
     for (const row of this.rows) if (row.parent !== null) this.children[row.parent].push(row);
     this.bands = this.chooseBands();
+    this.colours = this.chooseColours();
+  }
+
+  /** A band's colour goes to all beneath it, and to a parent that holds nothing else. */
+  chooseColours() {
+    /** @type {Map<Row, string>} */
+    const own = new Map();
+    [...this.bands].sort((a, b) => wallTime(b) - wallTime(a)).forEach((band, i) => {
+      let top = band;
+      while (top.depth > 1 && this.children[top.parent ?? 0].length === 1) {
+        top = this.rows[top.parent ?? 0];
+      }
+      own.set(top, `step-${i}`);
+    });
     /** @type {string[]} */
-    this.colours = [];
-    for (const row of this.rows) {
-      const band = this.bands.indexOf(row);
-      this.colours.push(band < 0 ? this.colours[row.parent ?? -1] ?? "rest" : `step-${band}`);
-    }
+    const colours = [];
+    for (const row of this.rows) colours.push(own.get(row) ?? colours[row.parent ?? -1] ?? "rest");
+    return colours;
   }
 
   /**
-   * The rows that get a colour: the largest top-level ones. One that dominates gives way to its
+   * The rows that get a colour: the largest top-level ones. A large one gives way to its
    * children, because a chart of one colour says nothing.
    */
   chooseBands() {
@@ -71,7 +83,7 @@ export class Tree {
     for (;;) {
       const room = STEP_COLOURS + 1 - bands.length;
       const partsOf = (/** @type {Row} */ band) => largestUnder(band).slice(0, room);
-      const wide = bands.find((band) => wallTime(band) > 0.3 * this.root.total_ns &&
+      const wide = bands.find((band) => wallTime(band) > 0.15 * this.root.total_ns &&
         sumOf(partsOf(band).map((part) => wallTime(part))) > 0.9 * wallTime(band));
       if (!wide) return bands.sort((a, b) => a.id - b.id);
       bands = [...bands.filter((band) => band !== wide), ...partsOf(wide)];
