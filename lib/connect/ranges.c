@@ -89,13 +89,21 @@ static int innermost(const struct thread *thread, const void *stack)
     return at;
 }
 
-/* The index of the open range that has the loop's name, or -1. */
-static int open_occurrence(const struct thread *thread)
+/* The index of the range that is the open iteration, or -1. */
+static int iteration_frame(const struct thread *thread)
 {
-    int at = 0;
-    while (at < thread->depth && thread->frames[at].name != st_request_loop())
-        at++;
-    return at < thread->depth ? at : -1;
+    int at = thread->depth - 1;
+    while (at >= 0 && !thread->frames[at].is_iteration)
+        at--;
+    return at;
+}
+
+static bool is_inside(const struct thread *thread, const char *name)
+{
+    for (int at = 0; at < thread->depth; at++)
+        if (thread->frames[at].name == name)
+            return true;
+    return false;
 }
 
 static int next_level(const struct thread *thread, const void *stack)
@@ -165,7 +173,7 @@ static void end_frame(struct thread *thread, int at)
 {
     if (thread->frames[at].is_iteration) {
         end_enclosing_iteration(thread, at);
-    } else if (thread->iteration == FORM_ENCLOSES && at < open_occurrence(thread)) {
+    } else if (at < iteration_frame(thread)) {
         thread->frames[at].ended = true;
     } else {
         end_steps(thread, at);
@@ -238,10 +246,10 @@ static bool occur(struct thread *thread, const struct st_range *range)
 {
     bool can_enclose = range->shape == ST_SHAPE_REGION || range->shape == ST_SHAPE_SPAN;
     enum form form = known_form;
-    int open = open_occurrence(thread);
+    int open = iteration_frame(thread);
     if (open >= 0 && thread->frames[open].is_span && range->shape == ST_SHAPE_SPAN)
         end_frame(thread, open); /* the last one overlaps this one, or ended on another thread */
-    else if (open >= 0 || (form == FORM_ENCLOSES && !can_enclose))
+    else if (is_inside(thread, range->name) || (form == FORM_ENCLOSES && !can_enclose))
         return false;
 
     st_request_iteration_began();

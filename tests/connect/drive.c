@@ -36,15 +36,19 @@ static void print_path(FILE *out, const cJSON *rows, const cJSON *row)
     fputs(json_string(row, "name"), out);
 }
 
+void assert_no_problems(void)
+{
+    const cJSON *loops = json_at(script_json(), "loops");
+    for (const cJSON *each = loops->child; each; each = each->next)
+        ck_assert_msg(!json_count(each, "problems"), "%.3000s", script_report("table"));
+}
+
 void assert_rows(const char *loop, const char *wanted)
 {
-    const cJSON *loops = json_at(script_json(), "loops"), *each;
-    cJSON_ArrayForEach(each, loops)
-        ck_assert_msg(!json_count(each, "problems"), "%s", script_report("table"));
-
+    assert_no_problems();
     static char text[2048];
     FILE *out = fmemopen(text, sizeof text, "w");
-    const cJSON *rows = json_at(json_at(loops, loop), "steps");
+    const cJSON *rows = json_at(json_at(json_at(script_json(), "loops"), loop), "steps");
     for (const cJSON *row = rows->child->next; row; row = row->next) {
         print_path(out, rows, row);
         fprintf(out, " %.0f %.0f%s", json_number(row, "calls"), json_number(row, "total_ns"),

@@ -13,6 +13,8 @@ void drive_start(const char *iteration);
 void drive_kernel(const char *label, uint64_t ns);
 void drive_region(const char *name, uint64_t ns);
 
+void assert_no_problems(void);
+
 /* Compares a loop's rows with a text such as "a 2 30, a/b 1 10": each path, calls and total time.
  * It also fails if any loop has a problem. */
 void assert_rows(const char *loop, const char *wanted);

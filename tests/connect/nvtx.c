@@ -1,6 +1,7 @@
 /* Through NVIDIA's headers, with the tool linked in instead of loaded. */
 #include <nvtx3/nvToolsExt.h>
 #include <pthread.h>
+#include <stdlib.h>
 
 #include "base/array.h"
 #include "drive.h"
@@ -217,4 +218,39 @@ TEST(ranges_that_never_end_are_dropped_at_the_limit)
     assert_number(loop, "steps/first/calls", 1);
     assert_string(loop, "problems/0/kind", "limit");
     assert_number(loop, "problems/0/count", 20001 - 8192);
+}
+
+/* Three domains and three started ranges, which cross each other and the iterations at random. */
+static void tangle(unsigned seed)
+{
+    static const char *const names[] = {"step", "a", "b", "c"};
+    nvtxDomainHandle_t domains[] = {NULL, nvtxDomainCreateA("x"), nvtxDomainCreateA("y")};
+    nvtxRangeId_t started[3] = {0};
+    int depths[3] = {0};
+    for (int i = 0; i < 2000; i++) {
+        int k = rand_r(&seed) % 3, choice = rand_r(&seed) % 10;
+        const nvtxEventAttributes_t *event = EVENT(NAMED(names[rand_r(&seed) % 4]));
+        script_now += 1;
+        if (choice < 3 && depths[k] < 4) {
+            ck_assert_int_eq(nvtxDomainRangePushEx(domains[k], event), depths[k]++);
+        } else if (choice < 7 && depths[k] > 0) {
+            ck_assert_int_eq(nvtxDomainRangePop(domains[k]), --depths[k]);
+        } else if (choice < 8) {
+            nvtxDomainMarkEx(domains[k], event);
+        } else {
+            nvtxRangeId_t last = started[k];
+            started[k] = choice == 8 ? nvtxRangeStartEx(event) : 0;
+            nvtxRangeEnd(last);
+        }
+    }
+}
+
+TEST_LOOP(no_tangle_of_balanced_ranges_gives_a_problem, 8)
+{
+    start("step");
+    for (int i = 0; _i % 2 && i < 3; i++)
+        drive_region("step", 1); /* which settles that it recurs */
+    tangle(_i);
+    assert_no_problems();
+    ck_assert_double_gt(json_number(script_json(), "loops/step/iterations"), 20);
 }
