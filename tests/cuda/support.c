@@ -3,13 +3,15 @@
 #include <pthread.h>
 #include <time.h>
 
-#include "cuda/pool.h"
+#include "cuda/result.h"
 
 bool is_short_of_memory;
 
 static const char *hidden[16];
 static size_t hidden_count;
-static bool has_started;
+
+/* Check times each case by the same clock, so it must not go back. */
+static uint64_t origin_ns;
 
 void *__real_malloc(size_t size);
 void *__real_dlopen(const char *name, int flags);
@@ -51,9 +53,9 @@ void *__wrap_dlsym(void *library, const char *name)
 
 int __wrap_clock_gettime(clockid_t clock, struct timespec *now)
 {
-    if (!has_started || clock != CLOCK_MONOTONIC)
+    if (!origin_ns || clock != CLOCK_MONOTONIC)
         return __real_clock_gettime(clock, now);
-    uint64_t ns = fake_now_ns;
+    uint64_t ns = origin_ns + fake_now_ns;
     *now = (struct timespec){.tv_sec = ns / 1000000000, .tv_nsec = ns % 1000000000};
     return 0;
 }
@@ -61,7 +63,7 @@ int __wrap_clock_gettime(clockid_t clock, struct timespec *now)
 CUstream gpu_start(int warmup)
 {
     script_start(warmup);
-    has_started = true;
+    origin_ns = (uint64_t)st_cuda_now_ns() - fake_now_ns;
     fake_set_device(0);
     return fake_create_stream();
 }

@@ -1,5 +1,5 @@
 /* For cases that drive the public API against the driver's double. The system's monotonic clock
- * reads fake_now_ns, and steps are stamped by the scripted clock. */
+ * moves with fake_now_ns, and steps are stamped by the scripted clock. */
 #ifndef ST_TESTS_CUDA_SUPPORT_H
 #define ST_TESTS_CUDA_SUPPORT_H
 

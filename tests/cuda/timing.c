@@ -123,9 +123,11 @@ TEST(a_slow_stream_holds_up_no_other)
 TEST(a_poll_asks_once_about_a_stream_that_is_behind)
 {
     CUstream stream = gpu_start(0);
+    gpu_iteration("kernel", stream, 1000);
+    uint64_t before = fake_calls("cuEventQuery");
     for (int i = 0; i < 100; i++)
         gpu_iteration("kernel", stream, 1000);
-    ck_assert_uint_eq(fake_calls("cuEventQuery"), 100);
+    ck_assert_uint_eq(fake_calls("cuEventQuery") - before, 100);
 }
 
 TEST(steps_nest_and_recurse)
