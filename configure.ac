@@ -32,7 +32,8 @@ AC_SUBST([WARNINGS])
 
 dnl ST_SUMMARY(PART, STATE) adds a line to what configure prints last.
 AC_DEFUN([ST_SUMMARY], [st_summary="$st_summary$(printf '\n  %-22s %s' "$1" "$2")"])
-ST_SUMMARY([prefix], [$prefix])
+AS_IF([test "$prefix" = NONE], [st_prefix=$ac_default_prefix], [st_prefix=$prefix])
+ST_SUMMARY([prefix], [$st_prefix])
 ST_SUMMARY([compiler], [$CC $CFLAGS])
 ST_SUMMARY([unit tests (Check)], [$have_check])
 
