@@ -20,7 +20,7 @@ function stepColumn(title, help, figure, text = durationText) {
 
 /** @param {number} calls in an iteration */
 function callsText(calls) {
-  return calls > 0 && calls < 0.1 ? `1/${numberText(Math.round(1 / calls))}` : numberText(calls);
+  return calls > 0 && calls < 0.1 ? `1/${Math.round(1 / calls)}` : numberText(calls);
 }
 
 /**
