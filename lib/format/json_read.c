@@ -45,6 +45,8 @@ static void load_meta(const struct st_node *meta, struct steptrace_profile *prof
         if (!key || !value || !st_profile_set_meta(profile, key, value))
             st_node_no_memory(meta);
     }
+    if (!st_profile_order_meta(profile))
+        st_node_no_memory(meta);
 }
 
 static void load_run(const struct st_node *node, struct st_run *run)

@@ -71,9 +71,9 @@ static bool keep_first(const struct st_merger *merger, const char **into, const 
     return st_merge_string(merger, into);
 }
 
-static bool merge_details(const struct st_merger *merger, const struct st_run *from)
+static bool merge_meta(const struct st_merger *merger, const struct st_run *from)
 {
-    struct st_run *into = &merger->into->run;
+    size_t known = merger->into->run.meta_count;
     for (size_t i = 0; i < from->meta_count; i++) {
         struct st_meta meta = from->meta[i];
         if (!st_merge_string(merger, &meta.key))
@@ -83,6 +83,12 @@ static bool merge_details(const struct st_merger *merger, const struct st_run *f
               st_profile_set_meta(merger->into, meta.key, meta.value)))
             return false;
     }
+    return merger->into->run.meta_count == known || st_profile_order_meta(merger->into);
+}
+
+static bool merge_details(const struct st_merger *merger, const struct st_run *from)
+{
+    struct st_run *into = &merger->into->run;
     if (into->started && from->started && strcmp(from->started, into->started) < 0)
         into->started = NULL;
     return keep_first(merger, &into->program, from->program) &&
@@ -132,7 +138,7 @@ static bool merge_other(struct steptrace_profile *into, const struct steptrace_p
     for (size_t i = 0; i < from->loop_count; i++)
         if (!st_merge_loop(&merger, from->loops[i]))
             return false;
-    return merge_details(&merger, &from->run) &&
+    return merge_meta(&merger, &from->run) && merge_details(&merger, &from->run) &&
            st_merge_problems(&merger, &into->problems, &from->problems);
 }
 

@@ -119,6 +119,22 @@ bool st_profile_set_meta(struct steptrace_profile *profile, const char *key, con
     return true;
 }
 
+static int compare_keys(const void *a, const void *b)
+{
+    return strcmp(((const struct st_meta *)a)->key, ((const struct st_meta *)b)->key);
+}
+
+bool st_profile_order_meta(struct steptrace_profile *profile)
+{
+    struct st_run *run = &profile->run;
+    if (run->meta_count)
+        qsort(run->meta, run->meta_count, sizeof *run->meta, compare_keys);
+    for (size_t i = 0; i < run->meta_count; i++)
+        if (!st_map_put(&profile->meta_index, (uintptr_t)run->meta[i].key, 0, i))
+            return false;
+    return true;
+}
+
 struct st_loop *st_profile_find_loop(const struct steptrace_profile *profile, const char *name,
                                      bool implicit)
 {

@@ -165,6 +165,9 @@ const char *st_profile_find_string(const struct steptrace_profile *profile, cons
 
 bool st_profile_set_meta(struct steptrace_profile *profile, const char *key, const char *value);
 
+/* Sorts the meta by key: JSON tools need not keep an object's order. False without memory. */
+bool st_profile_order_meta(struct steptrace_profile *profile);
+
 /* These find an entry or append it. A new loop has its root. Appending moves rows, values and
  * problems, but not loops. */
 struct st_loop *st_profile_loop(struct steptrace_profile *profile, const char *name, bool implicit);

@@ -52,7 +52,8 @@ static bool describe_run(struct steptrace_profile *profile, uint64_t now_ns)
             return false;
     }
     run->clock = st_profile_string(profile, st_clock_name(&st_runtime.clock));
-    return run->clock && st_identity_describe(&st_runtime.identity, profile);
+    return run->clock && st_profile_order_meta(profile) &&
+           st_identity_describe(&st_runtime.identity, profile);
 }
 
 struct steptrace_profile *st_snapshot_stopped(enum st_extent extent, uint64_t now_ns,
