@@ -77,6 +77,17 @@ static int fail_at(struct st_error *error, const char *text, const char *at, con
                    fault);
 }
 
+static void fail_in_syntax(struct st_error *error, const char *text, const char *at,
+                           const char *end)
+{
+    int shown = 0;
+    while (shown < 16 && at + shown < end && at[shown] >= ' ' && at[shown] <= '~')
+        shown++;
+    char fault[64];
+    snprintf(fault, sizeof fault, "syntax error at or before '%.*s'", shown, at);
+    fail_at(error, text, at, shown ? fault : "syntax error");
+}
+
 static bool starts_with(const char *text, const char *end, const char *prefix)
 {
     return (size_t)(end - text) >= strlen(prefix) && memcmp(text, prefix, strlen(prefix)) == 0;
@@ -99,8 +110,9 @@ static int check_start(const char *text, const char *end, struct st_error *error
     if (text == end)
         return st_fail(error, EINVAL, "empty: there is no profile in it");
     if (*text != '{')
-        return st_fail(error, EINVAL,
-                       "not a steptrace profile: only the json format can be loaded");
+        return st_fail(
+            error, EINVAL,
+            "not a steptrace profile: it does not begin with '{'; only the json format loads");
     return 0;
 }
 
@@ -172,7 +184,7 @@ cJSON *st_json_parse(const char *text, size_t size, struct st_error *error)
     else if (errno == ENOMEM)
         no_memory(error);
     else
-        fail_at(error, text, stop, "syntax error");
+        fail_in_syntax(error, text, stop, text + size);
     cJSON_Delete(json);
     return NULL;
 }

@@ -37,14 +37,22 @@ static const struct st_loop *loop_of(const steptrace_profile *profile, steptrace
 
 static size_t count_of(const steptrace_profile *profile, const struct st_loop *loop, enum part part)
 {
-    if (part == RUN || part == RUN_PROBLEM)
-        return !profile ? 0 : part == RUN ? 1 : profile->problems.count;
-    if (!loop)
+    switch (part) {
+    case RUN:
+        return profile != NULL;
+    case RUN_PROBLEM:
+        return profile ? profile->problems.count : 0;
+    case LOOP:
+        return loop != NULL;
+    case ROW:
+        return loop ? loop->row_count : 0;
+    case VALUE:
+        return loop ? loop->value_count : 0;
+    case PROBLEM:
+        return loop ? loop->problems.count : 0;
+    default:
         return 0;
-    return part == ROW       ? loop->row_count
-           : part == VALUE   ? loop->value_count
-           : part == PROBLEM ? loop->problems.count
-                             : 1;
+    }
 }
 
 static bool exists(const steptrace_profile *profile, steptrace_entry entry)

@@ -109,6 +109,7 @@ static void iterate(unsigned iteration, const char *own_step, uint64_t *state)
     if (iteration % 4 == 2)
         scene_step(own_step, 4000);
     if (iteration == 5) {
+        steptrace_set("energy", -INFINITY);
         steptrace_end("stray");
         steptrace_mark(NULL);
         steptrace_begin("io");
@@ -125,6 +126,7 @@ steptrace_profile *scene_rich(unsigned seed, unsigned iterations)
     scene_start();
     steptrace_configure("warmup", "1");
     steptrace_meta("mesh", "64x64");
+    steptrace_meta(seed % 2 ? "commit" : "branch", "main");
     scene_step("load", 123456);
     for (unsigned iteration = 0; iteration < iterations; iteration++)
         iterate(iteration, own_step, &state);
