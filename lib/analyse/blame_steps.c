@@ -89,17 +89,22 @@ static bool is_due(const struct st_analysis *analysis, uint32_t index, uint64_t 
             iteration == series->last_iteration);
 }
 
-/* For a row that seldom runs, any time at all stands out. */
-static bool stands_out(const struct st_row *row, const struct st_usual *usual, double ns,
-                       bool seldom)
+/* Whether the row's longest time where the spike lies can be taken for the spike's own. A
+ * row that seldom runs has no `usual`, and any time of it stands out. */
+static bool is_the_spikes(const struct st_analysis *analysis, const struct st_spike *spike,
+                          uint32_t index, const struct st_usual *usual, double longest)
 {
-    return seldom || ns - usual->level > st_point_margin(row, usual, usual->typical / 10);
+    if (!analysis->rows[index].steady && !spike->trace)
+        return false;
+    if (analysis->rows[index].steady && analysis->loop->history.width == 1 && analysis->ranks == 1)
+        return true;
+    return !usual || longest - usual->level >
+                         st_point_margin(&analysis->loop->rows[index], usual, usual->typical / 10);
 }
 
 static struct part part_of(const struct st_analysis *analysis, const struct st_spike *spike,
                            uint32_t index, const struct account *account)
 {
-    const struct st_loop *loop = analysis->loop;
     const struct st_row_notes *notes = &analysis->rows[index];
     uint32_t point = st_spike_point(analysis, spike);
     struct st_usual usual = usual_of(analysis, index, point);
@@ -110,11 +115,8 @@ static struct part part_of(const struct st_analysis *analysis, const struct st_s
     double actual = typical;
     if (st_spike_is_traced(analysis, spike))
         actual = account->traced_ns - account->routine_ns;
-    else if (notes->steady && loop->history.width == 1 && analysis->ranks == 1)
+    else if (is_the_spikes(analysis, spike, index, seldom ? NULL : &usual, longest))
         actual = longest;
-    else if ((notes->steady || spike->trace) &&
-             stands_out(&loop->rows[index], &usual, longest, seldom))
-        actual = longest; /* most likely the spike's */
     else if (notes->routine && !(spike->span == 1 && is_due(analysis, index, spike->iteration)))
         actual = 0;
     return notes->routine && actual <= 0 ? (struct part){0}

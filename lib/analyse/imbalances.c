@@ -30,6 +30,18 @@ static double examine_threads(struct st_analysis *analysis, uint32_t index,
     return describe(analysis, finding, ratio, (ratio - 1) * mean_thread_ns);
 }
 
+static double describe_ranks(const struct st_analysis *analysis, struct st_finding *finding,
+                             double mean_ns)
+{
+    const struct st_row *rows = analysis->loop->rows;
+    double slowest_ns = rows[finding->row].ranks.total_ns.max;
+    finding->kind = ST_FINDING_RANK_IMBALANCE;
+    double cost_ns = describe(analysis, finding, slowest_ns / mean_ns, slowest_ns - mean_ns);
+    /* The run lasts as long as its slowest rank. */
+    finding->imbalance.share = cost_ns / fmax(rows[0].ranks.total_ns.max, slowest_ns);
+    return cost_ns;
+}
+
 static double examine_ranks(struct st_analysis *analysis, uint32_t index,
                             struct st_finding *finding)
 {
@@ -40,12 +52,7 @@ static double examine_ranks(struct st_analysis *analysis, uint32_t index,
     if (totals->count < 2 || row->kind == ST_KIND_LOOP || !(mean_ns > 0) ||
         totals->max < least_rank_ratio * mean_ns)
         return 0;
-    finding->kind = ST_FINDING_RANK_IMBALANCE;
-    double cost_ns = describe(analysis, finding, totals->max / mean_ns, totals->max - mean_ns);
-    /* The run lasts as long as its slowest rank. */
-    finding->imbalance.share =
-        cost_ns / fmax(analysis->loop->rows[0].ranks.total_ns.max, totals->max);
-    return cost_ns;
+    return describe_ranks(analysis, finding, mean_ns);
 }
 
 /* Waiting mirrors work: it is as uneven, the other way round, and next to nothing on one rank. */
@@ -58,6 +65,26 @@ static bool waits_for(const struct st_loop *loop, const struct st_rank_figures *
     return (waiting->min_rank == working->max_rank || waiting->max_rank == working->min_rank) &&
            fabs((wait->max - wait->min) / range - 1) < 0.5 && whole->max - whole->min < range / 2 &&
            wait->min / wait->max < work->min / work->max;
+}
+
+/* A step that only some ranks run, such as output, is an imbalance if the others wait for it.
+ * Makes a candidate of the one that a row waits for, and returns it, or ST_NONE. */
+static uint32_t lone_step_awaited_by(struct st_analysis *analysis, uint32_t index)
+{
+    const struct st_loop *loop = analysis->loop;
+    const struct st_rank_figures *waiting = &loop->rows[index].ranks;
+    double range = waiting->total_ns.max - waiting->total_ns.min;
+    for (uint32_t i = 0; i < loop->row_count; i++) {
+        const struct st_rank_figures *lone = &loop->rows[i].ranks;
+        if (lone->total_ns.count >= waiting->total_ns.count ||
+            lone->max_rank != waiting->min_rank || !(fabs(range / lone->total_ns.max - 1) < 0.5))
+            continue;
+        struct st_row_notes *notes = &analysis->rows[i];
+        double mean_ns = (double)lone->total_ns.total / (double)analysis->ranks;
+        notes->amount = describe_ranks(analysis, &notes->candidate, mean_ns);
+        return i;
+    }
+    return ST_NONE;
 }
 
 /* The costliest candidate that a row seems to wait for, or ST_NONE. */
@@ -83,6 +110,8 @@ static void find_rank_imbalances(struct st_analysis *analysis)
             continue;
         tried++;
         uint32_t working = awaited_by(analysis, i);
+        if (working == ST_NONE)
+            working = lone_step_awaited_by(analysis, i);
         if (working != ST_NONE) {
             rows[working].candidate.imbalance.waiting_row = i;
             rows[i].amount = 0;

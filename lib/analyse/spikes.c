@@ -13,6 +13,7 @@ struct search {
     double *typical_ns; /* of an iteration, at each point */
     double *excess_ns;  /* the most by which a row stands out there, or 0 */
     double *margin_ns;  /* the least that would have stood out */
+    double *waiting_ns; /* how long ranks may have waited there for another's periodic step */
     size_t listed;
 };
 
@@ -34,7 +35,7 @@ static void test_point(struct search *search, uint32_t index, uint32_t point)
     } else if (index == 0 || notes->routine) {
         return;
     }
-    if (longest - level > margin) {
+    if (longest - level > fmax(margin, notes->routine ? 0 : search->waiting_ns[point])) {
         bool first = search->excess_ns[point] == 0;
         search->margin_ns[point] = first ? margin : fmin(margin, search->margin_ns[point]);
         search->excess_ns[point] = fmax(longest - level, search->excess_ns[point]);
@@ -57,6 +58,13 @@ static void test_row(struct search *search, uint32_t index)
             test_point(search, index, i);
 }
 
+static void allow_waiting(struct search *search, const struct st_series *periodic)
+{
+    for (uint32_t i = 0; i < search->analysis->points; i++)
+        if (periodic->points[i].count)
+            search->waiting_ns[i] += (1 + ST_LEAST_EXCESS) * periodic->points[i].max;
+}
+
 static void test_history(struct search *search)
 {
     const struct st_analysis *analysis = search->analysis;
@@ -64,8 +72,11 @@ static void test_history(struct search *search)
         struct st_usual usual = st_usual_around(analysis->loop, analysis->rows[0].steady, i, 1);
         bool ran = analysis->rows[0].steady->points[i].count > 0;
         search->typical_ns[i] = ran && usual.points >= MIN_NEIGHBOURS ? usual.level : INFINITY;
-        search->excess_ns[i] = 0;
+        search->excess_ns[i] = search->waiting_ns[i] = 0;
     }
+    for (uint32_t i = 0; analysis->ranks > 1 && i < analysis->loop->row_count; i++)
+        if (analysis->rows[i].period)
+            allow_waiting(search, analysis->loop->rows[i].history);
     for (uint32_t i = 0; analysis->points && i < analysis->loop->row_count; i++)
         if (analysis->rows[i].steady)
             test_row(search, i);
@@ -188,7 +199,7 @@ static void find_spacing(struct st_findings *findings)
 
 void st_find_spikes(struct st_analysis *analysis)
 {
-    struct search search = {analysis, analysis->x, analysis->y, analysis->work, 0};
+    struct search search = {analysis, analysis->x, analysis->y, analysis->work, analysis->t, 0};
     test_history(&search);
     report_traces(&search);
     report_points(&search);

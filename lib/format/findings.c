@@ -151,8 +151,10 @@ static void say_rank_imbalance(struct speaker *speaker, const struct st_finding 
     fprintf(out, "Slowest is rank %" PRId64 ", which spent %s in ", ranks->max_rank,
             duration(speaker, ranks->total_ns.max).text);
     st_path_write(out, speaker->loop, finding->row, &speaker->labels);
-    fprintf(out, ", %s times the mean of %" PRIu64 " ranks",
-            st_decimal_text(finding->imbalance.ratio, 2).text, ranks->total_ns.count);
+    uint64_t all = speaker->loop->rows[0].ranks.total_ns.count;
+    fprintf(out, ", %s times the mean rank's", st_decimal_text(finding->imbalance.ratio, 2).text);
+    if (ranks->total_ns.count < all)
+        fprintf(out, " (it runs on %" PRIu64 " of %" PRIu64 " ranks)", ranks->total_ns.count, all);
     say_saving(speaker, &finding->imbalance);
     if (finding->imbalance.waiting_row != ST_NONE) {
         fputs("; the others seem to wait in ", out);

@@ -3,6 +3,14 @@
 #include "analyse/scene.h"
 #include "profile/merge.h"
 
+static void add_rank(struct steptrace_profile *pool)
+{
+    struct st_error error;
+    struct steptrace_profile *one = scene_profile();
+    ck_assert_int_eq(st_profile_merge(pool, one, ST_MERGE_RANKS, &error), 0);
+    st_profile_free(one);
+}
+
 /* Each iteration ends in a barrier. The slow rank computes `extra_ns` longer in `when`, or always.
  */
 static const cJSON *explain_ranks(int ranks, int slow_rank, uint64_t extra_ns, int when)
@@ -19,10 +27,7 @@ static const cJSON *explain_ranks(int ranks, int slow_rank, uint64_t extra_ns, i
                 script_step("log", 1000);
             STEPTRACE_ITERATION_END("step");
         }
-        struct st_error error;
-        struct steptrace_profile *one = scene_profile();
-        ck_assert_int_eq(st_profile_merge(pool, one, ST_MERGE_RANKS, &error), 0);
-        st_profile_free(one);
+        add_rank(pool);
     }
     return explain_profile(pool);
 }
@@ -41,8 +46,8 @@ TEST_LOOP(a_slow_rank_is_named_and_those_that_wait_for_it_are_not, 3)
 TEST(a_rank_imbalance_reads_as_a_sentence)
 {
     assert_string(explain_ranks(4, 2, 2000000, -1), "rank_imbalances/0/text",
-                  "Slowest is rank 2, which spent 600 ms in compute, 1.33 times the mean of 4 "
-                  "ranks; this imbalance costs about 150 ms, 25% of the loop's time; the others "
+                  "Slowest is rank 2, which spent 600 ms in compute, 1.33 times the mean "
+                  "rank's; this imbalance costs about 150 ms, 25% of the loop's time; the others "
                   "seem to wait in halo.");
 }
 
@@ -57,6 +62,31 @@ TEST(a_spike_that_holds_up_all_ranks_is_listed_once_with_its_cause)
     assert_count(loop, "spikes", 1);
     assert_number(loop, "spikes/0/iteration", 42);
     assert_contains(json_string(loop, "spikes/0/text"), "compute took 9.00 ms more on some rank");
+}
+
+TEST_LOOP(waiting_for_the_checkpoint_of_one_rank_is_imbalance_and_no_spike, 2)
+{
+    struct steptrace_profile *pool = st_profile_new();
+    for (int rank = 0; rank < 4; rank++) {
+        scene_start();
+        for (int i = 0; i < (_i ? 3000 : 400); i++) {
+            uint64_t save_ns = i % 50 ? 0 : 90000000;
+            STEPTRACE_ITERATION_BEGIN("step");
+            script_step("compute", 4000000);
+            if (save_ns && rank == 0)
+                script_step("save", save_ns);
+            script_step("halo", 100000 + (rank ? save_ns : 0));
+            STEPTRACE_ITERATION_END("step");
+        }
+        add_rank(pool);
+    }
+    const cJSON *loop = explain_profile(pool);
+    assert_count(loop, "spikes", 0);
+    assert_number(loop, "periodic/0/every", 50);
+    ck_assert_int_eq(unusual_count(loop), 1);
+    assert_string(loop, "rank_imbalances/0/path/0", "save");
+    assert_string(loop, "rank_imbalances/0/waiting/path/0", "halo");
+    assert_contains(json_string(loop, "rank_imbalances/0/text"), "(it runs on 1 of 4 ranks)");
 }
 
 struct job {
