@@ -13,17 +13,24 @@ enum { MAX_THREADS = 8 };
 static char plugin_path[PATH_MAX];
 static pthread_barrier_t all_unloaded;
 
+/* The dynamic loader has such a lock too, but ThreadSanitizer cannot see it. */
+static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
+
 static void *use_plugin(void *unused)
 {
     for (int i = 0; i < 10; i++) {
+        pthread_mutex_lock(&loading);
         void *plugin = dlopen(plugin_path, RTLD_NOW | RTLD_LOCAL);
         void (*const *step)(void) = plugin ? dlsym(plugin, "plugin_step") : NULL;
+        pthread_mutex_unlock(&loading);
         if (!step) {
             fprintf(stderr, "%s\n", dlerror());
             exit(1);
         }
         (*step)();
+        pthread_mutex_lock(&loading);
         dlclose(plugin);
+        pthread_mutex_unlock(&loading);
     }
     pthread_barrier_wait(&all_unloaded);
     return unused;

@@ -69,8 +69,9 @@ static bool freeze_the_reporter(long number)
 static void *report(void *unused)
 {
     is_reporter = true;
+    spy.may_allocate = freeze_the_reporter;
     free(report_text("folded"));
-    is_reporter = false;
+    spy.may_allocate = NULL;
     reported = true;
     sem_post(&frozen);
     return unused;
@@ -84,7 +85,6 @@ HOST(records_during_a_report)
     STEPTRACE_ITERATION_SCOPE("animate");
     sem_init(&frozen, 0, 0);
     sem_init(&thawed, 0, 0);
-    spy.may_allocate = freeze_the_reporter;
     pthread_t reporter;
     require(pthread_create(&reporter, NULL, report, NULL) == 0);
     int rounds = 0;
