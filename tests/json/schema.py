@@ -1,7 +1,7 @@
 """Holds real output against the schema: schema.py SCHEMA FILE...
 
-Each file must be valid, the schema must describe each field in them, and each field that the
-schema describes must occur in one of them.
+Each file must be valid, the schema must describe each field in them, and each
+field that the schema describes must occur in one of them.
 """
 import json
 import sys
