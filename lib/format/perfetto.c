@@ -12,6 +12,7 @@
 
 struct writer {
     FILE *out;
+    bool is_merge;
     bool failed;
     uint64_t events;
     uint64_t pid; /* of the current trace; its tracks are numbered from there, as Linux does */
@@ -64,8 +65,8 @@ static void name_process(struct writer *writer, const struct st_loop *loop,
         fprintf(text, "%s, iteration %" PRIu64, loop->name, trace->iteration);
         if (trace->rank >= 0)
             fprintf(text, ", rank %" PRId64, trace->rank);
-        else if (trace->source)
-            fprintf(text, ", source %" PRIu64, trace->source);
+        else if (writer->is_merge)
+            fprintf(text, ", run %" PRIu64, trace->source);
         fprintf(text, " (%s)", loop->implicit ? "outside any loop" : role);
     }
     char *title = text ? st_memory_stream_close(&memory, NULL) : NULL;
@@ -230,7 +231,7 @@ bool st_print_perfetto(FILE *out, const struct steptrace_profile *profile,
                        const struct st_print_options *options)
 {
     (void)options;
-    struct writer writer = {out, .pid = 1};
+    struct writer writer = {out, .is_merge = profile->run.sources > 1, .pid = 1};
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", out);
     for (size_t i = 0; i < profile->loop_count && !writer.failed; i++)
         put_loop(&writer, profile->loops[i]);

@@ -154,6 +154,7 @@ await inScene("parallel", "the timeline has the workers and the GPU streams", as
 
 await inScene("ranks", "merged ranks show the mean rank and name the slowest", async () => {
   assert.match(await text(".headline"), /^Iterations of animate100Total400 ms/);
+  assert.ok(!(await isPainted("#history canvas", "alert")), "a slow rank is not a row of spikes");
   await tabTo("#steps tbody");
   await browser.press("End");
   assert.match(await text("#detail"), /Slowest600 ms on rank 2/);

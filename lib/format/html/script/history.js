@@ -53,6 +53,7 @@ export class HistoryChart {
     const high = nearlyLargest(this.means);
     const jitter = 1.2 * nearlyLargest(this.points.map((point) => point.max));
     this.usual = clamp(jitter, 1.6 * high, 2.2 * high) || this.tallest;
+    this.outstanding = Math.max(jitter, this.usual);
 
     this.surface = surface((pen, width, height) => this.paintStack(pen, width, height));
     this.legend = element("div", { class: "legend", "aria-live": "polite" });
@@ -63,8 +64,10 @@ export class HistoryChart {
       this.showsAll = index === 1;
       this.moveCursor(this.cursor);
     });
-    const caption = this.width === 1 ? "Time of each iteration, by step" :
-      `Mean of every ${numberText(this.width)} iterations by step, with the slowest behind it`;
+    const pooled = [this.width > 1 && `every ${numberText(this.width)} iterations`,
+      tree.ranks > 1 && "all ranks"].filter(Boolean).join(" on ");
+    const caption = pooled ? `Mean of ${pooled} by step, with the slowest behind it` :
+      "Time of each iteration, by step";
     this.node = card("history", "Over the run", caption,
       [this.tallest > this.usual && scales.node], this.body);
     scales.choose(0);
@@ -141,13 +144,13 @@ export class HistoryChart {
   }
 
   /**
-   * Flags what is beyond the usual range, and gives the time of the tallest where there is room.
+   * Flags the peaks that stand out, and gives the time of the tallest where there is room.
    * @param {Pen} pen
    * @param {number} width
    */
   paintPeaks(pen, width) {
     const peaks = this.points.map(({ max }, i) => ({ max, x: this.edgeOf(i + 0.5, width) }))
-      .filter(({ max }) => max > this.usual).sort((a, b) => b.max - a.max);
+      .filter(({ max }) => max > this.outstanding).sort((a, b) => b.max - a.max);
     /** @type {number[]} */
     const labelled = [];
     for (const { max, x } of peaks) {
@@ -255,7 +258,7 @@ export class HistoryChart {
     const rest = mean - sumOf(fitInto(mean, this.tree.bands, this.bands.map(timeOf)));
     fill(this.legend, [
       this.legendLine(null, this.cursorText(), durationText(mean)),
-      this.means.some((_, i) => this.points[i].count > 1) && this.legendLine("peak", "slowest",
+      this.points.some(({ count }) => count > 1) && this.legendLine("peak", "slowest",
         durationText(this.points[cursor]?.max ?? this.tallest)),
       this.legendLine("rest", "everything else", durationText(Math.max(0, Math.round(rest)))),
       ...this.bands.map((band) =>

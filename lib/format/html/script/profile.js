@@ -3,7 +3,7 @@
 /**
  * @typedef {Record<"min" | "max" | "mean" | "stddev" | "p50" | "p90" | "p99", number | null>} Times
  * @typedef {{buckets: number[], counts: number[]}} Histogram
- * @typedef {(number | string | null)[]} Column
+ * @typedef {(number | null)[]} Column
  * @typedef {{sum: Column, count?: number[], min?: Column, max?: Column}} Series
  *
  * @typedef {object} Row
@@ -87,12 +87,11 @@ export function readEmbedded() {
  * @returns {Point[]}
  */
 export function pointsOf({ sum, count, min = sum, max = sum }) {
-  const finite = (/** @type {Column[number]} */ x) => (typeof x === "number" ? x : NaN);
   return sum.map((total, i) => ({
     count: count ? count[i] : Number(total !== null),
-    sum: finite(total ?? 0),
-    min: finite(min[i]),
-    max: finite(max[i]),
+    sum: total ?? 0,
+    min: min[i] ?? NaN,
+    max: max[i] ?? NaN,
   }));
 }
 
