@@ -1,5 +1,5 @@
-! Heat spreads from a moving source through a plate. Each time step is solved by Gauss-Seidel sweeps,
-! and needs more of them when the source has just moved.
+! Heat spreads from a moving source through a plate. Each time step is solved by Gauss-Seidel
+! sweeps, and needs more of them when the source has just moved.
 program heat
   use, intrinsic :: iso_fortran_env, only: real64
   use steptrace

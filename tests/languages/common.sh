@@ -57,7 +57,7 @@ link_fortran() {
     $CC $CFLAGS $LDFLAGS "$@" -lgfortran -lm
 }
 
-# launch RANKS PROGRAM...: on this machine alone, and with a time limit, since a fault may be a hang.
+# launch RANKS PROGRAM...: with no network, and with a time limit, since a fault may be a hang.
 launch() {
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
         OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe \

@@ -22,7 +22,7 @@ check() {
 
 run steps
 check 'steps, marks and parents' '[(loop("loop") | rows), problems]' \
-    '[[["collide",1,1,10],["worker",2,1,3],["solve",1,1,20],["restart",2,1,0],["contact",2,1,0]],[]]'
+    '[[["collide",1,1,10],["worker",2,1,3],["solve",1,1,20],["redo",2,1,0],["contact",2,1,0]],[]]'
 check objects '[loop("loop").traces.last.records[].object // empty]' '["liver","liver","wall"]'
 check meta .run.meta '{"mesh":"fine"}'
 
@@ -44,7 +44,8 @@ run levels '' --steptrace-level=2 -- --steptrace-level=3
 check 'levels, from the command line' '[(loop("loop") | rows), problems]' '[[["shown",1,1,5]],[]]'
 
 run queries
-check 'the version, and a reset' '[.run.meta.version, (loop("loop") | rows)]' "[\"${version:?}\",[]]"
+check 'the version, and a reset' '[.run.meta.version, (loop("loop") | rows)]' \
+    "[\"${version:?}\",[]]"
 
 run failures --steptrace-level=high
 expect 'a bad format without stat is printed once' 1 "$(grep -c sonnet err.txt)"
@@ -56,5 +57,6 @@ expect_text 'the unit has the table' unit.txt solve
 expect_json flush flushed.json 'loop("loop") | rows' '[["solve",1,1,7]]'
 
 STEPTRACE_OUTPUT=out.json ./heat
-check 'the example' '[(loop("time step") | .iterations, row("sweep").calls == value("sweeps").total),
-    problems]' '[49,true,[]]'
+check 'the example' \
+    '[(loop("time step") | .iterations, row("sweep").calls == value("sweeps").total), problems]' \
+    '[49,true,[]]'

@@ -63,7 +63,7 @@ contains
     parent = steptrace_here()
     now = now + 10
     call steptrace_next('collide  ', 'solve ')
-    call steptrace_mark('restart ')
+    call steptrace_mark('redo ')
     call steptrace_mark_on('contact ', 'wall ')
     now = now + 20
     call steptrace_pop()

@@ -46,13 +46,14 @@ uneven() {
     run "$1" table,run.json tests/mpi/job uneven
     expect_files 'one file' run.json
     expect_tables 1
-    expect_json 'every rank counts' run.json '[.run.sources, .run.complete, loop("loop").iterations]' \
-        "[$1,true,$2]"
+    expect_json 'every rank counts' run.json \
+        '[.run.sources, .run.complete, loop("loop").iterations]' "[$1,true,$2]"
     expect_json 'rows match by path' run.json '[loop("loop").steps[].name]' '["loop","a","b","own"]'
     expect_json 'an absent rank is no minimum' run.json "loop(\"loop\") | row(\"a\") | $spread" "$3"
-    expect_json 'mean and deviation' run.json 'loop("loop") | row("b").ranks | [.mean_ns, .stddev_ns]' \
-        '[35,15]'
-    expect_json 'a row of one rank' run.json "loop(\"loop\") | row(\"own\") | $spread" '[1,900,3,900,3]'
+    expect_json 'mean and deviation' run.json \
+        'loop("loop") | row("b").ranks | [.mean_ns, .stddev_ns]' '[35,15]'
+    expect_json 'a row of one rank' run.json "loop(\"loop\") | row(\"own\") | $spread" \
+        '[1,900,3,900,3]'
     expect_json 'the slowest trace has its rank' run.json 'loop("loop").traces.slowest[0].rank' \
         $(($1 - 1))
     figures run.json >../collective
@@ -77,7 +78,8 @@ apart() {
 nm -D "$top_builddir/lib/.libs/libsteptrace.so" >symbols
 expect 'uses of MPI in the core' 0 "$(grep -c MPI_ symbols)"
 expect exports 'steptrace_mpi_report steptrace_mpi_report_fortran' \
-    "$(nm -D --defined-only "$top_builddir/lib/.libs/libsteptrace-mpi.so" | awk '$2 == "T" { print $3 }' | xargs)"
+    "$(nm -D --defined-only "$top_builddir/lib/.libs/libsteptrace-mpi.so" |
+        awk '$2 == "T" { print $3 }' | xargs)"
 
 uneven 4 6 '[2,100,1,400,2]'
 uneven 7 21 '[5,100,1,3600,6]'
@@ -93,8 +95,8 @@ expect_text 'explain names the slow rank' why.txt 'rank 2.* compute'
 run 5 table,run.json tests/mpi/job groups
 expect_files 'a file for each group, and for a rank in none' \
     'run.rank0.json run.rank1.json run.rank4.json'
-expect_json 'a group keeps world ranks' run.rank1.json "loop(\"loop\") | row(\"compute\") | $spread" \
-    '[3,1000000,1,4000000,2]'
+expect_json 'a group keeps world ranks' run.rank1.json \
+    "loop(\"loop\") | row(\"compute\") | $spread" '[3,1000000,1,4000000,2]'
 expect_json 'a group of one' run.rank0.json 'loop("loop") | row("compute").ranks.count' 1
 expect_tables 2
 
@@ -115,5 +117,5 @@ echo 'ok: a failed allocation on one rank fails all, and leaks on none'
 
 run 2 run.json examples/mpi/halo
 expect_json 'the example' run.json \
-    '[(loop("time step") | .iterations, row("diffuse").ranks.count, row("exchange").bytes), problems]' \
-    '[198,2,811008,[]]'
+    '[(loop("time step") | .iterations, row("diffuse").ranks.count, row("exchange").bytes),
+        problems]' '[198,2,811008,[]]'
