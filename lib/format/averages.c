@@ -20,6 +20,18 @@ bool st_has_last_iteration(const struct st_run *run, const struct st_loop *loop)
     return loop->has_last && (!run->window || st_loop_iterations(loop) || loop->warmup_iterations);
 }
 
+/* A call with no result counts as a mean one, not as 0. A captured call did not run at all. */
+static st_wide estimate_gpu_ns(const struct st_figures *figures)
+{
+    const struct st_gpu_figures *gpu = &figures->gpu;
+    uint64_t captured = gpu->unmeasured[ST_GPU_CAPTURING], measured = gpu->call.count;
+    /* In a window, some of the pending calls may be an earlier window's. */
+    uint64_t launched =
+        ST_MIN(measured + gpu->pending + st_gpu_unmeasured(gpu), figures->call.count);
+    uint64_t missing = launched - ST_MIN(launched, measured + captured);
+    return gpu->call.sum + gpu->call.sum * missing / measured;
+}
+
 struct st_gpu_total *st_gpu_totals(const struct st_loop *loop)
 {
     struct st_gpu_total *totals = calloc(loop->row_count, sizeof *totals);
@@ -28,7 +40,8 @@ struct st_gpu_total *st_gpu_totals(const struct st_loop *loop)
         const struct st_gpu_figures *own = &loop->rows[i].figures.gpu;
         struct st_gpu_total *total = &totals[i];
         if (own->call.count)
-            *total = (struct st_gpu_total){.ns = own->call.sum, .measured = true};
+            *total = (struct st_gpu_total){.ns = estimate_gpu_ns(&loop->rows[i].figures),
+                                           .measured = true};
         total->pending += own->pending;
         total->unmeasured += st_gpu_unmeasured(own);
         if (i > 0) {

@@ -19,7 +19,7 @@ bool st_has_last_iteration(const struct st_run *run, const struct st_loop *loop)
 struct st_gpu_total {
     st_wide ns;
     bool measured;                /* if not, `ns` means nothing */
-    uint64_t pending, unmeasured; /* the calls that are missing from `ns` */
+    uint64_t pending, unmeasured; /* the calls that `ns` only estimates, or lacks */
 };
 
 /* One for each row, for the caller to free. NULL without memory. */

@@ -15,11 +15,11 @@ static void add_gpu_time(struct st_grid *grid, const struct st_gpu_total *gpu, d
 {
     char pending[48] = "", unmeasured[48] = "";
     if (gpu->pending)
-        snprintf(pending, sizeof pending, "%s%" PRIu64 " pending", gpu->measured ? " + " : "",
+        snprintf(pending, sizeof pending, "%s%" PRIu64 " pending", gpu->measured ? ", " : "",
                  gpu->pending);
     if (gpu->unmeasured)
         snprintf(unmeasured, sizeof unmeasured, "%s%" PRIu64 " unmeasured",
-                 gpu->measured || gpu->pending ? " + " : "", gpu->unmeasured);
+                 gpu->measured || gpu->pending ? ", " : "", gpu->unmeasured);
     struct st_number time = st_duration_text(gpu->ns / iterations, unit);
     st_grid_cellf(grid, "%s%s%s", gpu->measured ? time.text : "", pending, unmeasured);
 }

@@ -54,8 +54,8 @@ TEST(markdown_counts_missing_gpu_times)
     add_missing_gpu_times();
     assert_text(
         from(print("markdown"), "| event"),
-        "| event | iteration | 1 | 3.00 ms + 1 pending + 4 unmeasured |  | 10.0 ms |  |  |  |  |\n"
-        "| &emsp;copy | step | 1 | 3.00 ms + 1 pending |  | 50.0 us |  | 2 | 8000000 | 8000000 |\n"
+        "| event | iteration | 1 | 4.00 ms, 1 pending, 4 unmeasured |  | 10.0 ms |  |  |  |  |\n"
+        "| &emsp;copy | step | 1 | 4.00 ms, 1 pending |  | 50.0 us |  | 2 | 8000000 | 8000000 |\n"
         "| &emsp;graph | step | 1 | 4 unmeasured |  | 50.0 us |  | - | 8000000 | 8000000 |\n");
 }
 
@@ -99,8 +99,8 @@ TEST(csv_leaves_a_missing_gpu_time_empty)
     add_missing_gpu_times();
     assert_text(
         print("csv"),
-        "\"\",0,,\"event\",0,\"event\",\"event\",iteration,0,4,4,1,3000000,,10000000,,,,,,1,4\n"
-        "\"\",0,,\"event\",0,\"event/copy\",\"copy\",step,1,4,4,1,3000000,,50000,,2,8000000,8000000,32000000,1,0\n"
+        "\"\",0,,\"event\",0,\"event\",\"event\",iteration,0,4,4,1,4000000,,10000000,,,,,,1,4\n"
+        "\"\",0,,\"event\",0,\"event/copy\",\"copy\",step,1,4,4,1,4000000,,50000,,2,8000000,8000000,32000000,1,0\n"
         "\"\",0,,\"event\",0,\"event/graph\",\"graph\",step,1,4,4,1,,,50000,,,8000000,8000000,32000000,0,4\n");
 }
 

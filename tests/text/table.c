@@ -305,9 +305,9 @@ TEST(gpu_time_stands_apart_and_is_never_a_false_zero)
     assert_text(
         from(table(), "GPU time"),
         "GPU time     measured      min     mean      max  stddev      p99     time      %\n"
-        "heat                                                               3.00 ms  30.0%\n"
-        "  solve                                                            3.00 ms  30.0%\n"
-        "    stencil         3  4.00 ms  4.00 ms  4.00 ms    0 ns  4.00 ms  3.00 ms  30.0%\n"
+        "heat                                                               4.00 ms  40.0%\n"
+        "  solve                                                            4.00 ms  40.0%\n"
+        "    stencil         3  4.00 ms  4.00 ms  4.00 ms    0 ns  4.00 ms  4.00 ms  40.0%\n"
         "  graph             0        -        -        -       -        -        -      -\n"
         "No GPU time for solve/stencil: 1 call pending.\n"
         "No GPU time for graph: 1 call unmeasured (no context yet), 3 calls unmeasured (a graph was being captured).\n"
