@@ -4,7 +4,7 @@
 
 #include "process/batch.h"
 
-enum { FEWEST_CALLS = 8, MOST_CALLS = 2048 };
+enum { FEWEST_CALLS = 8, MOST_CALLS = 2048, CALLS_A_ROW = 8 };
 
 static void check(const struct st_lane *lane, bool had_memory)
 {
@@ -38,6 +38,9 @@ void st_lane_make_room(struct st_lane *lane)
 {
     /* The implicit loop's list fills slowly, and must not go on growing long into a run. */
     size_t most = st_account_is_implicit(lane->account) ? FEWEST_CALLS : MOST_CALLS;
+    /* A spill costs a merge of histograms for each row, which only many calls a row pay for. */
+    if (!lane->worker)
+        most = ST_MAX(most, CALLS_A_ROW * lane->sheet.rows.count);
     size_t wanted = lane->worker ? most : ST_MAX(FEWEST_CALLS, lane->call_count + 1);
     if (lane->call_capacity < most && ST_RESERVE(lane->calls, lane->call_capacity, wanted))
         return;
