@@ -5,7 +5,7 @@
 #include "process/columns.h"
 
 /* A call as it is found, before calls are grouped by row. */
-struct found_call {
+struct st_found_call {
     uint32_t row;
     uint32_t parent; /* the call that it is inside, and later that call's row */
     struct st_shape_call span;
@@ -15,7 +15,7 @@ struct reading {
     struct st_shape *shape;
     struct st_lane *lane;
     const st_record *records;
-    struct found_call *calls;
+    struct st_found_call *calls;
     uint32_t open; /* the innermost open call */
 };
 
@@ -33,11 +33,11 @@ static void add_entry(struct reading *reading, enum st_trace_op op, uint32_t at,
 static bool read_call(struct reading *reading, uint32_t at, enum st_kind kind)
 {
     uint64_t code = reading->records[at].code;
-    const struct found_call *parent = &reading->calls[reading->open];
+    const struct st_found_call *parent = &reading->calls[reading->open];
     uint32_t row = st_index_find(&reading->lane->account->row_index,
                                  st_row_key(parent->row, kind, st_code_name(code)));
     uint32_t object = st_code_object(code), call = reading->shape->call_count++;
-    reading->calls[call] = (struct found_call){row, reading->open, {at, at}};
+    reading->calls[call] = (struct st_found_call){row, reading->open, {at, at}};
     add_entry(reading, kind == ST_KIND_MARK ? ST_TRACE_MARK : ST_TRACE_BEGIN, at, code, row);
     if (kind == ST_KIND_STEP)
         reading->open = call;
@@ -46,7 +46,7 @@ static bool read_call(struct reading *reading, uint32_t at, enum st_kind kind)
 
 static bool read_end(struct reading *reading, uint32_t at)
 {
-    struct found_call *call = &reading->calls[reading->open];
+    struct st_found_call *call = &reading->calls[reading->open];
     uint64_t code = reading->records[at].code, begin = reading->records[call->span.begin].code;
     if (!reading->open ||
         (st_code_op(code) == ST_OP_END && st_code_name(code) != st_code_name(begin)))
@@ -84,7 +84,7 @@ static bool read_record(struct reading *reading, uint32_t at)
 
 static bool read_records(struct reading *reading, size_t length)
 {
-    reading->calls[reading->shape->call_count++] = (struct found_call){.span = {0, length - 1}};
+    reading->calls[reading->shape->call_count++] = (struct st_found_call){.span = {0, length - 1}};
     size_t at = 1;
     for (; at < length - 1; at += 1 + st_op_has_argument(st_code_op(reading->records[at].code)))
         if (!read_record(reading, at))
@@ -94,7 +94,7 @@ static bool read_records(struct reading *reading, size_t length)
 
 static int by_row_then_time(const void *left, const void *right)
 {
-    const struct found_call *a = left, *b = right;
+    const struct st_found_call *a = left, *b = right;
     return a->row != b->row ? (a->row > b->row ? 1 : -1) : a->span.begin - b->span.begin;
 }
 
@@ -107,7 +107,7 @@ static bool group_calls(struct reading *reading)
 {
     struct st_shape *shape = reading->shape;
     const struct st_tally *tally = &reading->lane->tally;
-    struct found_call *calls = reading->calls;
+    struct st_found_call *calls = reading->calls;
     for (size_t i = 0; i < shape->call_count; i++)
         calls[i].parent = i ? calls[calls[i].parent].row : ST_NONE;
     qsort(calls, shape->call_count, sizeof *calls, by_row_then_time);
@@ -136,7 +136,9 @@ static bool make_room(struct st_shape *shape, size_t length)
     shape->calls = calloc(length, sizeof *shape->calls);
     shape->arguments = calloc(length, sizeof *shape->arguments);
     shape->entries = calloc(length, sizeof *shape->entries);
-    if (shape->steps && shape->rows && shape->calls && shape->arguments && shape->entries)
+    shape->found = calloc(length, sizeof *shape->found);
+    if (shape->steps && shape->rows && shape->calls && shape->arguments && shape->entries &&
+        shape->found)
         shape->capacity = length;
     return shape->capacity > 0;
 }
@@ -146,11 +148,10 @@ bool st_shape_learn(struct st_shape *shape, struct st_lane *lane, const st_recor
 {
     shape->length = shape->row_count = shape->call_count = shape->argument_count =
         shape->entry_count = 0;
-    struct reading reading = {shape, lane, records, calloc(length, sizeof *reading.calls), 0};
-    bool plain = reading.calls && make_room(shape, length) && read_records(&reading, length) &&
-                 group_calls(&reading);
-    free(reading.calls);
-    if (!plain)
+    if (!make_room(shape, length))
+        return false;
+    struct reading reading = {shape, lane, records, shape->found, 0};
+    if (!read_records(&reading, length) || !group_calls(&reading))
         return false;
 
     for (size_t at = 0; at + 1 < length; at++)
@@ -168,5 +169,6 @@ void st_shape_free(struct st_shape *shape)
     free(shape->calls);
     free(shape->arguments);
     free(shape->entries);
+    free(shape->found);
     *shape = (struct st_shape){0};
 }

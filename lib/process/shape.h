@@ -39,6 +39,7 @@ struct st_shape {
     struct st_shape_call *calls; /* row by row */
     struct st_shape_argument *arguments;
     struct st_shape_entry *entries;
+    struct st_found_call *found; /* room to learn in, so that trying again allocates nothing */
     size_t row_count, call_count, argument_count, entry_count;
     size_t timed_records;
 };
