@@ -17,13 +17,13 @@ static void begin_trial(long trial)
 {
     first_failure = spy.allocations + 1 + trial / 2;
     last_failure = trial % 2 ? LONG_MAX : first_failure;
-    spy.may_allocate = outside_the_failures;
+    spy_ask_before_allocating(outside_the_failures);
 }
 
 /* Whether anything failed. */
 static bool end_trial(void)
 {
-    spy.may_allocate = NULL;
+    spy_ask_before_allocating(NULL);
     return spy.allocations >= first_failure;
 }
 

@@ -136,7 +136,7 @@ HOST(exits_inside_the_library)
     plain_iterations(2);
     signal(SIGTERM, exit_on_signal);
     fatal_allocation = spy.allocations + argument;
-    spy.may_allocate = signal_in_one_allocation;
+    spy_ask_before_allocating(signal_in_one_allocation);
     for (int i = 0; spy.allocations < fatal_allocation; i++) {
         char name[16];
         snprintf(name, sizeof name, "%d", i);

@@ -74,9 +74,9 @@ static bool freeze_the_reporter(long number)
 static void *report(void *unused)
 {
     is_reporter = true;
-    spy.may_allocate = freeze_the_reporter;
+    spy_ask_before_allocating(freeze_the_reporter);
     free(report_text("folded"));
-    spy.may_allocate = NULL;
+    spy_ask_before_allocating(NULL);
     reported = true;
     sem_post(&frozen);
     return unused;

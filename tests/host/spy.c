@@ -31,6 +31,13 @@ UNDERNEATH(void, free, void *);
 
 struct spy spy;
 
+static _Atomic(spy_permission *) asked;
+
+spy_permission *spy_ask_before_allocating(spy_permission *function)
+{
+    return atomic_exchange(&asked, function);
+}
+
 /* The leak checker excuses the dynamic loader's blocks only if the loader is its direct caller. */
 const char *__lsan_default_suppressions(void);
 REPLACEMENT const char *__lsan_default_suppressions(void)
@@ -60,7 +67,7 @@ BARE static long size_of(void *block)
 BARE static bool refused(void)
 {
     long number = ++spy.allocations;
-    bool (*may_allocate)(long) = spy.may_allocate;
+    spy_permission *may_allocate = asked;
     if (!may_allocate || may_allocate(number))
         return false;
     errno = ENOMEM;

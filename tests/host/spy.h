@@ -10,9 +10,6 @@ struct spy {
     atomic_long allocations;       /* so far */
     atomic_long bytes, peak_bytes; /* on the heap */
 
-    /* If set, asked before each allocation, with its number; false makes it fail. */
-    bool (*_Atomic may_allocate)(long number);
-
     /* If set, asked before each write to a file. It may shorten it, or set errno and fail it. */
     bool (*may_write)(size_t *size);
 
@@ -21,5 +18,11 @@ struct spy {
 };
 
 extern struct spy spy;
+
+/* Is given the number of an allocation, and returns false to make it fail. */
+typedef bool spy_permission(long number);
+
+/* NULL stops the asking. Returns the function that was being asked. */
+spy_permission *spy_ask_before_allocating(spy_permission *function);
 
 #endif

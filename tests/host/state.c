@@ -50,12 +50,12 @@ static bool two_in_three(long number)
 
 HOST(watches_errno)
 {
-    spy.may_allocate = argument ? two_in_three : NULL;
+    spy_ask_before_allocating(argument ? two_in_three : NULL);
     for (int i = 0; i < 20; i++) {
         each_function_keeps_errno((char[]){(char)('a' + i), 0});
         each_macro_keeps_errno();
     }
-    spy.may_allocate = NULL;
+    spy_ask_before_allocating(NULL);
     return 0;
 }
 

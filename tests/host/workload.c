@@ -58,20 +58,20 @@ void fill_the_programs_trace(void)
 
 struct start {
     void *(*function)(void *), *argument;
-    bool (*may_allocate)(long);
+    spy_permission *may_allocate;
 };
 
 static void *start_thread(void *argument)
 {
     const struct start *start = argument;
-    spy.may_allocate = start->may_allocate;
+    spy_ask_before_allocating(start->may_allocate);
     return start->function(start->argument);
 }
 
 /* Starting the thread is not under test, so none of its allocations fails. */
 void on_thread(void *(*function)(void *), void *argument)
 {
-    struct start start = {function, argument, atomic_exchange(&spy.may_allocate, NULL)};
+    struct start start = {function, argument, spy_ask_before_allocating(NULL)};
     pthread_t thread;
     require(pthread_create(&thread, NULL, start_thread, &start) == 0);
     require(pthread_join(thread, NULL) == 0);
