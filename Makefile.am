@@ -2,8 +2,11 @@ ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir)/include -I$(srcdir)/lib \
 	-I$(srcdir)/tests -Ilib $(CJSON_CFLAGS)
-AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden $(WARNINGS) -Wstrict-prototypes \
-	-Wmissing-prototypes
+# clang believes that its built-in allocators leave errno alone, and would drop our restoring it.
+KEEP_ERRNO = -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-strdup \
+	-fno-builtin-aligned_alloc
+AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden $(KEEP_ERRNO) $(WARNINGS) \
+	-Wstrict-prototypes -Wmissing-prototypes
 AM_CXXFLAGS = -pthread $(WARNINGS)
 
 # Threads run our destructors as they exit, so our libraries must outlive a dlclose.
