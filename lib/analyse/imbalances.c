@@ -55,15 +55,20 @@ static double examine_ranks(struct st_analysis *analysis, uint32_t index,
     return describe_ranks(analysis, finding, mean_ns);
 }
 
-/* Waiting mirrors work: it is as uneven, the other way round, and next to nothing on one rank. */
+/* Waiting mirrors work: it is as uneven, the other way round, and next to nothing on one rank.
+ * Where neighbours wait in one step and the rest in another, each step has only a part of it. */
 static bool waits_for(const struct st_loop *loop, const struct st_rank_figures *waiting,
                       const struct st_rank_figures *working)
 {
     const struct st_moments *wait = &waiting->total_ns, *work = &working->total_ns;
     const struct st_moments *whole = &loop->rows[0].ranks.total_ns;
     double range = work->max - work->min;
-    return (waiting->min_rank == working->max_rank || waiting->max_rank == working->min_rank) &&
-           fabs((wait->max - wait->min) / range - 1) < 0.5 && whole->max - whole->min < range / 2 &&
+    double part = (wait->max - wait->min) / range;
+    bool mirrors =
+        (waiting->min_rank == working->max_rank || waiting->max_rank == working->min_rank) &&
+        part > 0.5;
+    bool is_share = waiting->max_rank != working->max_rank && wait->min < wait->max / 2;
+    return (mirrors || is_share) && part < 1.5 && whole->max - whole->min < range / 2 &&
            wait->min / wait->max < work->min / work->max;
 }
 

@@ -33,8 +33,9 @@ static void print_heading(FILE *out, const struct st_loop *loop, struct st_label
     if (loop->implicit)
         fputs(" (outside any loop)", out);
     else if (ranks > 1)
-        fprintf(out, " (%s iterations on each of %" PRIu64 " ranks)",
-                st_count_text((double)iterations / (double)ranks).text, ranks);
+        fprintf(out, " (%s iteration%s on each of %" PRIu64 " ranks)",
+                st_count_text((double)iterations / (double)ranks).text,
+                iterations == ranks ? "" : "s", ranks);
     else
         fprintf(out, " (%" PRIu64 " iteration%s)", iterations, iterations == 1 ? "" : "s");
 }

@@ -25,7 +25,6 @@ static void restart(void)
     st_recorders_forget();
     st_runtime.deadline_ns = 0;
     st_runtime.reporting_ns = 0;
-    st_runtime.reported_in_merge = false;
 }
 
 /* Not `control`: a fork must not wait for a report that is stuck on a pipe. */
@@ -63,7 +62,7 @@ static void after_fork_in_child(void)
     st_identity_start(&st_runtime.identity);
     st_recorders_keep_only_own();
     restart();
-    st_runtime.windows = 0;
+    st_runtime.windows = st_runtime.merged_generation = 0;
     after_fork_in_parent();
 }
 

@@ -120,8 +120,12 @@ static int finish(void *unused, struct st_error *error)
         st_recorder_finish_own(st_thread.recorder);
     st_runtime.finished = true;
     st_configure_apply();
+    /* After a merged report, only a run that began anew has anything to add. */
+    bool reported = st_runtime.merged_generation &&
+                    (st_runtime.merged_generation == st_runtime.ledger.generation ||
+                     !st_recorders_have_records());
     st_recorders_resume();
-    if (st_runtime.reported_in_merge)
+    if (reported)
         return 0;
     return make_unasked_report(&(struct request){ST_AT_END, ST_EXTENT_WINDOW}, error);
 }
@@ -182,7 +186,7 @@ int steptrace_private_write_merged(const struct steptrace_profile *merged, bool 
 static int mark_reported(void *reported, struct st_error *error)
 {
     (void)error;
-    st_runtime.reported_in_merge = *(const bool *)reported;
+    st_runtime.merged_generation = *(const bool *)reported ? st_runtime.ledger.generation : 0;
     return 0;
 }
 

@@ -43,7 +43,7 @@ struct st_runtime {
     pthread_mutex_t control;
     struct st_identity identity;
     uint64_t windows, reporting_ns;
-    bool reported_in_merge;
+    uint32_t merged_generation; /* the ledger's, when a merge of ranks last reported it; or 0 */
     char *launch_directory;
     _Atomic uint64_t deadline_ns; /* of the next timed report; 0 until a record sets it */
 

@@ -51,6 +51,25 @@ TEST(a_rank_imbalance_reads_as_a_sentence)
                   "seem to wait in halo.");
 }
 
+TEST(waiting_that_is_split_over_two_steps_is_not_blamed)
+{
+    static const uint64_t compute[] = {4100, 4000, 6000, 4050}, halo[] = {50, 2100, 100, 700};
+    struct steptrace_profile *pool = st_profile_new();
+    for (int rank = 0; rank < 4; rank++) {
+        scene_start();
+        for (int i = 0; i <= 100; i++) {
+            STEPTRACE_ITERATION_SCOPE("step");
+            script_step("compute", 1000 * compute[rank]);
+            script_step("halo", 1000 * halo[rank]);
+            script_step("allreduce", 1000 * (6200 - compute[rank] - halo[rank]));
+        }
+        add_rank(pool);
+    }
+    const cJSON *loop = explain_profile(pool);
+    assert_count(loop, "rank_imbalances", 1);
+    assert_number(loop, "rank_imbalances/0/slowest_rank", 2);
+}
+
 TEST(even_ranks_have_no_finding)
 {
     ck_assert_int_eq(unusual_count(explain_ranks(4, 0, 0, -1)), 0);
