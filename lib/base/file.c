@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,14 +33,25 @@ bool st_write_all(int fd, const char *bytes, size_t size)
     return true;
 }
 
+int st_file_descriptor(const char *path)
+{
+    static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
+    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
+        size_t length = strlen(folders[i]);
+        char *end;
+        long fd = strncmp(path, folders[i], length) == 0 ? strtol(path + length, &end, 10) : -1;
+        if (fd >= 0 && fd <= INT_MAX && end > path + length && !*end)
+            return (int)fd;
+    }
+    return strcmp(path, "/dev/stdout") == 0   ? STDOUT_FILENO
+           : strcmp(path, "/dev/stderr") == 0 ? STDERR_FILENO
+                                              : -1;
+}
+
 bool st_file_is_stream(const char *path)
 {
-    /* These lead to a regular file when the shell redirects, and that file is not ours. */
-    static const char *const descriptors[] = {"/dev/stdout", "/dev/stderr", "/dev/fd/",
-                                              "/proc/self/fd/"};
-    for (size_t i = 0; i < sizeof descriptors / sizeof *descriptors; i++)
-        if (strncmp(path, descriptors[i], strlen(descriptors[i])) == 0)
-            return true;
+    if (st_file_descriptor(path) >= 0)
+        return true;
     struct stat status;
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
@@ -115,6 +127,11 @@ static bool write_over_end(int fd, const char *bytes, size_t size, size_t overla
 int st_file_extend(const char *path, const char *bytes, size_t size, size_t overlap,
                    struct st_error *error)
 {
+    /* Opening it anew would give a redirected file a second position to write at. */
+    int shared = st_file_descriptor(path);
+    if (shared >= 0)
+        return st_write_all(shared, bytes, size) ? 0 : cannot_write(path, error);
+
     /* Without O_NONBLOCK, opening a pipe that nobody reads would wait for ever. */
     int mode = overlap ? O_RDWR : O_WRONLY | O_APPEND | O_CREAT;
     int fd = open(path, mode | O_NONBLOCK | O_NOCTTY | O_CLOEXEC, 0666);

@@ -10,6 +10,9 @@
 /* False, with errno set, unless every byte was written. */
 bool st_write_all(int fd, const char *bytes, size_t size);
 
+/* The open descriptor that a path such as /dev/stdout names, or -1. */
+int st_file_descriptor(const char *path);
+
 /* Whether the path is a device, a pipe or an open descriptor's name: written to, never replaced. */
 bool st_file_is_stream(const char *path);
 

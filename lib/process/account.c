@@ -98,9 +98,11 @@ uint32_t st_account_value(struct st_account *account, uint32_t name, enum st_lim
     return value;
 }
 
-void st_account_row_appears(struct st_account *account, uint32_t row)
+void st_account_row_appears(struct st_account *account, uint32_t row, uint64_t ns)
 {
     st_lock(&account->lock);
+    if (!account->rows[row].order || ns < account->rows[row].first_ns)
+        account->rows[row].first_ns = ns;
     if (!account->rows[row].order) {
         account->rows[row].order = ++account->appearances;
         st_journal_follow_row(account, row);

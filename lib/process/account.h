@@ -6,6 +6,7 @@
 #include "base/lock.h"
 #include "process/index.h"
 #include "process/sheet.h"
+#include "process/tally.h"
 #include "profile/profile.h"
 
 /* Figures are kept for the open window and for the run. */
@@ -16,7 +17,10 @@ enum { ST_CACHE_LINE = 64 };
 struct st_account_row {
     uint32_t parent, name, depth;
     enum st_kind kind;
-    uint32_t order; /* of first counted appearance, from 1; 0 until then */
+    /* Its first counted appearance. Threads' records are folded in any order, so the time comes
+     * first. */
+    uint64_t first_ns;
+    uint32_t order; /* from 1; 0 until then */
     struct st_series *history;
     uint64_t last_ns, last_serial; /* its time in the last trace that had this serial */
     struct st_gpu_track *gpu;
@@ -54,6 +58,7 @@ struct st_meeting {
     struct st_meeting *next;
     uint64_t iteration;
     struct st_sheet sheet;
+    struct st_tally calls; /* workers', which count if the iteration ends */
 };
 
 struct st_policy {
@@ -117,7 +122,7 @@ static inline uint64_t st_row_key(uint32_t parent, enum st_kind kind, uint32_t n
 uint32_t st_account_row(struct st_account *account, uint32_t parent, enum st_kind kind,
                         uint32_t name, enum st_limit *limit);
 uint32_t st_account_value(struct st_account *account, uint32_t name, enum st_limit *limit);
-void st_account_row_appears(struct st_account *account, uint32_t row);
+void st_account_row_appears(struct st_account *account, uint32_t row, uint64_t ns);
 void st_account_problem(struct st_account *account, enum st_problem_kind kind, uint32_t name,
                         uint64_t iteration);
 void st_account_limit(struct st_account *account, enum st_limit limit, uint64_t iteration);

@@ -7,35 +7,19 @@ static const uint64_t *arguments_of(const struct st_batch *batch, size_t column)
     return &batch->arguments[column * batch->shape.argument_count];
 }
 
-/* The batch's iteration numbers as a series notes them. */
-struct span {
-    uint64_t first, last, min_gap, max_gap;
-};
-
-static struct span span_of(const struct st_batch *batch)
-{
-    size_t count = batch->columns.count;
-    struct span span = {batch->iterations[0], batch->iterations[count - 1], UINT64_MAX, 0};
-    for (size_t i = 1; i < count; i++) {
-        span.min_gap = ST_MIN(span.min_gap, batch->iterations[i] - batch->iterations[i - 1]);
-        span.max_gap = ST_MAX(span.max_gap, batch->iterations[i] - batch->iterations[i - 1]);
-    }
-    return span;
-}
-
 static void enter_history(struct st_account *account, const struct st_batch *batch)
 {
-    struct span span = span_of(batch);
-    uint32_t point = st_journal_point(account, span.last);
-    int width_bits = __builtin_ctzll(account->history.width);
     size_t count = batch->columns.count;
+    uint64_t first = batch->iterations[0], last = batch->iterations[count - 1];
+    uint32_t point = st_journal_point(account, last);
+    int width_bits = __builtin_ctzll(account->history.width);
 
     for (size_t i = 0; i < batch->shape.row_count; i++) {
         const struct st_column_row *row = &batch->columns.rows[i];
         struct st_series *series = account->rows[batch->shape.rows[i].row].history;
         if (!series)
             continue;
-        if (span.first >> width_bits == point) {
+        if (first >> width_bits == point) {
             st_point_merge(&series->points[point],
                            &(struct st_point){count, row->sum, row->min, row->max});
         } else {
@@ -45,11 +29,11 @@ static void enter_history(struct st_account *account, const struct st_batch *bat
                                &(struct st_point){1, ns, ns, ns});
             }
         }
-        st_series_note_iteration(series, span.first);
+        st_series_note_iteration(series, first);
         if (count > 1) {
-            st_series_note_gap(series, span.min_gap);
-            st_series_note_gap(series, span.max_gap);
-            series->last_iteration = ST_MAX(series->last_iteration, span.last);
+            /* The numbers between are other threads', whose batches may still be to come. */
+            st_series_note_gap(series, 1);
+            series->last_iteration = ST_MAX(series->last_iteration, last);
         }
     }
 }

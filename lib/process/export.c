@@ -17,7 +17,7 @@ const char *st_export_name(struct st_export *export, uint32_t name)
 
 /* A row or a value, to be sorted into the order that reports have. */
 struct ranked {
-    uint64_t key;
+    st_wide key;
     uint32_t number;
 };
 
@@ -62,7 +62,8 @@ static size_t rank_rows(const struct st_account *account, enum st_scope scope, u
         places[row] = ST_NONE;
         if (needed) {
             places[entry->parent] = true;
-            ranked[count++] = (struct ranked){(uint64_t)entry->depth << 32 | entry->order, row};
+            ranked[count++] = (struct ranked){
+                (st_wide)entry->depth << 96 | (st_wide)entry->first_ns << 32 | entry->order, row};
         }
     }
     places[0] = 0;

@@ -85,7 +85,7 @@ static struct st_samples *find_samples(const struct st_frame *top, uint32_t name
     if (value == ST_NONE && name >= ST_NAME_FIRST)
         value = st_account_value(account, name, &limit);
     struct st_samples *samples =
-        value == ST_NONE ? NULL : st_sheet_samples(&top->lane->sheet, value);
+        value == ST_NONE ? NULL : st_sheet_samples(&st_frame_lane(top)->sheet, value);
     if (!samples)
         st_frame_limit(top, limit);
     return samples;
@@ -115,7 +115,7 @@ static void add_bytes(const struct st_frame *top, uint64_t bytes)
 {
     if (top->row == ST_NONE || top->excess)
         return;
-    struct st_cell *cell = st_lane_cell(top->lane, top->row, top->start_ns);
+    struct st_cell *cell = st_lane_cell(st_frame_lane(top), top->row, top->start_ns);
     if (cell) {
         cell->sums.bytes += bytes;
         cell->sums.has_bytes = true;
@@ -178,7 +178,7 @@ static struct st_lane *lane_for_batch(struct st_processor *processor, const st_r
         processor->frame_count == processor->frame_capacity ||
         st_processor_open_iteration(processor, loop))
         return NULL;
-    struct st_lane *lane = st_processor_lane(processor, loop, false);
+    struct st_lane *lane = st_processor_lane(processor, loop, ST_LANE_OWN);
     bool counted = lane && lane->account->policy.enabled && lane->iteration + 1 >= rules->warmup &&
                    lane->has_run;
     return counted ? lane : NULL;
@@ -276,6 +276,7 @@ void st_processor_finish(struct st_processor *processor, uint64_t now)
     adopt_rate(processor, now);
     advance(processor, ST_MAX(now, processor->latest_stamp));
     st_processor_abandon_iterations(processor);
+    st_processor_drop_stale_steps(processor);
     st_nesting_unwind(processor, 1);
     st_guard_leave(&guard);
 }

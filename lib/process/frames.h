@@ -10,6 +10,9 @@
  * room above is for iterations, which begin a tree of their own. */
 enum { ST_STEP_FRAMES = 8 * ST_MAX_DEPTH, ST_MAX_FRAMES = 2 * ST_STEP_FRAMES };
 
+/* No late task nests this deep, so a worker with more has forgotten ends. */
+enum { ST_STALE_FRAMES = 2 * ST_MAX_DEPTH };
+
 _Static_assert((int)ST_NAME_NULL == ST_LIMIT_NULL_NAME &&
                    (int)ST_NAME_TOO_LONG == ST_LIMIT_NAME_LENGTH &&
                    (int)ST_NAME_TABLE_FULL == ST_LIMIT_NAMES &&
@@ -29,6 +32,14 @@ static inline void st_frame_problem(const struct st_frame *frame, enum st_proble
         st_account_problem(frame->lane->account, kind, name, frame->iteration);
 }
 
+/* The frame's lane, ready for it: a worker's serves one iteration at a time. */
+ST_HOT struct st_lane *st_frame_lane(const struct st_frame *frame)
+{
+    if (frame->lane->iteration != frame->iteration)
+        st_lane_switch(frame->lane, frame->iteration, frame->counted);
+    return frame->lane;
+}
+
 /* The row of a child of `parent`. If it has none, the limit is reported and stored. */
 ST_HOT uint32_t st_frame_child_row(const struct st_frame *parent, enum st_kind kind, uint32_t name,
                                    uint64_t now_ns, enum st_limit *limit)
@@ -46,7 +57,7 @@ ST_HOT uint32_t st_frame_child_row(const struct st_frame *parent, enum st_kind k
         row = st_account_row(account, parent->row, kind, name, limit);
 
     if (row != ST_NONE) {
-        if (st_lane_cell(parent->lane, row, now_ns))
+        if (st_lane_cell(st_frame_lane(parent), row, now_ns))
             return row;
         *limit = ST_LIMIT_MEMORY;
     }
@@ -142,23 +153,10 @@ static inline struct st_frame *st_frame_open_muted(struct st_processor *processo
     return frame;
 }
 
-/* A worker's lane serves one iteration at a time: the innermost frame's. */
-ST_HOT void st_frame_select(const struct st_frame *frame)
-{
-    if (frame->lane->iteration != frame->iteration)
-        st_lane_switch(frame->lane, frame->iteration, frame->counted);
-}
-
-ST_HOT void st_frame_pop(struct st_processor *processor)
-{
-    processor->frame_count--;
-    st_frame_select(st_processor_top(processor));
-}
-
 ST_HOT void st_frame_count_call(struct st_processor *processor, const struct st_frame *frame,
                                 uint64_t ns)
 {
-    struct st_cell *cell = st_lane_cell(frame->lane, frame->row, frame->start_ns);
+    struct st_cell *cell = st_lane_cell(st_frame_lane(frame), frame->row, frame->start_ns);
     if (!cell) {
         st_frame_limit(frame, ST_LIMIT_MEMORY);
         return;
@@ -187,7 +185,7 @@ ST_HOT void st_frame_close(struct st_processor *processor, bool repaired)
         if (!frame->detached)
             frame[-1].children_ns += ns;
     }
-    st_frame_pop(processor);
+    processor->frame_count--;
 }
 
 #endif

@@ -1,6 +1,5 @@
-/* One thread's work for one loop. A thread has a lane for the iterations that it runs itself, whose
- * calls count only once the iteration ends, and a worker's lane for what it does beneath a parent,
- * whose calls count at once. The implicit loop has only workers. */
+/* One thread's work for one loop. A thread has a lane for the iterations that it runs itself, and
+ * workers' lanes for what it does beneath a parent. The implicit loop has only workers. */
 #ifndef ST_PROCESS_LANE_H
 #define ST_PROCESS_LANE_H
 
@@ -13,9 +12,12 @@ struct st_call_time {
     uint32_t row;
 };
 
+/* Even and odd iterations have a lane each, so that a late task does not break into the next. */
+enum st_lane_kind { ST_LANE_OWN, ST_LANE_WORKER, ST_LANE_ODD_WORKER };
+
 struct st_lane {
     struct st_account *account;
-    bool worker;
+    enum st_lane_kind kind;
     uint32_t thread; /* as traces show it */
     unsigned *roomy; /* see st_tally_row */
 
@@ -35,13 +37,26 @@ struct st_lane {
     struct st_batch *batch;
 };
 
-bool st_lane_introduce(struct st_lane *lane, uint32_t row);
+static inline bool st_lane_is_worker(const struct st_lane *lane)
+{
+    return lane->kind != ST_LANE_OWN;
+}
+
+static inline void st_lane_check(const struct st_lane *lane, bool had_memory)
+{
+    if (!had_memory)
+        st_account_limit(lane->account, ST_LIMIT_MEMORY, lane->iteration);
+}
+
+bool st_lane_introduce(struct st_lane *lane, uint32_t row, uint64_t start_ns);
+void st_lane_count_calls(struct st_lane *lane, struct st_tally *tally);
 void st_lane_make_room(struct st_lane *lane);
 
 /* For a call of `row` that begins now, or that began at start_ns. NULL without memory. */
 static inline struct st_cell *st_lane_cell(struct st_lane *lane, uint32_t row, uint64_t start_ns)
 {
-    if (lane->counted && !st_tally_find(&lane->tally, row) && !st_lane_introduce(lane, row))
+    if (lane->counted && !st_tally_find(&lane->tally, row) &&
+        !st_lane_introduce(lane, row, start_ns))
         return NULL;
     return st_sheet_cell(&lane->sheet, row, start_ns);
 }

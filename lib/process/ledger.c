@@ -16,7 +16,7 @@ void st_ledger_clear(struct st_ledger *ledger)
     ledger->account_count = ledger->account_capacity = 0;
     ledger->implicit = (struct st_implicit){0};
     ledger->extreme_values = false;
-    ledger->entries = ledger->series = 0;
+    ledger->entries = ledger->series = ledger->open_meetings = 0;
     ledger->lost = ledger->lost_before_window = ledger->records = ledger->processing_ticks = 0;
 }
 

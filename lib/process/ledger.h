@@ -35,7 +35,7 @@ struct st_ledger {
     struct st_rules rules;
     uint32_t generation;
     atomic_bool extreme_values; /* arithmetic on values may now raise exceptions */
-    _Atomic uint32_t entries, series;
+    _Atomic uint32_t entries, series, open_meetings;
     _Atomic uint64_t lost, lost_before_window; /* for lack of memory, with no loop to say so */
     _Atomic uint64_t records, processing_ticks;
 

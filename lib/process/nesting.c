@@ -47,7 +47,7 @@ static void close_iteration(struct st_processor *processor, bool repaired)
         st_nesting_check_interval(processor, root->lane->account, root->iteration);
     }
     processor->open_iterations--;
-    st_frame_pop(processor);
+    processor->frame_count--;
     st_frame_close(processor, repaired);
 }
 
@@ -130,7 +130,8 @@ void st_nesting_begin_iteration(struct st_processor *processor, uint32_t loop)
         return;
 
     const struct st_frame *top = st_processor_top(processor);
-    struct st_lane *lane = loop < ST_NAME_FIRST ? NULL : st_processor_lane(processor, loop, false);
+    struct st_lane *lane =
+        loop < ST_NAME_FIRST ? NULL : st_processor_lane(processor, loop, ST_LANE_OWN);
     if (!lane)
         st_frame_limit(top, loop < ST_NAME_FIRST                          ? loop
                             : processor->ledger->entries < ST_MAX_ENTRIES ? ST_LIMIT_MEMORY
@@ -163,11 +164,13 @@ static struct st_frame stand_in(struct st_processor *processor, const struct st_
     frame.excess = 0;
     if (place->generation != processor->ledger->generation)
         return frame;
-    bool known = st_map_get(&processor->lane_index, place->loop, true) != ST_NONE;
+    enum st_lane_kind kind =
+        place->loop && place->iteration % 2 ? ST_LANE_ODD_WORKER : ST_LANE_WORKER;
+    bool known = st_map_get(&processor->lane_index, place->loop, kind) != ST_NONE;
     if (!known && !st_ledger_find_place(processor->ledger, place))
         return frame;
 
-    struct st_lane *lane = st_processor_lane(processor, place->loop, true);
+    struct st_lane *lane = st_processor_lane(processor, place->loop, kind);
     if (!lane) {
         frame.row = ST_NONE;
         frame.limit = ST_LIMIT_MEMORY;
@@ -182,8 +185,32 @@ static struct st_frame stand_in(struct st_processor *processor, const struct st_
     return frame;
 }
 
+static bool is_stale(const struct st_frame *frame)
+{
+    struct st_account *account = frame->lane->account;
+    if (frame->role != ST_FRAME_STEP || frame->muted || !st_lane_is_worker(frame->lane))
+        return false;
+    st_lock(&account->lock);
+    bool ended = !st_account_meeting(account, frame->iteration);
+    st_unlock(&account->lock);
+    return ended;
+}
+
+void st_processor_drop_stale_steps(struct st_processor *processor)
+{
+    for (; processor->frame_count && is_stale(st_processor_top(processor));
+         processor->frame_count--) {
+        const struct st_frame *top = st_processor_top(processor);
+        if (top->row != ST_NONE)
+            st_frame_problem(top, ST_PROBLEM_UNCLOSED, top->name);
+    }
+}
+
 void st_nesting_begin_under(struct st_processor *processor, uint64_t code, steptrace_parent parent)
 {
+    /* A pool's thread has no iteration's end to clear away the ends that it forgets. */
+    if (processor->frame_count > ST_STALE_FRAMES)
+        st_processor_drop_stale_steps(processor);
     if (!st_nesting_make_room(processor))
         return;
     struct st_place place = st_place_unpack(parent);
@@ -210,11 +237,11 @@ void st_processor_abandon_iterations(struct st_processor *processor)
             if (top->row != ST_NONE)
                 st_lane_abandon_iteration(top->lane);
             processor->open_iterations--;
-            st_frame_pop(processor);
+            processor->frame_count--;
             /* The trace around it must still nest. */
             if (top[-1].row != ST_NONE)
                 st_frame_log(top - 1, ST_TRACE_END, processor->now_ns, ST_LOG_REPAIRED);
         }
-        st_frame_pop(processor);
+        processor->frame_count--;
     }
 }

@@ -9,39 +9,41 @@
 /* Roomy rows take 14 KiB each; this many serve any program that was annotated by hand. */
 enum { ROOMY_ROWS = 1024 };
 
-static struct st_lane *add_lane(struct st_processor *processor, uint32_t loop, bool worker)
+static struct st_lane *add_lane(struct st_processor *processor, uint32_t loop,
+                                enum st_lane_kind kind)
 {
     struct st_account *account = st_ledger_account(processor->ledger, loop);
     struct st_lane *lane = account ? calloc(1, sizeof *lane) : NULL;
     if (!lane ||
         !ST_RESERVE(processor->lanes, processor->lane_capacity, processor->lane_count + 1) ||
-        !st_map_put(&processor->lane_index, loop, worker, processor->lane_count)) {
+        !st_map_put(&processor->lane_index, loop, kind, processor->lane_count)) {
         free(lane);
         return NULL;
     }
     /* The first thread to record is the implicit loop's own. */
-    bool own = !worker || (st_account_is_implicit(account) && processor->thread == 1);
+    bool own = kind == ST_LANE_OWN || (st_account_is_implicit(account) && processor->thread == 1);
     lane->account = account;
-    lane->worker = worker;
+    lane->kind = kind;
     lane->thread = own ? 0 : processor->thread;
     lane->roomy = &processor->roomy;
     lane->counted = st_account_is_implicit(account);
     return processor->lanes[processor->lane_count++] = lane;
 }
 
-struct st_lane *st_processor_lane(struct st_processor *processor, uint32_t loop, bool worker)
+struct st_lane *st_processor_lane(struct st_processor *processor, uint32_t loop,
+                                  enum st_lane_kind kind)
 {
     struct st_lane *lane = processor->latest_lane;
-    if (lane && lane->account->name == loop && lane->worker == worker)
+    if (lane && lane->account->name == loop && lane->kind == kind)
         return lane;
-    uint32_t at = st_map_get(&processor->lane_index, loop, worker);
+    uint32_t at = st_map_get(&processor->lane_index, loop, kind);
     return processor->latest_lane =
-               at != ST_NONE ? processor->lanes[at] : add_lane(processor, loop, worker);
+               at != ST_NONE ? processor->lanes[at] : add_lane(processor, loop, kind);
 }
 
 bool st_processor_prepare(struct st_processor *processor)
 {
-    struct st_lane *implicit = st_processor_lane(processor, ST_NAME_NULL, true);
+    struct st_lane *implicit = st_processor_lane(processor, ST_NAME_NULL, ST_LANE_WORKER);
     if (!implicit || !ST_RESERVE(processor->frames, processor->frame_capacity, 16))
         return false;
     processor->frames[0] =
@@ -69,7 +71,7 @@ void st_processor_share(struct st_processor *processor)
     st_guard_enter(&guard, processor->ledger);
     for (size_t i = 0; i < processor->lane_count; i++) {
         struct st_lane *lane = processor->lanes[i];
-        if (lane->worker && !st_account_is_implicit(lane->account))
+        if (st_lane_is_worker(lane) && !st_account_is_implicit(lane->account))
             st_lane_share(lane);
     }
     st_guard_leave(&guard);
@@ -104,7 +106,7 @@ void st_processor_publish(struct st_processor *processor)
 
 void st_processor_settle(struct st_processor *processor, uint32_t loop)
 {
-    uint32_t at = st_map_get(&processor->lane_index, loop, false);
+    uint32_t at = st_map_get(&processor->lane_index, loop, ST_LANE_OWN);
     if (at != ST_NONE)
         st_batch_settle(processor->lanes[at], false);
 }

@@ -67,6 +67,10 @@ void st_processor_fold(struct st_processor *processor, st_record *records, const
 /* Leaves the open iterations out, as unfinished, with all that is open inside them. */
 void st_processor_abandon_iterations(struct st_processor *processor);
 
+/* Forgets the innermost open steps, as unclosed, while they are a worker's for an ended iteration.
+ */
+void st_processor_drop_stale_steps(struct st_processor *processor);
+
 /* The thread is exiting: its iterations are abandoned, and its other steps end. */
 void st_processor_finish(struct st_processor *processor, uint64_t now);
 
@@ -102,7 +106,8 @@ struct st_frame *st_processor_open_iteration(const struct st_processor *processo
 
 /* For the folding itself. Both can fail for lack of memory. */
 bool st_processor_prepare(struct st_processor *processor);
-struct st_lane *st_processor_lane(struct st_processor *processor, uint32_t loop, bool worker);
+struct st_lane *st_processor_lane(struct st_processor *processor, uint32_t loop,
+                                  enum st_lane_kind kind);
 
 static inline struct st_frame *st_processor_top(const struct st_processor *processor)
 {

@@ -1,6 +1,7 @@
 #include "process/tally.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A call of over four seconds can afford an allocation. */
 #define USUAL_NS UINT32_MAX
@@ -57,7 +58,7 @@ static struct st_distribution emptied(const struct st_distribution *distribution
                                     .buckets = distribution->buckets};
 }
 
-static bool move_figures(struct st_figures *into, struct st_figures *from)
+bool st_figures_move(struct st_figures *into, struct st_figures *from)
 {
     struct st_figures view = *from;
     view.call = occupied(&from->call);
@@ -73,18 +74,7 @@ bool st_tally_move(struct st_tally *into, struct st_tally *from)
     bool whole = true;
     for (uint32_t row = 0; row < from->capacity; row++)
         if (from->rows[row] && from->rows[row]->call.count)
-            whole &= move_figures(st_tally_find(into, row), from->rows[row]);
-    return whole;
-}
-
-bool st_tally_publish(struct st_account *into, struct st_tally *from)
-{
-    bool whole = true;
-    st_lock(&into->lock);
-    for (uint32_t row = 0; row < from->capacity; row++)
-        if (from->rows[row])
-            whole &= move_figures(&into->rows[row].window, from->rows[row]);
-    st_unlock(&into->lock);
+            whole &= st_figures_move(st_tally_find(into, row), from->rows[row]);
     return whole;
 }
 

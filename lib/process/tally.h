@@ -2,7 +2,7 @@
 #ifndef ST_PROCESS_TALLY_H
 #define ST_PROCESS_TALLY_H
 
-#include "process/account.h"
+#include "process/sheet.h"
 
 /* All zeros is empty. */
 struct st_tally {
@@ -22,9 +22,9 @@ struct st_figures *st_tally_row(struct st_tally *tally, uint32_t row, bool per_i
 
 void st_figures_add_sums(struct st_figures *figures, const struct st_sums *sums);
 
-/* These leave `from` empty, and return false if something was lost for lack of memory. */
+/* These leave `from` empty, and return false if it was lost: `into` is NULL, or has no memory. */
+bool st_figures_move(struct st_figures *into, struct st_figures *from);
 bool st_tally_move(struct st_tally *into, struct st_tally *from);
-bool st_tally_publish(struct st_account *into, struct st_tally *from);
 
 void st_tally_free(struct st_tally *tally);
 

@@ -90,6 +90,13 @@ static bool publish_and_fold(struct st_recorder *recorder, st_record *end)
     return fold_and_unlock(recorder);
 }
 
+/* A timed report must not lengthen a step that has just begun, or an iteration on any thread. */
+static bool may_report(const struct st_recorder *recorder, enum st_op op)
+{
+    return op != ST_OP_BEGIN && op != ST_OP_UNDER && !recorder->in_iteration &&
+           !st_runtime.ledger.open_meetings;
+}
+
 void st_append(int level, uint64_t code, const st_record *second)
 {
     struct st_thread *thread = &st_thread;
@@ -108,8 +115,8 @@ void st_append(int level, uint64_t code, const st_record *second)
         due |= publish_and_fold(recorder, end);
     else
         STEPTRACE_PUBLISH_(&recorder->buffer, end);
-    bool may_report = op != ST_OP_BEGIN && op != ST_OP_UNDER && !recorder->in_iteration;
-    leave(thread, due, mode & ST_MODE_TIMED && (may_report || !st_runtime.deadline_ns), stamp);
+    leave(thread, due,
+          mode & ST_MODE_TIMED && (may_report(recorder, op) || !st_runtime.deadline_ns), stamp);
 }
 
 void st_append_bytes(uint64_t bytes)
@@ -135,6 +142,15 @@ static void gather_workers(struct st_recorder *recorder, uint64_t code)
         st_recorders_gather();
 }
 
+/* The iteration's end will notice a timed report, so the records until then need not. */
+static void allow_inline(struct st_recorder *recorder)
+{
+    st_lock(&recorder->lock);
+    recorder->in_iteration = true;
+    st_recorder_update_limit(recorder);
+    st_unlock(&recorder->lock);
+}
+
 void st_append_iteration_begin(uint64_t code)
 {
     struct st_thread *thread = &st_thread;
@@ -148,11 +164,16 @@ void st_append_iteration_begin(uint64_t code)
     bool due = make_room(recorder);
     st_record *end = write_records(recorder, mode, code, NULL);
     uint64_t stamp = end[-1].stamp;
-    if (mode & (ST_MODE_OBSERVED | ST_MODE_TIMED))
+    /* If it ends the last iteration, that must not wait for an end which may never come. */
+    bool ends_last = code == recorder->unended_begin;
+    recorder->unended_begin = code;
+    if (mode & ST_MODE_OBSERVED || ends_last)
         due |= publish_and_fold(recorder, end);
     else
         STEPTRACE_PUBLISH_(&recorder->buffer, end);
-    leave(thread, due, mode & ST_MODE_TIMED && !st_runtime.deadline_ns, stamp);
+    if (mode & ST_MODE_TIMED)
+        allow_inline(recorder);
+    leave(thread, due, mode & ST_MODE_TIMED && (ends_last || !st_runtime.deadline_ns), stamp);
 }
 
 void st_append_iteration_end(uint64_t code)
@@ -168,6 +189,7 @@ void st_append_iteration_end(uint64_t code)
     if (recorder->has_meeting)
         gather_workers(recorder, code);
     due |= publish_and_fold(recorder, end);
+    recorder->unended_begin = 0;
 
     thread->inside = false;
     st_poll_gpu();

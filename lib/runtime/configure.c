@@ -85,8 +85,10 @@ static int install(const struct st_setting *setting, struct st_settings *scratch
     st_recorders_fold();
     int status = picks_clock ? change_clock(kind, NULL, NULL, error) : 0;
     if (!status) {
+        st_runtime.editing = true;
         st_outputs_inherit(&scratch->output, &settings->output);
         st_setting_swap(setting, settings, scratch);
+        st_runtime.editing = false;
         st_configure_apply();
     }
     st_recorders_resume();

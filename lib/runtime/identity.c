@@ -11,21 +11,24 @@
 
 void st_identity_start(struct st_identity *identity)
 {
-    clock_gettime(CLOCK_REALTIME, &identity->started);
+    struct timespec now = {0};
+    struct tm fields;
+    clock_gettime(CLOCK_REALTIME, &now);
+    if (gmtime_r(&now.tv_sec, &fields))
+        strftime(identity->start_second, sizeof identity->start_second, "%Y-%m-%dT%H:%M:%S",
+                 &fields);
+    identity->start_microsecond = now.tv_nsec / 1000;
     identity->pid = getpid();
 }
 
 bool st_identity_describe(const struct st_identity *identity, struct steptrace_profile *profile)
 {
-    char host[HOST_NAME_MAX + 1] = "", second[24] = "", started[32], id[80];
-    struct tm fields;
+    char host[HOST_NAME_MAX + 1] = "", started[32], id[80];
+    const char *second = identity->start_second;
     gethostname(host, sizeof host - 1);
-    if (gmtime_r(&identity->started.tv_sec, &fields))
-        strftime(second, sizeof second, "%Y-%m-%dT%H:%M:%S", &fields);
     snprintf(started, sizeof started, "%sZ", second);
     /* Containers give every run the same process id, so the time goes down to microseconds. */
-    snprintf(id, sizeof id, "%s.%06ldZ-%ld", second, identity->started.tv_nsec / 1000,
-             identity->pid);
+    snprintf(id, sizeof id, "%s.%06ldZ-%ld", second, identity->start_microsecond, identity->pid);
 
     struct st_run *run = &profile->run;
     run->rank = identity->rank;

@@ -12,10 +12,11 @@ struct st_identity {
     bool forked;
     _Atomic int rank;      /* -1 outside an MPI job */
     atomic_bool has_peers; /* other ranks may write the same files */
-    struct timespec started;
+    char start_second[24]; /* in UTC */
+    long start_microsecond;
 };
 
-/* For a new run, in this process or in a forked child. */
+/* Not for a forked child, where the lock inside gmtime_r may be held for ever. */
 void st_identity_start(struct st_identity *identity);
 
 /* Fills in the run's details. False without memory. */

@@ -10,8 +10,7 @@
 #include "runtime/recorder.h"
 #include "runtime/reports.h"
 
-/* All zeros, so that its large tables take no room in the file, and it works before constructors.
- */
+/* All zeros: its large tables take no room in the file, and it works before constructors. */
 struct st_runtime st_runtime;
 
 static struct st_policy policy_of(const char *loop)
@@ -19,51 +18,32 @@ static struct st_policy policy_of(const char *loop)
     return st_settings_policy(&st_runtime.settings, loop);
 }
 
-/* While stopped. */
-static void restart(void)
-{
-    st_recorders_forget();
-    st_runtime.deadline_ns = 0;
-    st_runtime.reporting_ns = 0;
-}
-
-/* Not `control`: a fork must not wait for a report that is stuck on a pipe. */
-static void before_fork(void)
-{
-    st_thread.stopped_for_fork = !st_thread.inside;
-    if (st_thread.stopped_for_fork) {
-        st_thread.inside = true;
-        st_recorders_stop();
-    }
-}
-
-static void after_fork_in_parent(void)
-{
-    if (st_thread.stopped_for_fork) {
-        st_recorders_resume();
-        st_thread.inside = false;
-    }
-}
-
+/* Nothing is locked before a fork: the host's own handlers may wait for a thread that would then
+ * wait for us. So the child cannot trust what other threads were changing, and leaves it behind. */
 static void after_fork_in_child(void)
 {
+    st_runtime.identity.pid = getpid();
+    st_runtime.identity.forked = true;
+    st_runtime.gpu_hooks = NULL;
+    st_runtime.windows = st_runtime.reporting_ns = st_runtime.merged_generation = 0;
+    st_runtime.deadline_ns = 0;
     pthread_mutex_init(&st_runtime.control, NULL);
     st_unlock(&st_runtime.names.lock);
     st_unlock(&st_runtime.objects.lock);
-    st_runtime.identity.forked = true;
-    st_runtime.gpu_hooks = NULL;
+    /* A signal handler has forked in the midst of our work, which goes on when it returns. */
+    if (!st_thread.inside)
+        st_recorders_leave_to_parent();
+    if (st_runtime.editing) {
+        st_settings_start(&st_runtime.settings);
+        st_runtime.meta = NULL;
+        st_runtime.meta_count = st_runtime.meta_capacity = 0;
+        st_runtime.editing = false;
+    }
     st_outputs_leave_to_parent(&st_runtime.settings.output);
-    if (!st_thread.stopped_for_fork) {
-        /* A signal handler forked in the midst of our work. Other threads' locks stay taken. */
+    if (st_thread.inside) {
         __atomic_store_n(&steptrace_level_v1, -1, __ATOMIC_RELAXED);
         st_runtime.started = false;
-        return;
     }
-    st_identity_start(&st_runtime.identity);
-    st_recorders_keep_only_own();
-    restart();
-    st_runtime.windows = st_runtime.merged_generation = 0;
-    after_fork_in_parent();
 }
 
 static void start(void)
@@ -80,7 +60,7 @@ static void start(void)
                                                 .policy = policy_of};
     st_ledger_clear(&st_runtime.ledger);
     st_runtime.has_exit_key = pthread_key_create(&st_runtime.exit_key, st_recorder_retire) == 0;
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    pthread_atfork(NULL, NULL, after_fork_in_child);
     st_configure_start();
 
     st_recorders_stop();
@@ -117,7 +97,9 @@ static int reset(void *unused, struct st_error *error)
 {
     (void)unused, (void)error;
     st_recorders_stop();
-    restart();
+    st_recorders_forget();
+    st_runtime.deadline_ns = 0;
+    st_runtime.reporting_ns = 0;
     st_recorders_resume();
     return 0;
 }

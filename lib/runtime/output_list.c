@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/file.h"
 #include "base/keyword.h"
 #include "base/memory_stream.h"
 
@@ -77,7 +78,12 @@ static int add_item(struct st_output_list *list, char *item, struct st_error *wh
     const char *path = split_item(take_plus(item, &output.append), &output, why);
     if (!output.format)
         return -1;
-    output.target = !path ? ST_TO_STDERR : strcmp(path, "-") == 0 ? ST_TO_STDOUT : ST_TO_FILE;
+    int fd = !path                    ? STDERR_FILENO
+             : strcmp(path, "-") == 0 ? STDOUT_FILENO
+                                      : st_file_descriptor(path);
+    output.target = fd == STDERR_FILENO   ? ST_TO_STDERR
+                    : fd == STDOUT_FILENO ? ST_TO_STDOUT
+                                          : ST_TO_FILE;
     if (is_repeat(list, &output, path ? path : ""))
         return 0;
     if (output.target == ST_TO_FILE && check_file(list, &output, path, why) != 0)

@@ -211,9 +211,10 @@ static int write_output(struct st_output_list *list, struct st_output *output,
         return st_fail(error, ENOMEM, "no memory to write the %s report", output->format->name);
     int status = st_file_is_stream(path) ? write_stream(output, path, report, error)
                                          : write_file(list, output, path, report, error);
-    free(status ? path : output->written_path);
+    char *unused = status ? path : output->written_path;
     if (!status)
         output->written_path = path;
+    free(unused);
     return status;
 }
 

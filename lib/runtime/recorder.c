@@ -68,8 +68,9 @@ void st_recorder_fold(struct st_recorder *recorder)
     if (end <= recorder->folded)
         return;
     int host_errno = errno;
-    bool just_stamped =
-        st_code_op(end[-1].code) == ST_OP_ITERATION_END && st_runtime.clock.kind != ST_CLOCK_CALLER;
+    /* A parent, which is no code, always has bits where a code has its object. */
+    bool just_stamped = st_code_op(end[-1].code) == ST_OP_ITERATION_END &&
+                        !st_code_object(end[-1].code) && st_runtime.clock.kind != ST_CLOCK_CALLER;
     uint64_t start = just_stamped ? end[-1].stamp : built_in_now();
     st_processor_fold(&recorder->processor, recorder->folded, end, start);
     recorder->folded = end;
@@ -95,6 +96,7 @@ void st_recorder_fold_own(struct st_recorder *recorder)
 void st_recorder_finish_own(struct st_recorder *recorder)
 {
     st_recorder_fold_own(recorder);
+    st_processor_share(&recorder->processor);
     st_processor_finish(&recorder->processor, built_in_now());
 }
 
@@ -120,6 +122,9 @@ void st_recorder_retire(void *own)
 
 void st_recorders_gather(void)
 {
+    /* An annotated allocator must not append over the end that the caller has yet to publish. */
+    struct steptrace_buffer_v1 *own = steptrace_thread_v1;
+    steptrace_thread_v1 = &no_buffer;
     int host_errno = errno;
     st_lock(&st_runtime.registry);
     ST_FOR_EACH_RECORDER (recorder) {
@@ -132,6 +137,7 @@ void st_recorders_gather(void)
     }
     st_unlock(&st_runtime.registry);
     errno = host_errno;
+    steptrace_thread_v1 = own;
 }
 
 void st_recorders_settle(uint32_t loop)
@@ -187,14 +193,23 @@ void st_recorders_forget(void)
     st_ledger_clear(&st_runtime.ledger);
 }
 
-void st_recorders_keep_only_own(void)
+void st_recorders_leave_to_parent(void)
 {
-    for (struct st_recorder *recorder = st_runtime.recorders, *next; recorder; recorder = next) {
-        next = recorder->next;
-        if (recorder != st_thread.recorder)
-            destroy(recorder);
-    }
-    st_runtime.threads_seen = st_thread.recorder != NULL;
-    if (st_thread.recorder)
-        st_thread.recorder->processor.thread = 1;
+    /* Still in reach, so that a leak checker in the child has nothing to report. */
+    static volatile struct {
+        struct st_ledger ledger;
+        struct st_recorder *recorders;
+    } parents;
+    parents.ledger = st_runtime.ledger;
+    parents.recorders = st_runtime.recorders;
+
+    st_runtime.ledger =
+        (struct st_ledger){.rules = parents.ledger.rules, .generation = parents.ledger.generation};
+    st_ledger_clear(&st_runtime.ledger);
+    st_runtime.recorders = st_thread.recorder = NULL;
+    st_runtime.threads_seen = 0;
+    steptrace_thread_v1 = &no_buffer;
+    if (st_runtime.has_exit_key)
+        pthread_setspecific(st_runtime.exit_key, NULL);
+    st_unlock(&st_runtime.registry);
 }

@@ -17,6 +17,7 @@ struct st_recorder {
     atomic_bool is_worker;
     bool has_meeting;          /* it may have an iteration that workers contribute to */
     bool in_iteration;         /* kept up only while reports are timed */
+    uint64_t unended_begin;    /* the latest iteration's, until any iteration ends */
     const uint64_t *backdated; /* a stamp to use in place of the clock, or NULL */
     st_record *folded;
     struct st_recorder *next, **link;
@@ -54,6 +55,7 @@ void st_recorders_fold(void);
 void st_recorders_publish(void);
 bool st_recorders_have_records(void);
 void st_recorders_forget(void);
-void st_recorders_keep_only_own(void);
+/* In a forked child: starts from nothing, without touching what the parent's threads had. */
+void st_recorders_leave_to_parent(void);
 
 #endif

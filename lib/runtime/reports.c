@@ -115,7 +115,10 @@ static int finish(void *unused, struct st_error *error)
 {
     (void)unused;
     st_recorders_stop();
-    st_recorders_fold();
+    st_recorders_publish();
+    ST_FOR_EACH_RECORDER (recorder)
+        if (recorder != st_thread.recorder)
+            st_processor_drop_stale_steps(&recorder->processor);
     if (st_thread.recorder)
         st_recorder_finish_own(st_thread.recorder);
     st_runtime.finished = true;

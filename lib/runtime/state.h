@@ -52,6 +52,7 @@ struct st_runtime {
     uint32_t threads_seen;
     struct st_meta_pair *meta;
     size_t meta_count, meta_capacity;
+    atomic_bool editing; /* the settings or the meta are half changed, for a forked child to see */
 
     atomic_bool started, acting_as_nvtx_tool;
     _Atomic(const struct steptrace_private_gpu_hooks *) gpu_hooks;
@@ -67,7 +68,6 @@ struct st_thread {
     /* Set while it holds a lock or runs the caller's clock. A call that arrives then, from a
      * signal handler, an allocator or that clock, must do nothing. */
     bool inside;
-    bool stopped_for_fork;
 };
 
 extern _Thread_local struct st_thread st_thread;

@@ -39,7 +39,7 @@ TEST(a_steady_loop_is_batched_and_a_rare_step_does_not_undo_that)
     }
     struct st_processor *processor = &st_thread.recorder->processor;
     const struct st_lane *lane =
-        st_processor_lane(processor, st_names_find(&st_runtime.names, "sim"), false);
+        st_processor_lane(processor, st_names_find(&st_runtime.names, "sim"), ST_LANE_OWN);
     ck_assert_uint_eq(lane->batch->columns.count, 3);
 }
 

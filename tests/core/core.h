@@ -34,7 +34,7 @@ void enter_scratch_directory(void);
 const char *file_text(const char *path);
 int occurrences(const char *text, const char *part);
 
-/* Runs `program` in a child with a run of its own, to its exit. Call it before any other use. */
+/* Runs `program` in a child, to its exit. It reads the environment if this process has not yet. */
 void run_to_exit(void (*program)(void));
 
 #endif

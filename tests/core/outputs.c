@@ -93,6 +93,36 @@ TEST(an_interval_by_loop_closes_that_loops_window_alone)
     ck_assert_str_eq(windows_in("run.jsonl"), "a:2|a:2|a:1b:5|");
 }
 
+static void only_begins(void)
+{
+    script_start(0);
+    for (int i = 0; i < 5; i++)
+        steptrace_iteration_begin("sim");
+}
+
+TEST(a_loop_that_only_begins_iterations_keeps_its_interval)
+{
+    enter_scratch_directory();
+    run_with("run.jsonl", "2", only_begins);
+    ck_assert_str_eq(windows_in("run.jsonl"), "sim:2|sim:2|sim:0|");
+}
+
+static void print_around_a_flush(void)
+{
+    fputs("before\n", stderr);
+    simulate();
+    steptrace_flush();
+    fputs("after\n", stderr);
+}
+
+TEST(a_descriptors_name_writes_in_turn_with_the_host)
+{
+    enter_scratch_directory();
+    run_with("sofa:/dev/stderr", "", print_around_a_flush);
+    assert_contains(file_text("stderr"), "before\n==== sim ====");
+    assert_contains(file_text("stderr"), "==== END ====\n\nafter\n");
+}
+
 static void ten_seconds(void)
 {
     script_start(0);

@@ -1,4 +1,5 @@
 #include <stdatomic.h>
+#include <unistd.h>
 
 #include "core/core.h"
 
@@ -190,4 +191,111 @@ TEST(settings_change_and_runs_restart_while_threads_record_inline)
     ITERATIONS (i, "sim", 3) {
     }
     assert_number(loop_json("sim"), "iterations", 2);
+}
+
+TEST(workers_in_an_iteration_that_never_ends_are_left_out_with_it)
+{
+    script_start(0);
+    ITERATIONS (i, "sim", 3) {
+        run_thread(work, &(struct job){.parent = steptrace_here(), .ns = 5});
+        if (i == 2)
+            steptrace_configure("enable", "off");
+    }
+    assert_number(loop_json("sim"), "steps/kernel/calls", 2);
+    assert_number(loop_json("sim"), "values/cells/samples", 2);
+}
+
+TEST(a_late_task_between_two_others_is_no_second_thread)
+{
+    struct job jobs[2] = {{.ns = 7}, {.ns = 7}};
+    script_start(0);
+    ITERATIONS (i, "sim", 2) {
+        jobs[i].parent = steptrace_here();
+        for (int task = 0; i == 1 && task < 3; task++)
+            work(&(struct job){.parent = jobs[task != 1].parent, .start = script_now, .ns = 7});
+    }
+    assert_number(loop_json("sim"), "steps/kernel/calls", 3);
+    assert_number(loop_json("sim"), "steps/kernel/threads/count", 1);
+    assert_number(loop_json("sim"), "steps/kernel/iteration_ns/max", 14);
+}
+
+static void *forget_ends(void *argument)
+{
+    struct job *job = argument;
+    for (int i = 0; i < 3000; i++) {
+        pthread_barrier_wait(job->gate);
+        work(job);
+        steptrace_begin_under(job->parent, "io");
+        pthread_barrier_wait(job->gate);
+    }
+    return NULL;
+}
+
+TEST(ends_that_a_pools_thread_forgets_are_shown_and_spoil_nothing_else)
+{
+    pthread_barrier_t gate;
+    pthread_t thread;
+    struct job job = {.gate = &gate, .ns = 2};
+    pthread_barrier_init(&gate, NULL, 2);
+    script_start(0);
+    pthread_create(&thread, NULL, forget_ends, &job);
+    ITERATIONS (i, "sim", 3000) {
+        job.parent = steptrace_here();
+        job.start = 10 * i;
+        pthread_barrier_wait(&gate);
+        pthread_barrier_wait(&gate);
+    }
+    pthread_join(thread, NULL);
+    assert_number(loop_json("sim"), "steps/kernel/total_ns", 6000);
+    ck_assert_str_eq(problems_of(loop_json("sim")), "unclosed io x3000 @0");
+}
+
+TEST(siblings_from_several_threads_come_in_order_of_time)
+{
+    script_start(0);
+    script_step("set up", 10);
+    run_thread(work, &(struct job){.start = 10, .ns = 5});
+    ck_assert_str_eq(rows_of(loop_json("program")), "0:program 1:set up 1:kernel 2:inner");
+}
+
+static pthread_mutex_t hosts_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void take_hosts_lock(void)
+{
+    pthread_mutex_lock(&hosts_lock);
+}
+
+static void release_hosts_lock(void)
+{
+    pthread_mutex_unlock(&hosts_lock);
+}
+
+static void *iterate_under_lock(void *done)
+{
+    while (!atomic_load((atomic_bool *)done)) {
+        take_hosts_lock();
+        iterate(&(int){20});
+        release_hosts_lock();
+        sched_yield();
+    }
+    return NULL;
+}
+
+static void record_afresh(void)
+{
+    iterate(&(int){3});
+    _exit(json_number(loop_json("sim"), "iterations") != 3);
+}
+
+TEST(a_fork_waits_for_no_thread_that_the_hosts_own_handlers_wait_for)
+{
+    atomic_bool done = false;
+    pthread_t thread;
+    pthread_atfork(take_hosts_lock, release_hosts_lock, release_hosts_lock);
+    script_start(0);
+    pthread_create(&thread, NULL, iterate_under_lock, &done);
+    for (int child = 0; child < 20; child++)
+        run_to_exit(record_afresh);
+    done = true;
+    pthread_join(thread, NULL);
 }
