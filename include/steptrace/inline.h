@@ -89,12 +89,15 @@ STEPTRACE_INLINE_ uint64_t steptrace_counter_(void)
     return ticks;
 }
 
+/* Likely, so that the append is the straight path. Switched off, one taken jump is all there is. */
+#define STEPTRACE_ON_(level) STEPTRACE_LIKELY_(STEPTRACE_LOAD_(steptrace_level_v1) >= (level))
+
 /* The release store lets a reporting thread read every record below the cursor. */
 #define STEPTRACE_PUBLISH_(buffer, end) __atomic_store_n(&(buffer)->cursor, end, __ATOMIC_RELEASE)
 
 STEPTRACE_INLINE_ void steptrace_event_(int level, int op, uint32_t *site, const char *name)
 {
-    if (STEPTRACE_LOAD_(steptrace_level_v1) >= level) {
+    if (STEPTRACE_ON_(level)) {
         struct steptrace_buffer_v1 *buffer = steptrace_thread_v1;
         struct steptrace_record_v1 *record = buffer->cursor;
         uint32_t code = STEPTRACE_LOAD_(*site);
@@ -110,7 +113,7 @@ STEPTRACE_INLINE_ void steptrace_event_(int level, int op, uint32_t *site, const
 
 STEPTRACE_INLINE_ void steptrace_next_(uint32_t *sites, const char *ending, const char *beginning)
 {
-    if (STEPTRACE_LOAD_(steptrace_level_v1) >= 1) {
+    if (STEPTRACE_ON_(1)) {
         struct steptrace_buffer_v1 *buffer = steptrace_thread_v1;
         struct steptrace_record_v1 *record = buffer->cursor;
         uint32_t end = STEPTRACE_LOAD_(sites[0]), begin = STEPTRACE_LOAD_(sites[1]);
@@ -127,7 +130,7 @@ STEPTRACE_INLINE_ void steptrace_next_(uint32_t *sites, const char *ending, cons
 
 STEPTRACE_INLINE_ void steptrace_value_(int op, uint32_t *site, const char *name, double x)
 {
-    if (STEPTRACE_LOAD_(steptrace_level_v1) >= 0) {
+    if (STEPTRACE_ON_(0)) {
         struct steptrace_buffer_v1 *buffer = steptrace_thread_v1;
         struct steptrace_record_v1 *record = buffer->cursor;
         uint32_t code = STEPTRACE_LOAD_(*site);
@@ -156,15 +159,15 @@ STEPTRACE_INLINE_ void steptrace_leave_step_(const struct steptrace_scope_ *scop
 
 STEPTRACE_INLINE_ void steptrace_leave_iteration_(const struct steptrace_scope_ *scope)
 {
-    if (STEPTRACE_LOAD_(steptrace_level_v1) >= 0)
+    if (STEPTRACE_ON_(0))
         steptrace_iteration_end_v1(scope->site, scope->name);
 }
 
-#define STEPTRACE_ITERATION_(function, loop)          \
-    do {                                              \
-        static uint32_t steptrace_site_;              \
-        if (STEPTRACE_LOAD_(steptrace_level_v1) >= 0) \
-            function(&steptrace_site_, loop);         \
+#define STEPTRACE_ITERATION_(function, loop)  \
+    do {                                      \
+        static uint32_t steptrace_site_;      \
+        if (STEPTRACE_ON_(0))                 \
+            function(&steptrace_site_, loop); \
     } while (0)
 #define STEPTRACE_ITERATION_BEGIN_(loop) STEPTRACE_ITERATION_(steptrace_iteration_begin_v1, loop)
 #define STEPTRACE_ITERATION_END_(loop) STEPTRACE_ITERATION_(steptrace_iteration_end_v1, loop)
