@@ -137,10 +137,10 @@ static bool make_room(struct st_shape *shape, size_t length)
     shape->arguments = calloc(length, sizeof *shape->arguments);
     shape->entries = calloc(length, sizeof *shape->entries);
     shape->found = calloc(length, sizeof *shape->found);
-    if (shape->steps && shape->rows && shape->calls && shape->arguments && shape->entries &&
-        shape->found)
-        shape->capacity = length;
-    return shape->capacity > 0;
+    bool had_memory = shape->steps && shape->rows && shape->calls && shape->arguments &&
+                      shape->entries && shape->found;
+    shape->capacity = had_memory ? length : 0;
+    return had_memory;
 }
 
 bool st_shape_learn(struct st_shape *shape, struct st_lane *lane, const st_record *records,
