@@ -19,3 +19,10 @@ bool st_array_grow(void *items_address, size_t *capacity, size_t needed, size_t 
     *capacity = grown;
     return true;
 }
+
+void *st_array_on_lines(size_t count, size_t size)
+{
+    size_t bytes = (count * size + ST_CACHE_LINE - 1) / ST_CACHE_LINE * ST_CACHE_LINE;
+    void *lines = aligned_alloc(ST_CACHE_LINE, bytes);
+    return lines ? memset(lines, 0, bytes) : NULL;
+}

@@ -15,4 +15,9 @@
 
 bool st_array_grow(void *items_address, size_t *capacity, size_t needed, size_t size);
 
+enum { ST_CACHE_LINE = 64 };
+
+/* Like calloc, but it starts on a cache line, so that no vector is split over two. */
+void *st_array_on_lines(size_t count, size_t size);
+
 #endif

@@ -12,8 +12,6 @@
 /* Figures are kept for the open window and for the run. */
 enum st_scope { ST_SCOPE_WINDOW, ST_SCOPE_RUN, ST_SCOPES };
 
-enum { ST_CACHE_LINE = 64 };
-
 struct st_account_row {
     uint32_t parent, name, depth;
     enum st_kind kind;

@@ -6,13 +6,6 @@
 /* Learning costs a few iterations' processing, so a shape must first show that it lasts. */
 enum { FREE_ATTEMPTS = 2, STREAK_TO_LEARN = 4 };
 
-static void *lines_for(size_t count, size_t size)
-{
-    size_t bytes = (count * size + ST_CACHE_LINE - 1) / ST_CACHE_LINE * ST_CACHE_LINE;
-    void *lines = aligned_alloc(ST_CACHE_LINE, bytes);
-    return lines ? memset(lines, 0, bytes) : NULL;
-}
-
 static void free_columns(struct st_batch *batch)
 {
     free(batch->columns.stamps);
@@ -30,12 +23,13 @@ static bool make_columns(struct st_batch *batch)
     size_t slots = shape->call_count + shape->row_count;
     free_columns(batch);
     columns->stride = (shape->length + ST_VECTOR_WIDTH - 1) / ST_VECTOR_WIDTH * ST_VECTOR_WIDTH;
-    columns->stamps = lines_for(ST_COLUMNS * columns->stride, sizeof *columns->stamps);
-    columns->offsets_ns = lines_for(columns->stride, sizeof *columns->offsets_ns);
-    columns->rows = lines_for(shape->row_count, sizeof *columns->rows);
-    columns->buckets = lines_for(slots, sizeof *columns->buckets);
-    columns->histograms = lines_for(slots, sizeof *columns->histograms);
-    batch->arguments = lines_for(ST_COLUMNS * shape->argument_count + 1, sizeof *batch->arguments);
+    columns->stamps = st_array_on_lines(ST_COLUMNS * columns->stride, sizeof *columns->stamps);
+    columns->offsets_ns = st_array_on_lines(columns->stride, sizeof *columns->offsets_ns);
+    columns->rows = st_array_on_lines(shape->row_count, sizeof *columns->rows);
+    columns->buckets = st_array_on_lines(slots, sizeof *columns->buckets);
+    columns->histograms = st_array_on_lines(slots, sizeof *columns->histograms);
+    batch->arguments =
+        st_array_on_lines(ST_COLUMNS * shape->argument_count + 1, sizeof *batch->arguments);
     return columns->stamps && columns->offsets_ns && columns->rows && columns->buckets &&
            columns->histograms && batch->arguments &&
            ST_RESERVE(batch->log.entries, batch->log.capacity, shape->entry_count);

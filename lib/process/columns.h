@@ -6,7 +6,7 @@
 #include "process/shape.h"
 
 enum {
-    ST_COLUMNS = 16,
+    ST_COLUMNS = 32,
     ST_VECTOR_WIDTH = 8,
     /* Below this a duration is exact as a float, which gives its bucket, and sums fit 32 bits. A
      * longer iteration, of over 16 ms, has nothing to gain. */

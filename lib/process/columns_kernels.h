@@ -17,7 +17,10 @@ typedef float float_lanes __attribute__((vector_size(32)));
 #define LESSER(a, b) ((lanes)_mm256_min_epu32((__m256i)(a), (__m256i)(b)))
 #define GREATER(a, b) ((lanes)_mm256_max_epu32((__m256i)(a), (__m256i)(b)))
 #define LOW_PRODUCT(a, b) ((wide_lanes)_mm256_mul_epu32((__m256i)(a), (__m256i)(b)))
+/* GCC would load each of them twice, and loads are what limits the loop. */
+#define IN_REGISTERS(a, b, c, d) __asm__("" : "+x"(a), "+x"(b), "+x"(c), "+x"(d))
 #else
+#define IN_REGISTERS(a, b, c, d) (void)0
 #define IS_LESS(a, b) ((unsigned_lanes)(a) < (unsigned_lanes)(b))
 #define LESSER(a, b) ((b) ^ (((a) ^ (b)) & IS_LESS(a, b)))
 #define GREATER(a, b) ((a) ^ (((a) ^ (b)) & IS_LESS(a, b)))
@@ -43,6 +46,7 @@ static KERNEL bool capture(const struct st_shape *shape, const st_record *record
                          *next = (const wide_lanes *)&records[at + 1];
         const wide_lanes *step = (const wide_lanes *)&steps[at];
         wide_lanes a = here[0], b = here[1], c = here[2], d = here[3];
+        IN_REGISTERS(a, b, c, d);
         faults |= ((next[0] - a - step[0]) | (next[1] - b - step[1])) |
                   ((next[2] - c - step[2]) | (next[3] - d - step[3]));
 
@@ -212,7 +216,7 @@ HELPER void measure_row(const struct st_shape *shape, struct st_columns *columns
  * each wait for the last. */
 HELPER void count_buckets(const struct st_columns *columns, size_t slots)
 {
-    enum { AT_ONCE = 4 };
+    enum { AT_ONCE = 2 };
     const struct st_column_set *buckets = columns->buckets;
     uint64_t *const *histograms = columns->histograms;
     size_t column = 0, count = columns->count;

@@ -1,5 +1,6 @@
 /* Reads records in order: keeps the time, and deals with the common ones. */
 #include "process/batch.h"
+#include "process/fold_plain.h"
 #include "process/frames.h"
 #include "process/guard.h"
 #include "process/nesting.h"
@@ -247,9 +248,11 @@ static void fold_records(struct st_processor *processor, st_record *records, con
 {
     struct st_guard guard;
     st_guard_enter(&guard, processor->ledger);
-    do
+    do {
         records = fold_record(processor, records, &guard);
-    while (records < end && !fold_whole_iteration(processor, records, end));
+        if (records < end && processor->ledger->rules.kernels)
+            records += st_fold_plain(processor, records, end);
+    } while (records < end && !fold_whole_iteration(processor, records, end));
     st_guard_leave(&guard);
 }
 

@@ -77,15 +77,17 @@ ST_HOT uint32_t st_frame_object(const struct st_frame *parent, uint32_t object)
 ST_HOT void st_frame_log(const struct st_frame *frame, enum st_trace_op op, uint64_t ns,
                          uint8_t flags)
 {
-    st_log_append(&frame->lane->sheet.log,
-                  &(struct st_log_entry){
-                      .ns = ns,
-                      .name = frame->name,
-                      .object = frame->object,
-                      .thread = frame->lane->thread,
-                      .row = frame->row,
-                      .op = op,
-                      .flags = flags | (frame->role == ST_FRAME_LOOP_CALL ? ST_LOG_LOOP : 0)});
+    /* In place: copying an entry that has just been put together stalls the CPU. */
+    struct st_log_entry *entry = st_log_extend(&frame->lane->sheet.log);
+    if (entry)
+        *entry = (struct st_log_entry){
+            .ns = ns,
+            .name = frame->name,
+            .object = frame->object,
+            .thread = frame->lane->thread,
+            .row = frame->row,
+            .op = op,
+            .flags = flags | (frame->role == ST_FRAME_LOOP_CALL ? ST_LOG_LOOP : 0)};
 }
 
 /* Iterations that follow each other are one span in the implicit loop's trace, which would
@@ -107,7 +109,7 @@ ST_HOT void st_frame_start(struct st_processor *processor, struct st_frame *fram
     frame->start_ns = processor->now_ns;
     frame->start_cpu_ns = processor->cpu_ns;
     frame->has_cpu = processor->ledger->rules.cpu_time;
-    frame->children_ns = frame->launch = frame->excess = 0;
+    frame->children_ns = frame->launch = frame->excess = frame->plain_end = 0;
     frame->announced = false;
     if (processor->observer && frame->row != ST_NONE && frame->role != ST_FRAME_LOOP_CALL)
         processor->observer->opened(frame);

@@ -16,7 +16,8 @@ enum { ST_MAX_ENTRIES = 131072, ST_MAX_SERIES = 4096 };
 struct st_rules {
     const struct st_names *names, *objects;
     struct st_clock *clock;
-    const struct st_column_kernels *kernels; /* NULL to fold every iteration record by record */
+    const struct st_column_kernels
+        *kernels; /* NULL turns all fast paths off, to test them against */
     uint64_t warmup;
     bool cpu_time;
     struct st_policy (*policy)(const char *loop);

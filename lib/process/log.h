@@ -30,14 +30,22 @@ struct st_log {
     size_t span_count, span_capacity;
 };
 
-/* After one drop all is dropped, so that what is kept has no holes. */
-static inline void st_log_append(struct st_log *log, const struct st_log_entry *entry)
+/* Room for one more entry, or NULL if it is dropped. After one drop all is dropped, so that what is
+ * kept has no holes. */
+static inline struct st_log_entry *st_log_extend(struct st_log *log)
 {
     if (!log->dropped && log->count < ST_TRACE_RECORDS &&
         ST_RESERVE(log->entries, log->capacity, log->count + 1))
-        log->entries[log->count++] = *entry;
-    else
-        log->dropped++;
+        return &log->entries[log->count++];
+    log->dropped++;
+    return NULL;
+}
+
+static inline void st_log_append(struct st_log *log, const struct st_log_entry *entry)
+{
+    struct st_log_entry *room = st_log_extend(log);
+    if (room)
+        *room = *entry;
 }
 
 static inline void st_log_clear(struct st_log *log)

@@ -13,8 +13,9 @@ struct st_frame {
     struct st_lane *lane;
     uint64_t iteration;
     uint64_t start_ns, start_cpu_ns, children_ns;
-    uint64_t launch; /* of its GPU work, or 0 */
-    uint64_t excess; /* steps open inside it that did not fit on the stack */
+    uint64_t launch;    /* of its GPU work, or 0 */
+    uint64_t excess;    /* steps open inside it that did not fit on the stack */
+    uint64_t plain_end; /* the code of an end that needs no more than st_fold_plain, or 0 */
     uint32_t name, object;
     uint32_t row; /* ST_NONE if it is not recorded, and only there to pair with its end */
     uint16_t depth;

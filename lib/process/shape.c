@@ -131,7 +131,7 @@ static bool make_room(struct st_shape *shape, size_t length)
     if (length <= shape->capacity)
         return true;
     st_shape_free(shape);
-    shape->steps = calloc(length, sizeof *shape->steps);
+    shape->steps = st_array_on_lines(length, sizeof *shape->steps);
     shape->rows = calloc(length, sizeof *shape->rows);
     shape->calls = calloc(length, sizeof *shape->calls);
     shape->arguments = calloc(length, sizeof *shape->arguments);

@@ -82,11 +82,18 @@ uint32_t st_names_number(struct st_names *names, const char *text)
     return names->count < ST_MAX_NAMES ? add(names, &key) : ST_NAME_TABLE_FULL;
 }
 
-uint32_t st_names_find(const struct st_names *names, const char *text)
+uint32_t st_names_find(struct st_names *names, const char *text)
 {
+    _Atomic uint32_t *guess =
+        &names->by_address[st_hash_word((uintptr_t)text) % ST_COUNT(names->by_address)];
+    uint32_t number = atomic_load_explicit(guess, memory_order_acquire);
+    if (number && strcmp(st_names_text(names, number), text) == 0)
+        return number;
     struct key key = key_of(text);
     size_t slot;
-    return probe(names, &key, &slot);
+    number = probe(names, &key, &slot);
+    atomic_store_explicit(guess, number, memory_order_release);
+    return number;
 }
 
 const char *st_names_text(const struct st_names *names, uint32_t number)

@@ -16,6 +16,7 @@ enum { ST_NAME_NULL, ST_NAME_TOO_LONG, ST_NAME_TABLE_FULL, ST_NAME_NO_MEMORY, ST
 struct st_names {
     struct st_lock lock;
     _Atomic uint32_t count;
+    _Atomic uint32_t by_address[4096]; /* what was last found there: a guess that saves hashing */
     _Atomic uint32_t slots[2 * ST_MAX_NAMES];
     _Atomic(struct st_name *) entries[ST_NAME_FIRST + ST_MAX_NAMES];
 };
@@ -24,7 +25,7 @@ struct st_names {
 uint32_t st_names_number(struct st_names *names, const char *text);
 
 /* ST_NAME_NULL if the name was never added. */
-uint32_t st_names_find(const struct st_names *names, const char *text);
+uint32_t st_names_find(struct st_names *names, const char *text);
 
 /* NULL for a number below ST_NAME_FIRST. */
 const char *st_names_text(const struct st_names *names, uint32_t number);

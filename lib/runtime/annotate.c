@@ -89,8 +89,11 @@ void steptrace_iteration_end(const char *loop)
 
 static void append_named(int level, enum st_op op, const char *name)
 {
-    if (st_level_is_on(level))
-        st_append(level, code_of(op, name), NULL);
+    if (!st_level_is_on(level))
+        return;
+    /* A known name goes the way of a macro. */
+    uint32_t site = (uint32_t)code_of(op, name);
+    steptrace_event_(level, op, &site, name);
 }
 
 void steptrace_begin(const char *step)

@@ -207,13 +207,16 @@ uint64_t steptrace_private_stamp(void)
 
 bool steptrace_private_backdate(const uint64_t *stamp)
 {
-    if (st_thread.recorder)
-        st_thread.recorder->backdated = NULL;
-    struct st_recorder *recorder = stamp ? st_thread_enter_folded() : NULL;
-    if (!recorder)
+    struct st_recorder *recorder = stamp ? st_thread_enter_folded() : st_thread.recorder;
+    if (!recorder || (!stamp && !recorder->backdated))
         return false;
-    if (*stamp >= recorder->processor.latest_stamp)
-        recorder->backdated = stamp;
+    /* The stamp must be let go even if recording has been switched off meanwhile. */
+    if (!stamp) {
+        st_thread.inside = true;
+        st_lock(&recorder->lock);
+    }
+    recorder->backdated = stamp && *stamp >= recorder->processor.latest_stamp ? stamp : NULL;
+    st_recorder_update_limit(recorder);
     st_thread_leave_folded(recorder);
     return recorder->backdated != NULL;
 }

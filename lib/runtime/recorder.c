@@ -15,14 +15,15 @@ void st_recorder_update_limit(struct st_recorder *recorder)
 {
     unsigned obstacles =
         st_mode() & ST_MODE_OUT_OF_LINE & ~(recorder->in_iteration ? ST_MODE_TIMED : 0);
-    st_record *limit = recorder->records + (obstacles ? 0 : ST_BUFFER_RECORDS);
+    st_record *limit =
+        recorder->records + (obstacles || recorder->backdated ? 0 : ST_BUFFER_RECORDS);
     __atomic_store_n(&recorder->buffer.limit, limit, __ATOMIC_RELAXED);
 }
 
 struct st_recorder *st_recorder_create(void)
 {
-    /* Not calloc: most threads touch only the start of their buffer. */
-    struct st_recorder *recorder = malloc(sizeof *recorder);
+    /* The records are not cleared: most threads touch only the start of their buffer. */
+    struct st_recorder *recorder = aligned_alloc(ST_CACHE_LINE, sizeof *recorder);
     if (!recorder || !st_runtime.has_exit_key ||
         pthread_setspecific(st_runtime.exit_key, recorder) != 0) {
         free(recorder);

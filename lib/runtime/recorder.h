@@ -22,7 +22,7 @@ struct st_recorder {
     st_record *folded;
     struct st_recorder *next, **link;
     struct st_processor processor;
-    _Alignas(16) st_record records[ST_BUFFER_RECORDS + ST_BUFFER_SLACK];
+    _Alignas(ST_CACHE_LINE) st_record records[ST_BUFFER_RECORDS + ST_BUFFER_SLACK];
 };
 
 /* For the holder of the registry's lock. */
