@@ -63,6 +63,17 @@ static uint64_t built_in_now(void)
     return st_runtime.clock.kind == ST_CLOCK_CALLER ? 0 : st_clock_read(&st_runtime.clock);
 }
 
+/* A clock read is itself a good part of a short fold, so after the first few only a sample is
+ * timed. The period is prime, or it would keep step with batches and with programs' own periods. */
+static void count_processing(struct st_recorder *recorder, uint64_t start)
+{
+    enum { ALL_TIMED = 4096, PERIOD = 13 };
+    uint64_t weight = ++recorder->folds <= ALL_TIMED ? 1 : recorder->folds % PERIOD ? 0 : PERIOD;
+    uint64_t finish = weight ? built_in_now() : 0;
+    if (finish > start)
+        recorder->processor.processing_ticks += weight * (finish - start);
+}
+
 void st_recorder_fold(struct st_recorder *recorder)
 {
     st_record *end = __atomic_load_n(&recorder->buffer.cursor, __ATOMIC_ACQUIRE);
@@ -75,8 +86,7 @@ void st_recorder_fold(struct st_recorder *recorder)
     uint64_t start = just_stamped ? end[-1].stamp : built_in_now();
     st_processor_fold(&recorder->processor, recorder->folded, end, start);
     recorder->folded = end;
-    uint64_t finish = built_in_now();
-    recorder->processor.processing_ticks += finish > start ? finish - start : 0;
+    count_processing(recorder, start);
     errno = host_errno;
 }
 

@@ -20,6 +20,7 @@ struct st_recorder {
     uint64_t unended_begin;    /* the latest iteration's, until any iteration ends */
     const uint64_t *backdated; /* a stamp to use in place of the clock, or NULL */
     st_record *folded;
+    uint64_t folds;
     struct st_recorder *next, **link;
     struct st_processor processor;
     _Alignas(ST_CACHE_LINE) st_record records[ST_BUFFER_RECORDS + ST_BUFFER_SLACK];
