@@ -6,40 +6,7 @@
 #include <stdlib.h>
 #include <steptrace.h>
 
-#include "solve.h"
-
-enum { DEFAULT_ITERATIONS = 2000, POUR_EVERY = 20, CHECKPOINT_EVERY = 200, BLAST_AT = 1500 };
-
-static const double dt = 1.0 / 120;
-
-struct simulation {
-    struct world world;
-    struct pairs contacts;
-    double energy;
-    FILE *checkpoint;
-};
-
-/* False if the checkpoint could not be written. */
-static bool advance(struct simulation *sim, int iteration)
-{
-    STEPTRACE_ITERATION_SCOPE("settle");
-
-    if (iteration % POUR_EVERY == 0 && sim->world.count < MAX_PARTICLES)
-        world_pour(&sim->world);
-    if (iteration == BLAST_AT)
-        world_blast(&sim->world);
-    STEPTRACE_SET("particles", sim->world.count);
-
-    world_predict(&sim->world, dt);
-    collide(&sim->world, &sim->contacts);
-    solve(&sim->world, &sim->contacts);
-    sim->energy = world_commit(&sim->world, dt);
-    STEPTRACE_SET("energy", sim->energy);
-
-    if ((iteration + 1) % CHECKPOINT_EVERY == 0)
-        return world_save(&sim->world, sim->checkpoint);
-    return true;
-}
+#include "simulation.h"
 
 /* The number of iterations, or 0 after printing the usage. */
 static int parse_arguments(int argc, char **argv)
@@ -73,7 +40,7 @@ int main(int argc, char **argv)
     sim.checkpoint = tmpfile();
     bool saved = sim.checkpoint != NULL;
     for (int i = 0; saved && i < iterations; i++)
-        saved = advance(&sim, i);
+        saved = simulation_advance(&sim, i);
     if (!saved) {
         perror("settle: cannot write the checkpoint");
         return 1;
