@@ -77,7 +77,8 @@ size_t st_fold_plain(struct st_processor *processor, const st_record *records, c
                  now_ns = base_ns + st_ticks_to_ns(record->stamp - base_stamp, rate);
         uint32_t name = st_code_name(code), row = top->row;
         enum st_trace_op op = ST_TRACE_END;
-        if (code == top->plain_end) {
+        if (code == top->plain_end || (code == ST_OP_POP && top->plain_end)) {
+            name = top->name;
             struct st_cell *cell = &lane->sheet.cells[row];
             uint64_t ns = now_ns - top->start_ns;
             if (!cell->listed)
