@@ -14,6 +14,7 @@ struct tally {
     struct st_candidate candidate;
     double total_ns, group_ns;
     bool stands_alone; /* somewhere it is more than a part of a range that runs just as often */
+    bool has_children;
     size_t order;
 };
 
@@ -58,7 +59,8 @@ static bool count_rows(struct census *census, const steptrace_profile *profile)
             steptrace_profile_row(profile, loop, (size_t)figure(profile, row, "parent"));
         double calls = figure(profile, row, "calls");
         tally->candidate.calls += (uint64_t)calls;
-        tally->candidate.encloses |= next && figure(profile, next, "parent") == (double)i;
+        tally->candidate.encloses = st_connect_encloses(name);
+        tally->has_children |= next && figure(profile, next, "parent") == (double)i;
         tally->total_ns += figure(profile, row, "total_ns");
         tally->stands_alone |= calls == 1 || calls != figure(profile, parent, "calls");
     }
@@ -92,10 +94,12 @@ static bool weigh_groups(struct census *census)
 }
 
 /* Within a group, a range around most of the work leads. The rest keep the program's order, so
- * that the iteration begins where the time step does. */
+ * that the iteration begins where the time step does. What a start/end range encloses has rows
+ * beside it, so the group has that time twice. */
 static bool leads(const struct tally *tally)
 {
-    return tally->candidate.encloses && 2 * tally->total_ns > tally->group_ns;
+    double twice_ns = tally->has_children ? 0 : tally->total_ns;
+    return tally->candidate.encloses && 2 * tally->total_ns > tally->group_ns - twice_ns;
 }
 
 static int likeliest_first(const void *left, const void *right)
@@ -107,6 +111,8 @@ static int likeliest_first(const void *left, const void *right)
         return a->candidate.calls < b->candidate.calls ? -1 : 1;
     if (leads(a) != leads(b))
         return leads(a) ? -1 : 1;
+    if (leads(a) && a->total_ns != b->total_ns) /* the longer may be around the other */
+        return a->total_ns > b->total_ns ? -1 : 1;
     return (a->order > b->order) - (a->order < b->order);
 }
 

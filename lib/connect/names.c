@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
@@ -14,6 +13,7 @@ enum { MAX_NAMES = 65536, MAX_LENGTH = 65536, MAX_BYTES = 64 << 20, SLOTS = 2 * 
 
 struct entry {
     _Atomic(const char *) as_kernel; /* NULL until it has been a kernel's label */
+    atomic_bool encloses;
     uint64_t hash;
     char text[];
 };
@@ -32,6 +32,7 @@ static struct entry *new_entry(const char *text, size_t length, uint64_t hash)
     errno = host_errno;
     if (entry) {
         atomic_init(&entry->as_kernel, NULL);
+        atomic_init(&entry->encloses, false);
         entry->hash = hash;
         memcpy(entry->text, text, length + 1);
     }
@@ -72,6 +73,22 @@ const char *st_connect_find_name(const char *text)
 {
     const struct entry *entry = look_up(text, false);
     return entry ? entry->text : NULL;
+}
+
+static struct entry *entry_of(const char *name)
+{
+    return (struct entry *)(name - offsetof(struct entry, text));
+}
+
+bool st_connect_encloses(const char *name)
+{
+    return entry_of(name)->encloses;
+}
+
+void st_connect_note_enclosing(const char *name)
+{
+    if (!st_connect_encloses(name)) /* threads share the entry, so it is written once */
+        entry_of(name)->encloses = true;
 }
 
 const char *st_connect_kernel_name(const char *label)

@@ -3,6 +3,7 @@
 #ifndef ST_CONNECT_NAMES_H
 #define ST_CONNECT_NAMES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* These give NULL for NULL, past the limits and without memory. The core counts a step of that
@@ -15,5 +16,9 @@ const char *st_connect_kernel_name(const char *label);
 
 /* The copy, if there is one already. */
 const char *st_connect_find_name(const char *text);
+
+/* Whether a range of this name has enclosed anything. Both take a copy from above, not NULL. */
+void st_connect_note_enclosing(const char *name);
+bool st_connect_encloses(const char *name);
 
 #endif

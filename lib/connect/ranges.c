@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "connect/names.h"
 #include "connect/request.h"
 #include "runtime/private.h"
 
@@ -38,6 +39,8 @@ struct thread {
     enum form iteration; /* of the one that is open */
     int depth;
     uint64_t too_deep; /* ranges open beyond the frames */
+
+    const char *just_begun; /* the last event's name, if it began a range that can enclose */
 
     /* An occurrence of the loop's name that waits for the next event to show its form. */
     bool has_undecided;
@@ -240,25 +243,38 @@ static void decide(struct thread *thread, enum form form)
     steptrace_private_backdate(NULL);
 }
 
+/* The event after a range's begin tells its form: another begin is inside it. */
+static void see_event(struct thread *thread, enum form form_of_last)
+{
+    if (thread->just_begun && form_of_last == FORM_ENCLOSES)
+        st_connect_note_enclosing(thread->just_begun);
+    thread->just_begun = NULL;
+    decide(thread, form_of_last);
+}
+
+static bool can_enclose(const struct st_range *range)
+{
+    return range->shape == ST_SHAPE_REGION || range->shape == ST_SHAPE_SPAN;
+}
+
 /* False where the loop's name is an ordinary step or mark: inside itself, as in a recursion or in a
  * program that annotates through both APIs, and on a kernel or mark named after the time step. */
 static bool occur(struct thread *thread, const struct st_range *range)
 {
-    bool can_enclose = range->shape == ST_SHAPE_REGION || range->shape == ST_SHAPE_SPAN;
     enum form form = known_form;
     int open = iteration_frame(thread);
     if (open >= 0 && thread->frames[open].is_span && range->shape == ST_SHAPE_SPAN)
         end_frame(thread, open); /* the last one overlaps this one, or ended on another thread */
-    else if (is_inside(thread, range->name) || (form == FORM_ENCLOSES && !can_enclose))
+    else if (is_inside(thread, range->name) || (form == FORM_ENCLOSES && !can_enclose(range)))
         return false;
 
     st_request_iteration_began();
-    if (form == FORM_NONE && can_enclose) {
+    if (form == FORM_NONE && can_enclose(range)) {
         thread->has_undecided = true;
         thread->undecided = *range;
         thread->undecided_stamp = steptrace_private_stamp();
     } else {
-        begin_iteration(thread, range, can_enclose ? form : FORM_RECURS);
+        begin_iteration(thread, range, can_enclose(range) ? form : FORM_RECURS);
     }
     return true;
 }
@@ -267,13 +283,15 @@ int st_range_begin(const struct st_range *range)
 {
     struct thread *thread = this_thread();
     if (thread)
-        decide(thread, FORM_ENCLOSES);
+        see_event(thread, FORM_ENCLOSES);
     if (!thread || thread->too_deep || thread->depth == MAX_FRAMES) {
         if (thread && (range->shape == ST_SHAPE_REGION || range->shape == ST_SHAPE_KERNEL))
             thread->too_deep++;
         steptrace_mark(NULL); /* which the report shows as a limit */
         return -1;
     }
+    if (can_enclose(range))
+        thread->just_begun = range->name;
     int level = next_level(thread, range->stack);
     if (!range->name || range->name != st_request_loop() || !occur(thread, range))
         record(thread, range);
@@ -285,7 +303,7 @@ int st_range_end(const void *stack)
     struct thread *thread = this_thread();
     if (!thread)
         return -1;
-    decide(thread, FORM_RECURS);
+    see_event(thread, FORM_RECURS);
     if (thread->too_deep) {
         thread->too_deep--;
         return -1;
@@ -305,7 +323,7 @@ bool st_range_end_span(const void *stack)
     struct thread *thread = this_thread();
     if (!thread)
         return false;
-    decide(thread, FORM_RECURS);
+    see_event(thread, FORM_RECURS);
     int at = innermost(thread, stack);
     if (at >= 0)
         end_frame(thread, at);

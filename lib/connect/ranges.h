@@ -1,6 +1,7 @@
 /* Turns a thread's ranges into steps and iterations, whichever API they came through.
  *
- * Names and objects must be NULL, literals or from connect/names.h. Everything here keeps errno. */
+ * Names must be NULL or from connect/names.h, and objects may also be literals. Everything here
+ * keeps errno. */
 #ifndef ST_CONNECT_RANGES_H
 #define ST_CONNECT_RANGES_H
 

@@ -49,6 +49,53 @@ TEST(with_no_such_range_the_kernels_that_come_once_a_step_are)
     assert_candidates("kick 20, force 20, drift 20, neighbours 2, halo 40");
 }
 
+TEST(a_start_end_range_around_the_work_is_suggested_first)
+{
+    drive_start(NULL);
+    uint32_t step;
+    kokkosp_create_profile_section("step", &step);
+    for (int i = 0; i < 10; i++) {
+        kokkosp_start_profile_section(step);
+        drive_kernel("kick", 1);
+        drive_kernel("force", 10);
+        drive_kernel("drift", 1);
+        kokkosp_stop_profile_section(step);
+        drive_kernel("log", 1);
+    }
+    assert_candidates("step 10, kick 10, force 10");
+}
+
+TEST(of_two_start_end_ranges_the_outer_is_suggested_first)
+{
+    drive_start(NULL);
+    uint32_t step, solve;
+    kokkosp_create_profile_section("step", &step);
+    kokkosp_create_profile_section("solve", &solve);
+    for (int i = 0; i < 10; i++) {
+        kokkosp_start_profile_section(step);
+        kokkosp_start_profile_section(solve);
+        drive_kernel("sweep", 5);
+        drive_kernel("sweep", 5);
+        kokkosp_stop_profile_section(solve);
+        drive_kernel("log", 1);
+        kokkosp_stop_profile_section(step);
+    }
+    assert_candidates("step 10, solve 10, log 10, sweep 20");
+}
+
+TEST(a_copy_does_not_lead_because_of_the_kernel_inside_it)
+{
+    drive_start(NULL);
+    struct st_kokkos_space host = {"Host"};
+    for (int i = 0; i < 10; i++) {
+        drive_kernel("kick", 1);
+        kokkosp_begin_deep_copy(host, "f", NULL, host, "Scalar", NULL, 8);
+        drive_kernel("fill", 10);
+        kokkosp_end_deep_copy();
+    }
+    assert_candidates("kick 10, deep_copy Scalar to f 10");
+}
+
 TEST(the_programs_own_steps_are_not_suggested)
 {
     drive_start(NULL);
