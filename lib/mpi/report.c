@@ -92,10 +92,12 @@ static steptrace_profile *reduce(MPI_Comm comm, struct st_error *failure)
 
 static void report(MPI_Comm comm, struct place in_job, struct st_error *failure)
 {
-    bool whole_job = place_in(comm).size >= in_job.size;
+    /* Groups cannot know of each other. Only one is led by the job's first rank, so it may have the
+     * names as they were configured, and the others add their rank. */
+    bool plain_names = place_in(comm).size >= in_job.size || in_job.rank == 0;
     steptrace_profile *merged = reduce(comm, failure);
     if (merged)
-        st_mpi_check_core(failure, steptrace_private_write_merged(merged, whole_job) == 0);
+        st_mpi_check_core(failure, steptrace_private_write_merged(merged, plain_names) == 0);
     steptrace_profile_free(merged);
     st_mpi_agree(failure, in_job.rank, comm);
 }

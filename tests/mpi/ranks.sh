@@ -94,10 +94,11 @@ expect_text 'explain names the slow rank' why.txt 'rank 2.* compute'
 
 run 5 table,run.json tests/mpi/job groups
 expect_files 'a file for each group, and for a rank in none' \
-    'run.rank0.json run.rank1.json run.rank4.json'
+    'run.json run.rank1.json run.rank4.json'
 expect_json 'a group keeps world ranks' run.rank1.json \
     "loop(\"loop\") | row(\"compute\") | $spread" '[3,1000000,1,4000000,2]'
-expect_json 'a group of one' run.rank0.json 'loop("loop") | row("compute").ranks.count' 1
+expect_json 'the group of rank 0, here alone, has the plain name' run.json \
+    'loop("loop") | row("compute").ranks.count' 1
 expect_tables 2
 
 run 4 run.json tests/mpi/job off
