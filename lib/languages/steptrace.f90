@@ -28,7 +28,7 @@ module steptrace
   ! Names are copied to the stack. One byte past the library's limit is enough for it to report.
   integer, parameter :: longest = 65537
   integer, parameter :: extended = max(real64, selected_real_kind(18))
-  integer, parameter :: quadruple = max(real64, real128)
+  integer, parameter :: quadruple = max(real64, real128), int128 = max(int64, selected_int_kind(38))
 
   abstract interface
     function steptrace_clock(arg) bind(c)
@@ -376,9 +376,7 @@ contains
     text = from_c(c_version())
   end function
 
-  ! Conversions
-
-  ! trim(name)//c_null_char would allocate, for every record.
+  ! Conversions. trim(name)//c_null_char would allocate, for every record.
   recursive subroutine terminate(name, copy)
     character(*), intent(in) :: name
     character(*), intent(out) :: copy
@@ -440,6 +438,8 @@ contains
       ! Each on its own, because a compiler may have no such kind apart from the others.
       select type (x); type is (real(extended)); as_double = real(x, c_double); end select
       select type (x); type is (real(quadruple)); as_double = real(x, c_double); end select
+      select type (x); type is (integer(int128)); as_double = real(x, c_double); end select
+      select type (x); type is (logical(c_bool)); as_double = merge(1, 0, x); end select
     end select
   end function
 

@@ -33,7 +33,7 @@ check 'a name past the limit is reported' \
     '[(loop("loop") | rows[4:] | map(.[0] | length)), (problems | map(.[0]))]' '[[65536],["limit"]]'
 
 run kinds
-check 'every kind of number' 'loop("loop") | value("x") | [.samples, .total]' '[1,1099511627808.75]'
+check 'every kind of number' 'loop("loop") | value("x") | [.samples, .total]' '[1,1099511627841.75]'
 check 'what is no number is not finite' 'loop("loop") | value("no number").non_finite' 1
 
 run counts

@@ -96,6 +96,8 @@ contains
     call steptrace_add('x', real(8, selected_real_kind(18)))
     call steptrace_add('x', 16.0_real128)
     call steptrace_add('x', .true.)
+    call steptrace_add('x', int(32, selected_int_kind(38)))
+    call steptrace_add('x', logical(.true., c_bool))
     call steptrace_set('no number', (1.0, 2.0))
   end subroutine
 
