@@ -85,6 +85,7 @@ struct st_account {
     uint32_t appearances;
 
     uint64_t ended;
+    uint64_t after_abandoned; /* one more than the latest iteration that never ended, or 0 */
     struct {
         uint64_t warmup_iterations, unfinished;
         st_wide warmup_ns;

@@ -48,40 +48,52 @@ static void add_to_history(struct st_account *account, struct st_gpu_track *trac
     sum->ns += ns;
 }
 
-static struct st_log *find_log(struct st_account *account, uint64_t iteration)
+static struct st_log *kept_log(struct st_account *account, uint64_t iteration)
 {
-    struct st_meeting *meeting = st_account_meeting(account, iteration);
-    if (meeting)
-        return &meeting->sheet.log;
     for (size_t i = 0; i < account->slowest_count; i++)
         if (account->slowest[i]->iteration == iteration)
             return &account->slowest[i]->log;
     return account->last && account->last->iteration == iteration ? &account->last->log : NULL;
 }
 
-uint32_t st_gpu_credit(struct st_account *account, const struct st_place *place,
+static void count_result(struct st_account *account, uint64_t iteration,
+                         const struct st_gpu_span *span)
+{
+    struct st_account_row *row = &account->rows[span->row];
+    if (!span->counted || !row->gpu || !row->gpu->pending)
+        return;
+    row->gpu->pending--;
+    if (iteration + 1 == account->after_abandoned)
+        return;
+    if (span->gpu.state == ST_GPU_UNMEASURED) {
+        row->window.gpu.unmeasured[span->gpu.reason]++;
+        return;
+    }
+    st_ledger_check(account->ledger,
+                    st_distribution_add(&row->window.gpu.call, span->gpu.duration_ns));
+    if (row->gpu->history)
+        add_to_history(account, row->gpu, iteration, span->gpu.duration_ns);
+}
+
+uint32_t st_gpu_credit(struct st_account *account, uint64_t iteration,
                        const struct st_gpu_span *span)
 {
     st_lock(&account->lock);
-    struct st_log *log = find_log(account, place->iteration);
-    if (log)
-        st_log_add_span(log, span);
-
-    struct st_account_row *row = &account->rows[place->row];
-    if (place->counted && row->gpu && row->gpu->pending) {
-        row->gpu->pending--;
-        if (span->gpu.state == ST_GPU_UNMEASURED) {
-            row->window.gpu.unmeasured[span->gpu.reason]++;
-        } else {
-            st_ledger_check(account->ledger,
-                            st_distribution_add(&row->window.gpu.call, span->gpu.duration_ns));
-            if (row->gpu->history)
-                add_to_history(account, row->gpu, place->iteration, span->gpu.duration_ns);
-        }
-    }
-    uint32_t name = row->name;
+    struct st_meeting *meeting = st_account_meeting(account, iteration);
+    struct st_log *log = meeting ? &meeting->sheet.log : kept_log(account, iteration);
+    bool kept = log && st_log_add_span(log, span);
+    /* An open iteration's results wait for its end, as its calls do. */
+    if (!kept || !meeting || st_account_is_implicit(account))
+        count_result(account, iteration, span);
+    uint32_t name = account->rows[span->row].name;
     st_unlock(&account->lock);
     return name;
+}
+
+void st_gpu_close_meeting(struct st_account *account, const struct st_meeting *meeting)
+{
+    for (size_t i = 0; i < meeting->sheet.log.span_count; i++)
+        count_result(account, meeting->iteration, &meeting->sheet.log.spans[i]);
 }
 
 static int by_iteration(const void *left, const void *right)

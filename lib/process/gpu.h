@@ -21,8 +21,11 @@ struct st_gpu_track {
 bool st_gpu_launch(struct st_account *account, const struct st_place *place);
 
 /* Returns the row's name. */
-uint32_t st_gpu_credit(struct st_account *account, const struct st_place *place,
+uint32_t st_gpu_credit(struct st_account *account, uint64_t iteration,
                        const struct st_gpu_span *span);
+
+/* Counts the results that came while the iteration was open. The caller holds the lock. */
+void st_gpu_close_meeting(struct st_account *account, const struct st_meeting *meeting);
 
 /* A copy of the history, with the sums that may still grow. NULL without memory. */
 struct st_series *st_gpu_history(const struct st_gpu_track *track,

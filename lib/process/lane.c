@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "process/batch.h"
+#include "process/gpu.h"
 
 enum { FEWEST_CALLS = 8, MOST_CALLS = 2048, CALLS_A_ROW = 8 };
 
@@ -68,6 +69,7 @@ static bool close_meeting(struct st_lane *lane)
     *link = lane->meeting.next;
     lane->account->ledger->open_meetings--;
     lane->meeting_open = false;
+    st_gpu_close_meeting(lane->account, &lane->meeting);
     return st_sheet_absorb(&lane->sheet, &lane->meeting.sheet);
 }
 
@@ -125,6 +127,7 @@ void st_lane_abandon_iteration(struct st_lane *lane)
 {
     struct st_account *account = lane->account;
     st_lock(&account->lock);
+    account->after_abandoned = lane->iteration + 1;
     close_meeting(lane);
     for (int scope = 0; scope < ST_SCOPES; scope++)
         account->in[scope].unfinished++;

@@ -2,11 +2,13 @@
 
 #include <stdlib.h>
 
-void st_log_add_span(struct st_log *log, const struct st_gpu_span *span)
+bool st_log_add_span(struct st_log *log, const struct st_gpu_span *span)
 {
-    if (log->span_count < ST_TRACE_RECORDS &&
-        ST_RESERVE(log->spans, log->span_capacity, log->span_count + 1))
-        log->spans[log->span_count++] = *span;
+    if (log->span_count == ST_TRACE_RECORDS ||
+        !ST_RESERVE(log->spans, log->span_capacity, log->span_count + 1))
+        return false;
+    log->spans[log->span_count++] = *span;
+    return true;
 }
 
 void st_log_move(struct st_log *into, struct st_log *from)

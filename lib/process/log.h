@@ -18,6 +18,8 @@ struct st_log_entry {
 
 struct st_gpu_span {
     uint64_t launch;
+    uint32_t row;
+    bool counted;
     struct st_trace_gpu gpu; /* its start counts from the begin on the host */
 };
 
@@ -54,7 +56,8 @@ static inline void st_log_clear(struct st_log *log)
     log->dropped = 0;
 }
 
-void st_log_add_span(struct st_log *log, const struct st_gpu_span *span);
+/* False if it is not kept. */
+bool st_log_add_span(struct st_log *log, const struct st_gpu_span *span);
 
 /* Appends all of `from`, and clears it. */
 void st_log_move(struct st_log *into, struct st_log *from);

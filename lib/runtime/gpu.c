@@ -57,6 +57,8 @@ void steptrace_private_gpu_report(const struct steptrace_private_launch *launch,
     int host_errno = errno;
     struct st_place place = st_place_unpack(launch->place);
     struct st_gpu_span span = {launch->serial,
+                               place.row,
+                               place.counted,
                                {.state = ST_GPU_UNMEASURED, .reason = result->reason}};
     if (result->measured)
         span.gpu = (struct st_trace_gpu){.state = ST_GPU_MEASURED,
@@ -71,7 +73,7 @@ void steptrace_private_gpu_report(const struct steptrace_private_launch *launch,
     st_lock(lock);
     struct st_account *account = st_ledger_find_place(&st_runtime.ledger, &place);
     if (account) {
-        uint32_t name = st_gpu_credit(account, &place, &span);
+        uint32_t name = st_gpu_credit(account, place.iteration, &span);
         st_echo_gpu(name, place.iteration, &span.gpu);
     }
     st_unlock(lock);

@@ -60,7 +60,7 @@ STEPTRACE_API bool steptrace_private_gpu_sync(void);
 STEPTRACE_API void steptrace_private_set_rank(int rank, int size);
 
 /* Writes a merge of ranks to the configured outputs. Unless it covers the whole job, files keep
- * this rank's number in their names, so that two groups never share one. */
+ * this rank's number in names that the launcher gave, so that two groups never share one. */
 STEPTRACE_API int steptrace_private_write_merged(const struct steptrace_profile *merged,
                                                  bool whole_job);
 

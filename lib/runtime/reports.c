@@ -174,6 +174,8 @@ static int write_merge(void *argument, struct st_error *error)
     if (!status) {
         copy->run.complete = true;
         report->run = report->window = copy;
+        /* All groups share a name that the launcher gave, but the program can give each its own. */
+        report->one_of_many &= st_settings_output_source(&st_runtime.settings) != ST_FROM_CODE;
         status = st_outputs_write(&st_runtime.settings.output, report, error);
     }
     st_profile_free(copy);

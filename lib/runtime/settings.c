@@ -107,6 +107,13 @@ void st_setting_release(const struct st_setting *setting, struct st_settings *se
         setting->release(field_of(setting, settings));
 }
 
+enum st_source st_settings_output_source(const struct st_settings *settings)
+{
+    struct st_error unused;
+    return settings
+        ->sources[st_setting_find("output", strlen("output"), &unused) - st_setting_table];
+}
+
 static const struct st_named_loop *find_loop(const struct st_loop_list *list, const char *name)
 {
     for (size_t i = list->count; i-- > 0;)

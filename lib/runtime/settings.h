@@ -72,6 +72,8 @@ void st_setting_release(const struct st_setting *setting, struct st_settings *se
 /* Sets the defaults, without allocating. */
 void st_settings_start(struct st_settings *settings);
 
+enum st_source st_settings_output_source(const struct st_settings *settings);
+
 struct st_policy st_settings_policy(const struct st_settings *settings, const char *loop);
 
 #endif

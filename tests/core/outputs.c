@@ -1,8 +1,10 @@
 #include <stdlib.h>
+#include <steptrace/profile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/core.h"
+#include "runtime/private.h"
 
 static void simulate(void)
 {
@@ -198,6 +200,26 @@ TEST(ranks_get_a_file_each_and_only_the_first_prints)
     ck_assert_str_eq(file_text("stderr"), "");
     ck_assert_ptr_nonnull(file_text("run.rank3.trace.json"));
     ck_assert_ptr_nonnull(file_text("r3-100%.json"));
+}
+
+static void report_for_a_group(void)
+{
+    simulate();
+    steptrace_configure("output", "named.json");
+    steptrace_profile *profile = steptrace_profile_snapshot();
+    steptrace_private_write_merged(profile, false);
+    steptrace_private_mark_reported(true);
+    steptrace_profile_free(profile);
+}
+
+TEST(a_group_of_ranks_adds_its_rank_only_to_a_name_from_the_launcher)
+{
+    enter_scratch_directory();
+    setenv("PMI_RANK", "3", 1);
+    run_with("shared.json", "", report_for_a_group);
+    run_with("", "", report_for_a_group);
+    ck_assert_ptr_nonnull(file_text("shared.rank3.json"));
+    ck_assert_ptr_nonnull(file_text("named.json"));
 }
 
 static void stop_in_mid_iteration(void)
