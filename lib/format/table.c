@@ -109,7 +109,7 @@ static bool print_loop(struct st_table *table, const struct st_loop *loop)
 
 static void print_overhead(FILE *out, const struct st_run *run)
 {
-    fputs("\nsteptrace's own overhead: ", out);
+    fputs("steptrace's own overhead: ", out);
     if (isfinite(run->overhead_ns)) {
         fprintf(out, "about %s", st_duration_text(run->overhead_ns, run->unit).text);
         if (run->elapsed_ns)
@@ -122,13 +122,19 @@ static void print_overhead(FILE *out, const struct st_run *run)
             run->window ? " so far" : "");
 }
 
-static bool print_top_finding(struct st_table *table, const struct steptrace_profile *profile)
+static bool print_footer(struct st_table *table, const struct steptrace_profile *profile)
 {
     const char *given = table->options->top_finding;
     char *found = NULL;
     if (!profile->run.window && !given && !st_top_finding(profile, &found))
         return false;
-    if (found || (given && *given)) {
+    bool has_finding = found || (given && *given);
+    /* A file need not say how many records its run had. */
+    if (profile->run.records || has_finding)
+        fputc('\n', table->out);
+    if (profile->run.records)
+        print_overhead(table->out, &profile->run);
+    if (has_finding) {
         fprintf(table->prose.file, "Top finding: %s", found ? found : given);
         st_table_paragraph(table, ST_STYLE_PLAIN);
     }
@@ -152,8 +158,7 @@ bool st_print_table(FILE *out, const struct steptrace_profile *profile,
     for (size_t i = 0; ok && i < profile->loop_count; i++)
         ok = print_loop(&table, profile->loops[i]);
     st_table_problems(&table, &profile->problems, false);
-    print_overhead(out, &profile->run);
-    ok = ok && print_top_finding(&table, profile);
+    ok = ok && print_footer(&table, profile);
 
     char *prose = st_memory_stream_close(&table.prose, NULL);
     ok = ok && prose;

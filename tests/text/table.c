@@ -5,13 +5,14 @@
 #include "format/findings.h"
 #include "text/fixture.h"
 
-/* Without the top finding, whose wording is tested with the other findings'. */
+/* Without the top finding, whose wording is tested with the other findings'. Where it is the
+ * whole footer, the blank line before it goes too. */
 static const char *table(void)
 {
     const char *text = print("table");
     char *finding = strstr(text, "Top finding: ");
     if (finding)
-        *finding = '\0';
+        finding[finding[-2] == '\n' ? -1 : 0] = '\0';
     return text;
 }
 
@@ -71,9 +72,7 @@ TEST(the_unit_applies_to_every_time)
         "step     calls           min          mean           max    stddev           p99      time      self       %\n"
         "day          1      01:02:03      01:02:03      01:02:03  00:00:00      01:02:03  01:02:03  01:02:00  100.0%\n"
         "  night      2  00:00:01.500  00:00:01.500  00:00:01.500  00:00:00  00:00:01.500  00:00:03  00:00:03    0.1%\n"
-        "  (unaccounted; children account for 00:00:03, 0.1%)                              01:02:00             99.9%\n"
-        "\n"
-        "steptrace's own overhead: 0 records.\n");
+        "  (unaccounted; children account for 00:00:03, 0.1%)                              01:02:00             99.9%\n");
 }
 
 TEST(a_window_says_which_it_is)
@@ -123,9 +122,7 @@ TEST(children_that_exceed_their_parent_get_a_warning)
         "    (unaccounted; children account for 6.00 ms, 150.0%)           0 ns             0.0%\n"
         "  copy          2  2.00 ms  2.00 ms  2.00 ms    0 ns  2.00 ms  2.00 ms  2.00 ms   20.0%\n"
         "  (unaccounted; children account for 6.00 ms, 60.0%)           4.00 ms            40.0%\n"
-        "Warning: the children of solve add up to 6.00 ms, more than its own 4.00 ms per iteration.\n"
-        "\n"
-        "steptrace's own overhead: 0 records.\n");
+        "Warning: the children of solve add up to 6.00 ms, more than its own 4.00 ms per iteration.\n");
 }
 
 TEST(workers_may_exceed_their_parent)
@@ -149,9 +146,7 @@ TEST(workers_may_exceed_their_parent)
         "step        threads  imbalance\n"
         "animate\n"
         "  assemble\n"
-        "    kernel        4       1.25\n"
-        "\n"
-        "steptrace's own overhead: 0 records.\n");
+        "    kernel        4       1.25\n");
 }
 
 TEST(a_loop_in_warm_up_shows_its_last_iteration)
@@ -183,9 +178,7 @@ TEST(a_loop_in_warm_up_shows_its_last_iteration)
         "    read             1  2.00 ms  2.00 ms  2.00 ms     0 ns  2.00 ms  2.00 ms  2.00 ms   20.0%\n"
         "    half (mark)      1\n"
         "  compile            1  1.00 ms  1.00 ms  1.00 ms     0 ns  1.00 ms  1.00 ms  1.00 ms   10.0%\n"
-        "  (unaccounted; children account for 7.00 ms, 70.0%)                 3.00 ms            30.0%\n"
-        "\n"
-        "steptrace's own overhead: 0 records.\n");
+        "  (unaccounted; children account for 7.00 ms, 70.0%)                 3.00 ms            30.0%\n");
 }
 
 TEST(unfinished_iterations_are_said_to_be_left_out)
@@ -195,9 +188,7 @@ TEST(unfinished_iterations_are_said_to_be_left_out)
                 "steptrace: whole run\n"
                 "\n"
                 "animate: no finished iteration\n"
-                "1 unfinished iteration is left out.\n"
-                "\n"
-                "steptrace's own overhead: 0 records.\n");
+                "1 unfinished iteration is left out.\n");
 }
 
 TEST(the_implicit_loop_shows_totals)
@@ -215,9 +206,7 @@ TEST(the_implicit_loop_shows_totals)
         "program               1   100 ms   100 ms   100 ms    0 ns   100 ms   100 ms  10.0 ms  100.0%\n"
         "  load                1  20.0 ms  20.0 ms  20.0 ms    0 ns  20.0 ms  20.0 ms  20.0 ms   20.0%\n"
         "  animate (loop)      7  10.0 ms  10.0 ms  10.0 ms    0 ns  10.0 ms  70.0 ms  70.0 ms   70.0%\n"
-        "  (unaccounted; children account for 90.0 ms, 90.0%)                 10.0 ms            10.0%\n"
-        "\n"
-        "steptrace's own overhead: 0 records.\n");
+        "  (unaccounted; children account for 90.0 ms, 90.0%)                 10.0 ms            10.0%\n");
 }
 
 TEST(problems_are_told_in_words)
@@ -237,9 +226,7 @@ TEST(problems_are_told_in_words)
         "  unclosed: io was left open, so steptrace ended it (once, in iteration 3)\n"
         "  unmatched_end: slove was ended while not open, which was ignored (12 times, first in iteration 0)\n"
         "  clock_backwards: the clock went back, so time stood still for a while (2 times, first in iteration 7)\n"
-        "  limit: records of vcycle were dropped because nesting passed 256 levels (9 times, first in iteration 1)\n"
-        "\n"
-        "steptrace's own overhead: 0 records.\n");
+        "  limit: records of vcycle were dropped because nesting passed 256 levels (9 times, first in iteration 1)\n");
 }
 
 TEST(problems_are_shown_without_any_loop)
@@ -252,9 +239,7 @@ TEST(problems_are_shown_without_any_loop)
         "steptrace: whole run\n"
         "\n"
         "Problems outside loops:\n"
-        "  limit: records were dropped because a name was NULL, or memory ran out (2 times)\n"
-        "\n"
-        "steptrace's own overhead: 0 records.\n");
+        "  limit: records were dropped because a name was NULL, or memory ran out (2 times)\n");
 }
 
 TEST(a_value_with_no_finite_sample_has_no_figures)
@@ -265,9 +250,7 @@ TEST(a_value_with_no_finite_sample_has_no_figures)
     assert_text(from(table(), "value"),
                 "value     samples  min  mean  max  stddev  per iteration\n"
                 "residual        0    -     -    -       -              0\n"
-                "Left out of residual: 2 NaN or infinite samples, first in iteration 7.\n"
-                "\n"
-                "steptrace's own overhead: 0 records.\n");
+                "Left out of residual: 2 NaN or infinite samples, first in iteration 7.\n");
 }
 
 TEST(only_the_whole_run_ends_with_the_top_finding)
@@ -280,6 +263,13 @@ TEST(only_the_whole_run_ends_with_the_top_finding)
     assert_text(from(print("table"), "Top finding"), wanted);
     profile()->run.window = 1;
     assert_lacks(print("table"), "Top finding");
+}
+
+TEST(a_profile_that_does_not_count_its_records_has_no_overhead_line)
+{
+    add_sample(add_loop("animate", 9, MS), "x", 1)->non_finite = 1;
+    assert_lacks(table(), "overhead");
+    assert_contains(print("table"), ".\n\nTop finding: ");
 }
 
 TEST(long_sentences_wrap_at_the_width_of_the_table)
@@ -310,9 +300,7 @@ TEST(gpu_time_stands_apart_and_is_never_a_false_zero)
         "    stencil         3  4.00 ms  4.00 ms  4.00 ms    0 ns  4.00 ms  4.00 ms  40.0%\n"
         "  graph             0        -        -        -       -        -        -      -\n"
         "No GPU time for solve/stencil: 1 call pending.\n"
-        "No GPU time for graph: 1 call unmeasured (no context yet), 3 calls unmeasured (a graph was being captured).\n"
-        "\n"
-        "steptrace's own overhead: 0 records.\n");
+        "No GPU time for graph: 1 call unmeasured (no context yet), 3 calls unmeasured (a graph was being captured).\n");
 }
 
 TEST(bytes_and_cpu_time_have_a_section)
@@ -324,9 +312,7 @@ TEST(bytes_and_cpu_time_have_a_section)
                 "        ------ CPU time -------  ----------- bytes -----------\n"
                 "step    per iteration  CPU/wall  per iteration  per call  GB/s\n"
                 "heat          35.0 ms      3.50\n"
-                "  save                                 6.00 MB   3.00 MB   1.5\n"
-                "\n"
-                "steptrace's own overhead: 0 records.\n");
+                "  save                                 6.00 MB   3.00 MB   1.5\n");
 }
 
 static void set_rank_totals(struct st_row *row, double fastest_ns, double slowest_ns)
@@ -359,9 +345,7 @@ TEST(merged_ranks_show_the_mean_rank_and_the_spread)
         "                     ------ total time on a rank ------\n"
         "across ranks  ranks      min     mean      max   stddev  fastest  slowest\n"
         "animate           2  50.0 ms  50.0 ms  50.0 ms     0 ns   rank 1   rank 2\n"
-        "  solve           2  10.0 ms  25.0 ms  40.0 ms  15.0 ms   rank 1   rank 2\n"
-        "\n"
-        "steptrace's own overhead: 0 records.\n");
+        "  solve           2  10.0 ms  25.0 ms  40.0 ms  15.0 ms   rank 1   rank 2\n");
 }
 
 TEST(a_deep_tree_of_long_names_keeps_within_the_width)
@@ -395,9 +379,7 @@ TEST(wide_characters_keep_the_columns_straight)
         "step     calls      min     mean      max  stddev      p99     time     self       %\n"
         "主循環       1  2.00 ms  2.00 ms  2.00 ms    0 ns  2.00 ms  2.00 ms  1.00 ms  100.0%\n"
         "  Größe      1  1.00 ms  1.00 ms  1.00 ms    0 ns  1.00 ms  1.00 ms  1.00 ms   50.0%\n"
-        "  (unaccounted; children account for 1.00 ms, 50.0%)        1.00 ms            50.0%\n"
-        "\n"
-        "steptrace's own overhead: 0 records.\n");
+        "  (unaccounted; children account for 1.00 ms, 50.0%)        1.00 ms            50.0%\n");
 }
 
 TEST(colour_is_only_there_if_asked_for)
