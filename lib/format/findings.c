@@ -28,6 +28,8 @@ static struct st_number roughly(double x)
 
 static struct st_number whole_percent(double fraction)
 {
+    if (fraction > 0 && fraction < 0.0001)
+        return (struct st_number){"under 0.01"};
     return st_decimal_text(100 * fraction, fabs(fraction) < 0.0095 ? 2 : 0);
 }
 

@@ -56,6 +56,18 @@ TEST(a_periodic_step_is_described_after_nothing_unusual)
                      "100 ms, 16% of the loop's time.\n");
 }
 
+static void log_briefly(uint64_t iteration)
+{
+    if (iteration % 50 == 0)
+        script_step("log", 1000);
+}
+
+TEST(a_tiny_share_is_not_rounded_to_nothing)
+{
+    scene_run((struct scene){.iterations = 400, .extra = log_briefly});
+    assert_contains(script_report("explain"), "takes 1.00 us, under 0.01% of the loop's time.\n");
+}
+
 static void save_regularly_and_at_the_end(uint64_t iteration)
 {
     if (iteration % 50 == 0 || iteration == 319)
