@@ -30,10 +30,17 @@ static size_t gather(struct st_analysis *analysis, const struct st_series *serie
     return count;
 }
 
-/* The outer medians lie half a block inside the run. Going on from one must not approach zero. */
-static double extend(double median, double step)
+/* The outer medians lie half a block inside the run. Going on from one must neither approach zero
+ * nor leave the range of the `count` points in `y`. */
+static double extend(double median, double step, const double *y, size_t count)
 {
-    return (median + step / 2) / median > 0.6 ? median + step / 2 : median;
+    double least = median, most = median;
+    for (size_t i = 0; i < count; i++) {
+        least = fmin(least, y[i]);
+        most = fmax(most, y[i]);
+    }
+    double end = fmin(fmax(median + step / 2, least), most);
+    return end / median > 0.6 ? end : median;
 }
 
 static struct course course_of(struct st_analysis *analysis, size_t count)
@@ -47,8 +54,8 @@ static struct course course_of(struct st_analysis *analysis, size_t count)
         steps[i] = i ? course.medians[i] - course.medians[i - 1] : 0;
     }
     double step = st_quantile(steps + 1, BLOCKS - 1, 0.5);
-    course.first = extend(course.medians[0], -step);
-    course.last = extend(course.medians[BLOCKS - 1], step);
+    course.first = extend(course.medians[0], -step, analysis->y, count);
+    course.last = extend(course.medians[BLOCKS - 1], step, analysis->y, count);
     return course;
 }
 

@@ -70,6 +70,18 @@ TEST(a_drift_reads_as_a_sentence)
                     "  - solve/cg grew 38% over the run, from 2.00 ms to 2.76 ms.\n");
 }
 
+static void grow_between_plateaus(uint64_t iteration)
+{
+    script_step("remesh", (uint64_t)(1e6 + 1e4 * fmin(fmax((double)iteration - 50, 0), 300)));
+}
+
+TEST(a_drift_quotes_no_time_beyond_those_measured)
+{
+    scene_run((struct scene){.iterations = 400, .extra = grow_between_plateaus});
+    assert_contains(script_report("explain"),
+                    "remesh grew 4.0-fold over the run, from 1.00 ms to 4.00 ms.\n");
+}
+
 TEST(a_lasting_jump_is_a_drift_and_no_spike)
 {
     for (uint64_t seed = 0; seed < SEEDS / 2; seed++) {
