@@ -57,6 +57,19 @@ static struct st_line fit_robustly(struct st_analysis *analysis, size_t *count)
     return line;
 }
 
+/* Takes out of y the trend that x does not account for, keeping its level at mid-run. */
+static void take_out_drift(struct st_analysis *analysis, size_t count)
+{
+    const double *t = analysis->t, *x = analysis->x;
+    double *y = analysis->y, *t_apart = analysis->work;
+    struct st_line t_by_x = st_fit_line(x, t, count);
+    for (size_t i = 0; i < count; i++)
+        t_apart[i] = t[i] - t_by_x.slope * x[i];
+    double drift = st_fit_line(t_apart, y, count).slope;
+    for (size_t i = 0; i < count; i++)
+        y[i] -= drift * (t[i] - analysis->points / 2.0);
+}
+
 /* Any two things that trend or wander fit each other. Only a cause also matches their changes over
  * a short lag, once their trends are taken out. A value that is all trend, such as the simulated
  * time, leaves nothing to match. */
@@ -88,11 +101,18 @@ static double value_stddev(const struct st_analysis *analysis, const struct st_v
 
 /* Returns the deviation of the fitted time, or 0 if the fit is not good. */
 static double fit(struct st_analysis *analysis, uint32_t row, const struct st_value *value,
-                  struct st_cost *cost)
+                  bool less_drift, struct st_cost *cost)
 {
     size_t all = gather(analysis, analysis->rows[row].steady, value->history), count = all;
     if (all < MIN_POINTS)
         return 0;
+    if (less_drift) {
+        /* With a free trend to help it, a value that wanders could mimic almost any course. */
+        if (st_fit_line(analysis->x, analysis->x + 1, count - 1).r2 > 0.5)
+            return 0;
+        count = trim(analysis, trim(analysis, count, analysis->y), analysis->x);
+        take_out_drift(analysis, count);
+    }
     struct st_line line = fit_robustly(analysis, &count);
     if (line.r2 < strong_r2 || count < all - all / 4)
         return 0;
@@ -112,7 +132,12 @@ static double examine(struct st_analysis *analysis, uint32_t row, struct st_find
     double best_swing_ns = 0;
     for (uint32_t i = 0; i < loop->value_count; i++) {
         struct st_cost cost = {0};
-        double swing_ns = loop->values[i].history ? fit(analysis, row, &loop->values[i], &cost) : 0;
+        if (!loop->values[i].history)
+            continue;
+        double swing_ns = fit(analysis, row, &loop->values[i], false, &cost);
+        /* Wide points average the value's swings away but not a drift, which then hides them. */
+        if (swing_ns == 0)
+            swing_ns = fit(analysis, row, &loop->values[i], true, &cost);
         if (swing_ns > 0 && cost.r2 > finding->cost.r2) {
             finding->value = i;
             finding->cost = cost;

@@ -1,4 +1,5 @@
 /* Costs, drift and slow phases. */
+#include "analyse/noise_source.h"
 #include "analyse/scene.h"
 
 static void assert_collide_cost(const cJSON *loop)
@@ -100,6 +101,26 @@ TEST(a_drift_names_the_value_that_explains_it)
         assert_string(loop, "drifts/0/value", "contacts");
         assert_contains(json_string(loop, "drifts/0/text"), ", as contacts went from ");
     }
+}
+
+static void refine_ever_more_slowly(uint64_t iteration)
+{
+    static uint64_t random;
+    double cells = round(100 + 600 * uniform(&random));
+    double ns = 200e3 + 30.0 * (double)iteration + 3000 * cells;
+    script_step("refine", (uint64_t)(ns * exp(0.03 * normal(&random))));
+    STEPTRACE_SET("cells", cells);
+}
+
+TEST(a_drift_does_not_hide_the_cost_of_the_same_step)
+{
+    const cJSON *loop =
+        scene_explain((struct scene){.iterations = 20000, .extra = refine_ever_more_slowly});
+    assert_string(loop, "costs/0/value", "cells");
+    assert_near(loop, "costs/0/ns_per_unit", 3000, 0.05);
+    assert_near(loop, "costs/0/base_ns", 500e3, 0.1);
+    assert_string(loop, "drifts/0/path/0", "refine");
+    ck_assert_msg(unusual_count(loop) == 2, "%s", script_report("explain"));
 }
 
 TEST(everything_is_found_in_one_run)
