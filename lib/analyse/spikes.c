@@ -98,13 +98,28 @@ static bool is_known(const struct st_findings *findings, const struct st_spike *
     return false;
 }
 
+/* A checkpoint in the same iteration must not raise the bar for the steps that always run. */
+static double yardstick_ns(const struct search *search, const struct st_spike *spike)
+{
+    const struct st_analysis *analysis = search->analysis;
+    uint32_t point = st_spike_point(analysis, spike);
+    if (point == ST_NONE || !spike->step_count || analysis->ranks > 1)
+        return spike->typical_ns;
+    for (uint32_t row = spike->steps[0].row; row; row = analysis->loop->rows[row].parent)
+        if (analysis->rows[row].routine)
+            return spike->typical_ns;
+    return spike->steps[0].excess_ns > ST_LEAST_EXCESS * search->typical_ns[point]
+               ? fmin(spike->typical_ns, search->typical_ns[point])
+               : spike->typical_ns;
+}
+
 /* False if the iteration proves not to be a spike. */
 static bool report(struct search *search, struct st_spike spike, double margin_ns)
 {
     struct st_analysis *analysis = search->analysis;
     st_blame_steps(analysis, &spike);
     double excess_ns = spike.duration_ns - spike.typical_ns;
-    if (!(excess_ns > fmax(margin_ns, ST_LEAST_EXCESS * spike.typical_ns)))
+    if (!(excess_ns > fmax(margin_ns, ST_LEAST_EXCESS * yardstick_ns(search, &spike))))
         return false;
     if (is_known(analysis->findings, &spike))
         return true;

@@ -50,6 +50,18 @@ TEST(a_spike_is_found_though_the_slowest_traces_are_all_checkpoints)
     }
 }
 
+TEST(a_spike_is_found_in_the_iteration_of_a_checkpoint)
+{
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        const cJSON *loop = scene_explain(
+            (struct scene){seed, scene_length(seed), .spike_at = 50, .checkpoint_every = 25});
+        assert_count(loop, "spikes", 1);
+        assert_string(loop, "spikes/0/steps/0/path/1", "cg");
+        assert_near(loop, "spikes/0/steps/0/excess_ns", 8.6e6, 0.15);
+        assert_string(loop, "spikes/0/values/0/name", "cg_iterations");
+    }
+}
+
 static void save_once_slowly(uint64_t iteration)
 {
     if (iteration % 20 == 0)
