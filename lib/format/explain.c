@@ -70,7 +70,8 @@ static bool print_findings(FILE *out, const struct steptrace_profile *profile,
     }
     print_rest(out, findings, counts);
     if (!loop->implicit && !loop->history.points && st_loop_iterations(loop))
-        fputs("  Costs, drift and periods need a history, which merged runs do not keep.\n", out);
+        fprintf(out, "  Costs, drift and periods need a history, which %s.\n",
+                profile->run.sources > 1 ? "merged runs do not keep" : "this profile lacks");
     return true;
 }
 

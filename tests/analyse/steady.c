@@ -1,5 +1,8 @@
 /* Runs in which there is nothing to find. */
+#include <stdlib.h>
+
 #include "analyse/scene.h"
+#include "format/printers.h"
 
 static void assert_quiet(struct scene scene)
 {
@@ -107,4 +110,19 @@ TEST(an_empty_run_has_nothing_unusual)
 {
     scene_start();
     assert_contains(script_report("explain"), "nothing unusual");
+}
+
+TEST(a_missing_history_is_put_down_to_a_merge_only_if_there_was_one)
+{
+    scene_run((struct scene){.iterations = 100});
+    struct steptrace_profile *profile = scene_profile();
+    profile->loops[0]->history.points = 0;
+    struct st_format format = {"explain", .print_body = st_print_explain};
+    for (profile->run.sources = 1; profile->run.sources <= 2; profile->run.sources++) {
+        char *text = st_format_render(&format, profile, &(struct st_print_options){0}, NULL);
+        assert_contains(text, profile->run.sources == 1 ? "which this profile lacks."
+                                                        : "which merged runs do not keep.");
+        free(text);
+    }
+    st_profile_free(profile);
 }
