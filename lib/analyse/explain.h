@@ -20,7 +20,8 @@ enum { ST_SPIKE_CAUSES = 3 };
 
 /* An iteration that took far longer than those around it. */
 struct st_spike {
-    /* It is one of the `span` iterations from `iteration` on: 1, unless only history shows it. */
+    /* It is one of the `span` iterations from `iteration` on: 1, unless even history cannot tell.
+     */
     uint64_t iteration, span;
     const struct st_trace *trace; /* or NULL */
     double duration_ns, typical_ns;

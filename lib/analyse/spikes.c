@@ -113,6 +113,22 @@ static double yardstick_ns(const struct search *search, const struct st_spike *s
                : spike->typical_ns;
 }
 
+/* The step that is to blame knows which of the point's iterations was its longest. */
+static void pinpoint(const struct st_analysis *analysis, struct st_spike *spike)
+{
+    uint32_t row = spike->step_count ? spike->steps[0].row : 0,
+             point = st_spike_point(analysis, spike);
+    const struct st_series *all = analysis->loop->rows[row].history,
+                           *steady = analysis->rows[row].steady;
+    if (spike->span == 1 || !all || !steady || point == ST_NONE)
+        return;
+    /* Its longest may be that of a checkpoint inside it. */
+    if (all->points[point].after_max && all->points[point].max == steady->points[point].max) {
+        spike->iteration = all->points[point].after_max - 1;
+        spike->span = 1;
+    }
+}
+
 /* False if the iteration proves not to be a spike. */
 static bool report(struct search *search, struct st_spike spike, double margin_ns)
 {
@@ -124,6 +140,7 @@ static bool report(struct search *search, struct st_spike spike, double margin_n
     if (is_known(analysis->findings, &spike))
         return true;
     st_blame_values(analysis, &spike);
+    pinpoint(analysis, &spike);
 
     /* One iteration is a small share of any long run. The root lifts it among other findings. */
     struct st_finding finding = {.kind = ST_FINDING_SPIKE,

@@ -52,9 +52,24 @@ static void add_figure(struct st_json *json, cJSON *column, uint64_t count, doub
     st_json_number(json, column, NULL, count ? figure : NAN);
 }
 
-static void add_series(struct st_json *json, const char *key, const struct st_series *series,
-                       uint32_t points)
+/* Counted from each point's first iteration, so at width 1 there is nothing to say. */
+static void add_places_of_maxima(struct st_json *json, cJSON *to, const struct st_series *series,
+                                 const struct st_history *history)
 {
+    bool known = false;
+    for (uint32_t i = 0; history->width > 1 && i < history->points; i++)
+        known |= series->points[i].after_max > 0;
+    cJSON *places = known ? st_json_array(json, to, "max_at") : NULL;
+    for (uint32_t i = 0; known && i < history->points; i++) {
+        uint64_t after_max = series->points[i].after_max;
+        add_figure(json, places, after_max, (double)((after_max - 1) % history->width));
+    }
+}
+
+static void add_series(struct st_json *json, const char *key, const struct st_series *series,
+                       const struct st_history *history)
+{
+    uint32_t points = history->points;
     if (!series || !points)
         return;
     cJSON *to = st_json_object(json, json->root, key);
@@ -68,6 +83,7 @@ static void add_series(struct st_json *json, const char *key, const struct st_se
     cJSON *sums = st_json_array(json, to, "sum");
     for (const struct st_point *point = series->points; point < end; point++)
         add_figure(json, sums, point->count, point->sum);
+    add_places_of_maxima(json, to, series, history);
     if (is_single(series, points))
         return;
 
@@ -97,8 +113,8 @@ void st_json_row_detail(struct st_json *json, const struct st_loop *loop, const 
     }
     if (row->ranks.total_ns.count)
         add_sum(json, exact, "rank_sum_squares", row->ranks.sum_squares);
-    add_series(json, "history", row->history, loop->history.points);
-    add_series(json, "gpu_history", row->gpu_history, loop->history.points);
+    add_series(json, "history", row->history, &loop->history);
+    add_series(json, "gpu_history", row->gpu_history, &loop->history);
 }
 
 void st_json_value_detail(struct st_json *json, const struct st_loop *loop,
@@ -110,7 +126,7 @@ void st_json_value_detail(struct st_json *json, const struct st_loop *loop,
         add_long_double(json, exact, "mean", value->samples.mean);
         add_long_double(json, exact, "squares", value->samples.squares);
     }
-    add_series(json, "history", value->history, loop->history.points);
+    add_series(json, "history", value->history, &loop->history);
 }
 
 static void add_trace_gpu(struct st_json *json, const struct st_trace_gpu *gpu)

@@ -55,6 +55,20 @@ static void load_points(const struct st_node *node, struct st_series *series, ui
     }
 }
 
+static void load_places_of_maxima(const struct st_node *node, struct st_series *series,
+                                  const struct st_history *history)
+{
+    for (uint32_t i = 0; history->width == 1 && i < history->points; i++)
+        series->points[i].after_max = series->points[i].count ? i + 1 : 0;
+    struct st_node places = load_column(node, "max_at", history->points);
+    ST_FOR_EACH (place, &places)
+        if (place.index < history->points && series->points[place.index].count &&
+            st_node_has(&place, NULL))
+            series->points[place.index].after_max =
+                place.index * history->width +
+                st_node_integer(&place, NULL, history->width - 1, 0) + 1;
+}
+
 static void load_occurrence(const struct st_node *node, struct st_series *series)
 {
     series->occurred = true;
@@ -83,5 +97,6 @@ struct st_series *st_load_series(const struct st_node *node, const char *key,
     if (st_node_has(&stated, "first_iteration"))
         load_occurrence(&stated, series);
     load_points(&stated, series, history->points, is_time);
+    load_places_of_maxima(&stated, series, history);
     return series;
 }

@@ -20,13 +20,18 @@ static void enter_history(struct st_account *account, const struct st_batch *bat
         if (!series)
             continue;
         if (first >> width_bits == point) {
+            /* The slowest is looked for only if it can matter. */
+            size_t slowest = 0;
+            while (row->max >= series->points[point].max && row->ns.of[slowest] != row->max)
+                slowest++;
             st_point_merge(&series->points[point],
-                           &(struct st_point){count, row->sum, row->min, row->max});
+                           &(struct st_point){count, row->sum, row->min, row->max,
+                                              batch->iterations[slowest] + 1});
         } else {
             for (size_t column = 0; column < count; column++) {
                 double ns = row->ns.of[column];
                 st_point_merge(&series->points[batch->iterations[column] >> width_bits],
-                               &(struct st_point){1, ns, ns, ns});
+                               &(struct st_point){1, ns, ns, ns, batch->iterations[column] + 1});
             }
         }
         st_series_note_iteration(series, first);

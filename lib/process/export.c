@@ -7,7 +7,7 @@
 
 const char *st_export_name(struct st_export *export, uint32_t name)
 {
-    if (!ST_RESERVE(export->names, export->name_capacity, name + 1))
+    if (!ST_RESERVE(export->names, export->name_capacity, (size_t)name + 1))
         return NULL;
     if (!export->names[name])
         export->names[name] =

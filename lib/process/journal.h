@@ -44,7 +44,7 @@ static inline void st_series_note_iteration(struct st_series *series, uint64_t i
 static inline void st_series_note(struct st_series *series, uint32_t point, uint64_t iteration,
                                   double x)
 {
-    st_point_merge(&series->points[point], &(struct st_point){1, x, x, x});
+    st_point_merge(&series->points[point], &(struct st_point){1, x, x, x, iteration + 1});
     st_series_note_iteration(series, iteration);
 }
 

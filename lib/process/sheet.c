@@ -14,7 +14,7 @@ bool st_sheet_make_room(struct st_sheet *sheet, uint32_t row)
 
 struct st_samples *st_sheet_samples(struct st_sheet *sheet, uint32_t value)
 {
-    if (!ST_RESERVE(sheet->samples, sheet->samples_capacity, value + 1))
+    if (!ST_RESERVE(sheet->samples, sheet->samples_capacity, (size_t)value + 1))
         return NULL;
     if (!st_samples_exist(&sheet->samples[value])) {
         if (!make_room(&sheet->values))

@@ -18,6 +18,7 @@ struct st_history {
 struct st_point {
     uint64_t count;
     double sum, min, max;
+    uint64_t after_max; /* one more than the first iteration that had `max`; 0 if unknown */
 };
 
 /* Allocated whole with calloc, and released with free. */
@@ -33,7 +34,11 @@ static inline void st_point_merge(struct st_point *into, const struct st_point *
     if (!from->count)
         return;
     into->min = into->count && into->min < from->min ? into->min : from->min;
-    into->max = into->count && into->max > from->max ? into->max : from->max;
+    if (!into->count || from->max > into->max ||
+        (from->max == into->max && from->after_max < into->after_max)) {
+        into->max = from->max;
+        into->after_max = from->after_max;
+    }
     into->sum += from->sum;
     into->count += from->count;
 }

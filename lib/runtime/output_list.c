@@ -169,10 +169,10 @@ char *st_output_path(const struct st_output *output, const struct st_identity *i
 
     /* Process ids repeat between hosts, so only the rank keeps ranks' files apart. */
     int rank = ST_MAX(identity->rank, 0);
-    const char *rank_place =
-        one_of_many && !has_field(output->pattern, 'r') ? extension_of(output) : NULL;
+    const char *rank_place = extension_of(output);
+    bool adds_rank = one_of_many && !has_field(output->pattern, 'r');
     for (const char *at = output->pattern;; at++) {
-        if (at == rank_place)
+        if (adds_rank && at == rank_place)
             fprintf(out, ".rank%d", rank);
         if (!*at)
             break;

@@ -169,8 +169,9 @@ static int write_merge(void *argument, struct st_error *error)
     if (!st_runtime.settings.enable.on && !report->run->run.records)
         return 0;
     struct steptrace_profile *copy = st_profile_new();
-    int status = copy ? st_profile_merge(copy, report->run, ST_MERGE_RANKS, error)
-                      : st_fail(error, ENOMEM, "no memory to write the report");
+    if (!copy)
+        return st_fail(error, ENOMEM, "no memory to write the report");
+    int status = st_profile_merge(copy, report->run, ST_MERGE_RANKS, error);
     if (!status) {
         copy->run.complete = true;
         report->run = report->window = copy;

@@ -43,10 +43,8 @@ TEST(a_spike_is_found_though_the_slowest_traces_are_all_checkpoints)
         const cJSON *loop =
             scene_explain((struct scene){seed, length, .spike_at = at, .checkpoint_every = 10});
         assert_cg_spike(loop, 0.15);
-        double first = json_number(loop, "spikes/0/iteration"),
-               span = json_number(loop, "spikes/0/span");
-        ck_assert(first <= at && at < first + span);
-        ck_assert(length > 512 || span == 1);
+        assert_number(loop, "spikes/0/iteration", at);
+        assert_number(loop, "spikes/0/span", 1);
     }
 }
 

@@ -33,7 +33,8 @@ static void fill_row(struct st_row *row, bool with_history, unsigned *seed)
                  st_distribution_add(&row->figures.iteration, ns),
              "no memory");
         if (row->history)
-            row->history->points[i] = (struct st_point){1, (double)ns, (double)ns, (double)ns};
+            row->history->points[i] =
+                (struct st_point){1, (double)ns, (double)ns, (double)ns, i + 1};
     }
 }
 
