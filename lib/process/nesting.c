@@ -232,17 +232,15 @@ void st_nesting_begin_under(struct st_processor *processor, uint64_t code, stept
 
 void st_processor_abandon_iterations(struct st_processor *processor)
 {
+    /* No call counts, but each gets an end in its trace, which may be one that is kept. */
     while (processor->open_iterations) {
-        const struct st_frame *top = st_processor_top(processor);
-        if (top->role == ST_FRAME_ITERATION) {
-            if (top->row != ST_NONE)
-                st_lane_abandon_iteration(top->lane);
-            processor->open_iterations--;
-            processor->frame_count--;
-            /* The trace around it must still nest. */
-            if (top[-1].row != ST_NONE)
-                st_frame_log(top - 1, ST_TRACE_END, processor->now_ns, ST_LOG_REPAIRED);
-        }
-        processor->frame_count--;
+        const struct st_frame *top = &processor->frames[--processor->frame_count];
+        processor->open_iterations -= top->role == ST_FRAME_LOOP_CALL;
+        if (top->row == ST_NONE)
+            continue;
+        if (top->role == ST_FRAME_ITERATION)
+            st_lane_abandon_iteration(top->lane);
+        else if (top->lane->iteration == top->iteration)
+            st_frame_log(top, ST_TRACE_END, processor->now_ns, ST_LOG_REPAIRED);
     }
 }

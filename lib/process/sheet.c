@@ -26,15 +26,14 @@ struct st_samples *st_sheet_samples(struct st_sheet *sheet, uint32_t value)
 
 bool st_sheet_add_values(struct st_sheet *into, const struct st_sheet *from)
 {
-    bool whole = true;
     for (size_t i = 0; i < from->values.count; i++) {
         uint32_t value = from->values.items[i];
         struct st_samples *samples = st_sheet_samples(into, value);
-        if (samples)
-            st_samples_continue(samples, &from->samples[value]);
-        whole &= samples != NULL;
+        if (!samples)
+            return false;
+        st_samples_continue(samples, &from->samples[value]);
     }
-    return whole;
+    return true;
 }
 
 /* The cell of `into` that takes the time of `from`, with the earlier of their starts. */

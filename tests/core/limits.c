@@ -29,6 +29,17 @@ TEST(a_loop_records_on_top_of_any_number_of_leaked_steps)
     assert_number(loop_json("sim"), "steps/solve/total_ns", 15);
 }
 
+TEST(a_trace_nests_within_the_limit_though_parents_start_anew)
+{
+    script_start(0);
+    for (int depth = 0; depth < 300; depth++)
+        steptrace_begin_under((steptrace_parent){0}, "task");
+    for (int depth = 0; depth < 300; depth++)
+        steptrace_pop();
+    assert_number(loop_json("program"), "steps/task/calls", 300);
+    assert_number(loop_json("program"), "traces/last/dropped", 2 * 44);
+}
+
 TEST(null_names_are_dropped_and_nesting_stays_right)
 {
     script_start(0);

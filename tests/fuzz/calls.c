@@ -72,6 +72,17 @@ static char *render(const char *format, const struct steptrace_profile *profile)
     return text;
 }
 
+static void require_same(const char *live, const char *loaded)
+{
+    size_t at = 0;
+    while (live[at] && live[at] == loaded[at])
+        at++;
+    size_t from = at - ST_MIN(at, 200);
+    if (live[at] != loaded[at])
+        fprintf(stderr, "live:\n%.300s\nloaded:\n%.300s\n", live + from, loaded + from);
+    require(live[at] == loaded[at]);
+}
+
 static void check_report(const char *format)
 {
     struct st_error error;
@@ -87,7 +98,8 @@ static void check_report(const char *format)
         fprintf(stderr, "%s\n", error.message);
     require(loaded != NULL);
     char *texts[] = {json, render("json", loaded), render(format, live), render(format, loaded)};
-    require(strcmp(texts[0], texts[1]) == 0 && strcmp(texts[2], texts[3]) == 0);
+    require_same(texts[0], texts[1]);
+    require_same(texts[2], texts[3]);
     for (size_t i = 0; i < ST_COUNT(texts); i++)
         free(texts[i]);
     st_profile_free(loaded);
