@@ -15,6 +15,7 @@ trap 'rm -rf "$work"' EXIT
 sample=$top_builddir/tests/json/sample
 "$sample" json run >"$work/run.json"
 "$sample" json run 1 >"$work/warm-up.json"
+"$sample" json run 520 >"$work/wide-history.json"
 "$sample" json runs >"$work/runs.json"
 "$sample" json ranks >"$work/ranks.json"
 "$sample" jsonl ranks >"$work/line.json"
