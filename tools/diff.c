@@ -112,11 +112,11 @@ static int compare(const struct request *request, const struct st_runs runs[ST_S
 {
     struct st_comparison comparison;
     struct st_print_options options = st_options_for(request->output);
-    struct st_memory_stream memory;
-    bool compared = st_compare(runs, &request->options, &comparison);
-    FILE *out = st_memory_stream_open(&memory);
-    bool printed = compared && out && st_print_diff(out, &comparison, format_of(request), &options);
-    int status = st_deliver(&memory, printed, request->output);
+    struct st_buffer report = {0};
+    if (!st_compare(runs, &request->options, &comparison) ||
+        !st_print_diff(&report, &comparison, format_of(request), &options))
+        report.failed = true;
+    int status = st_deliver(&report, request->output);
     if (status == ST_EXIT_OK && comparison.verdicts[ST_VERDICT_SLOWER])
         status = ST_EXIT_REGRESSION;
     st_comparison_free(&comparison);

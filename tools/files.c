@@ -53,13 +53,13 @@ struct st_print_options st_options_for(const char *path)
                                                !(terminal && strcmp(terminal, "dumb") == 0)};
 }
 
-int st_deliver(struct st_memory_stream *memory, bool printed, const char *path)
+int st_deliver(struct st_buffer *report, const char *path)
 {
     size_t size;
-    char *text = memory->file ? st_memory_stream_close(memory, &size) : NULL;
+    char *text = st_buffer_take(report, &size);
     struct st_error error;
     int status = ST_EXIT_OK;
-    if (!text || !printed)
+    if (!text)
         status = st_complain("no memory to print the report");
     else if (is_standard(path) && !st_write_all(STDOUT_FILENO, text, size))
         status = st_complain("cannot write to standard output: %s", strerror(errno));
@@ -72,9 +72,7 @@ int st_deliver(struct st_memory_stream *memory, bool printed, const char *path)
 int st_save(const struct st_format *format, const struct steptrace_profile *profile,
             const struct st_print_options *options, const char *path)
 {
-    struct st_memory_stream memory;
-    struct st_error error;
-    FILE *out = st_memory_stream_open(&memory);
-    return st_deliver(&memory, out && st_format_write(format, out, profile, options, &error) == 0,
-                      path);
+    struct st_buffer report = {0};
+    st_format_file(format, &report, profile, options);
+    return st_deliver(&report, path);
 }

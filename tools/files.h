@@ -3,7 +3,6 @@
 #ifndef ST_TOOLS_FILES_H
 #define ST_TOOLS_FILES_H
 
-#include "base/memory_stream.h"
 #include "format/format.h"
 
 /* For messages. */
@@ -18,9 +17,9 @@ struct steptrace_profile *st_load(const char *path);
 /* Colour is for a terminal alone. */
 struct st_print_options st_options_for(const char *path);
 
-/* Closes the stream, and writes its text unless `printed` is false, which means that memory ran
- * out. A failure leaves an existing file as it was. Returns the exit status. */
-int st_deliver(struct st_memory_stream *memory, bool printed, const char *path);
+/* Writes the text and frees it. A failure leaves an existing file as it was. Returns the exit
+ * status. */
+int st_deliver(struct st_buffer *report, const char *path);
 
 /* The same for a whole report. */
 int st_save(const struct st_format *format, const struct steptrace_profile *profile,

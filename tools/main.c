@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -29,9 +30,11 @@ int st_complain(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    fputs("steptrace: ", stderr);
-    st_text_write(stderr, message);
-    fputc('\n', stderr);
+    struct st_buffer shown = {0};
+    st_text_write(&shown, message);
+    char *text = st_buffer_take(&shown, NULL);
+    fprintf(stderr, "steptrace: %s\n", text ? text : strerror(ENOMEM));
+    free(text);
     return ST_EXIT_ERROR;
 }
 

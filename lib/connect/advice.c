@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/memory_stream.h"
+#include "base/buffer.h"
 #include "base/neutral.h"
 #include "connect/candidates.h"
 #include "format/text.h"
@@ -12,14 +12,11 @@
 /* The name is given whole, since the user may have to type it. */
 static void say(const char *before, const char *name, const char *after)
 {
-    struct st_memory_stream memory;
-    FILE *out = st_memory_stream_open(&memory);
-    if (!out)
-        return;
-    fprintf(out, "%s\"", before);
-    st_text_write(out, name);
-    fprintf(out, "\"%s", after);
-    char *message = st_memory_stream_close(&memory, NULL);
+    struct st_buffer out = {0};
+    st_putf(&out, "%s\"", before);
+    st_text_write(&out, name);
+    st_putf(&out, "\"%s", after);
+    char *message = st_buffer_take(&out, NULL);
     if (message)
         steptrace_private_warn(message);
     free(message);

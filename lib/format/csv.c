@@ -16,58 +16,59 @@ const char st_csv_header[] =
 
 /* A spreadsheet takes a cell that starts with an apostrophe as text. A name that itself starts with
  * one gets another, so that a reader can always take the first off. */
-static void open_text(FILE *out, const char *text)
+static void open_text(struct st_buffer *out, const char *text)
 {
     char first = text[strspn(text, " ")];
-    fputs(first && strchr("=+-@'", first) ? "\"'" : "\"", out);
+    st_put(out, first && strchr("=+-@'", first) ? "\"'" : "\"");
 }
 
-static void write_name(FILE *out, const char *name, bool in_path)
+static void write_name(struct st_buffer *out, const char *name, bool in_path)
 {
     for (size_t taken; *name; name += taken) {
         if (*name == '"' || (in_path && (*name == '/' || *name == '\\')))
-            fputc(*name == '"' ? '"' : '\\', out);
+            st_put_char(out, *name == '"' ? '"' : '\\');
         taken = st_text_write_character(out, name);
     }
 }
 
-static void write_text(FILE *out, const char *text)
+static void write_text(struct st_buffer *out, const char *text)
 {
     open_text(out, text);
     write_name(out, text, false);
-    fputc('"', out);
+    st_put_char(out, '"');
 }
 
 /* `line` has the rows from the root down to the one at `depth`. */
-static void write_path(FILE *out, const struct st_loop *loop, const uint32_t *line, uint32_t depth)
+static void write_path(struct st_buffer *out, const struct st_loop *loop, const uint32_t *line,
+                       uint32_t depth)
 {
     open_text(out, loop->name);
     for (uint32_t i = 0; i <= depth; i++) {
-        fputs(i ? "/" : "", out);
+        st_put(out, i ? "/" : "");
         write_name(out, loop->rows[line[i]].name, true);
     }
-    fputc('"', out);
+    st_put_char(out, '"');
 }
 
-static void write_quotient(FILE *out, bool known, st_wide total, uint64_t count)
+static void write_quotient(struct st_buffer *out, bool known, st_wide total, uint64_t count)
 {
-    fprintf(out, ",%s", known && count ? st_quotient_text(total, count).text : "");
+    st_putf(out, ",%s", known && count ? st_quotient_text(total, count).text : "");
 }
 
-static void write_ratio(FILE *out, double ratio)
+static void write_ratio(struct st_buffer *out, double ratio)
 {
-    fputc(',', out);
+    st_put_char(out, ',');
     if (isfinite(ratio))
-        fprintf(out, "%.6g", ratio);
+        st_putf(out, "%.6g", ratio);
 }
 
-static void write_figures(FILE *out, const struct st_loop *loop, const struct st_row *row,
-                          const struct st_gpu_total *gpu)
+static void write_figures(struct st_buffer *out, const struct st_loop *loop,
+                          const struct st_row *row, const struct st_gpu_total *gpu)
 {
     const struct st_figures *figures = &row->figures;
     uint64_t iterations = st_iteration_divisor(loop), calls = figures->call.count;
     bool on_gpu = gpu->measured || gpu->pending || gpu->unmeasured;
-    fprintf(out, ",%s,%u,%" PRIu64 ",%" PRIu64 ",%.15g", st_kind_names[row->kind], row->depth,
+    st_putf(out, ",%s,%u,%" PRIu64 ",%" PRIu64 ",%.15g", st_kind_names[row->kind], row->depth,
             st_loop_iterations(loop), calls, (double)calls / iterations);
     write_quotient(out, gpu->measured, gpu->ns, iterations);
     write_quotient(out, figures->has_cpu, figures->cpu_ns, iterations);
@@ -81,16 +82,17 @@ static void write_figures(FILE *out, const struct st_loop *loop, const struct st
     write_quotient(out, on_gpu, gpu->unmeasured, 1);
 }
 
-static void write_origin(FILE *out, const struct st_run *run, const struct st_loop *loop)
+static void write_origin(struct st_buffer *out, const struct st_run *run,
+                         const struct st_loop *loop)
 {
     write_text(out, run->id ? run->id : "");
-    fprintf(out, ",%" PRIu64 ",%s,", run->window,
+    st_putf(out, ",%" PRIu64 ",%s,", run->window,
             run->rank < 0 ? "" : st_integer_text(run->rank).text);
     write_text(out, loop->name);
-    fprintf(out, ",%d,", loop->implicit);
+    st_putf(out, ",%d,", loop->implicit);
 }
 
-static bool print_loop(FILE *out, const struct st_run *run, const struct st_loop *loop)
+static bool print_loop(struct st_buffer *out, const struct st_run *run, const struct st_loop *loop)
 {
     struct st_gpu_total *gpu = st_gpu_totals(loop);
     uint32_t *line = calloc(loop->row_count, sizeof *line);
@@ -100,17 +102,17 @@ static bool print_loop(FILE *out, const struct st_run *run, const struct st_loop
         line[row->depth] = i;
         write_origin(out, run, loop);
         write_path(out, loop, line, row->depth);
-        fputc(',', out);
+        st_put_char(out, ',');
         write_text(out, row->name);
         write_figures(out, loop, row, &gpu[i]);
-        fputc('\n', out);
+        st_put_char(out, '\n');
     }
     free(gpu);
     free(line);
     return ok;
 }
 
-bool st_print_csv(FILE *out, const struct steptrace_profile *profile,
+bool st_print_csv(struct st_buffer *out, const struct steptrace_profile *profile,
                   const struct st_print_options *options)
 {
     (void)options;

@@ -1,10 +1,11 @@
 #include "format/diff.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "base/memory_stream.h"
+#include "base/buffer.h"
 #include "format/grid.h"
 #include "format/number.h"
 #include "format/path.h"
@@ -16,7 +17,7 @@ const char *const st_verdict_names[ST_VERDICTS] = {"slower", "faster", "unsure",
 enum { NAME_WIDTH = 48, DEEPEST_INDENT = 12, REGRESSIONS_LISTED = 20 };
 
 struct printer {
-    FILE *out;
+    struct st_buffer *out;
     const struct st_comparison *comparison;
     const struct st_print_options *options;
     bool markdown;
@@ -84,28 +85,25 @@ static bool print_loop(struct printer *printer, const struct st_change *first,
         add_row(printer, &grid, change);
     bool ok = printer->markdown ? st_grid_print_markdown(&grid, printer->out)
                                 : st_grid_print(&grid, printer->out, printer->options);
-    fputc('\n', printer->out);
+    st_put_char(printer->out, '\n');
     return ok;
 }
 
 static bool print_regression(struct printer *printer, const struct st_change *change)
 {
-    struct st_memory_stream memory;
-    FILE *line = st_memory_stream_open(&memory);
-    if (!line)
-        return false;
-    st_path_write(line, change->loop, 0, &printer->labels);
+    struct st_buffer line = {0};
+    st_path_write(&line, change->loop, 0, &printer->labels);
     if (change->row) {
-        fputs(": ", line);
-        st_path_write(line, change->loop, change->row, &printer->labels);
+        st_put(&line, ": ");
+        st_path_write(&line, change->loop, change->row, &printer->labels);
     }
-    fputs(suffix(change), line);
-    char *path = st_memory_stream_close(&memory, NULL);
+    st_put(&line, suffix(change));
+    char *path = st_buffer_take(&line, NULL);
     if (!path)
         return false;
-    fputs(printer->markdown ? "- In " : "  in ", printer->out);
+    st_put(printer->out, printer->markdown ? "- In " : "  in ");
     (printer->markdown ? st_text_write_markdown : st_text_write)(printer->out, path);
-    fprintf(printer->out, ", %s, from %s to %s\n", signed_percent(change->change).text,
+    st_putf(printer->out, ", %s, from %s to %s\n", signed_percent(change->change).text,
             duration(printer, change->ns[ST_OLD]).text, duration(printer, change->ns[ST_NEW]).text);
     free(path);
     return true;
@@ -119,25 +117,25 @@ static void print_headline(const struct printer *printer)
         comparison->verdicts[ST_VERDICT_ADDED] + comparison->verdicts[ST_VERDICT_REMOVED];
     enum st_style style = slower ? ST_STYLE_BAD : ST_STYLE_BOLD;
     const char *bold = printer->markdown ? "**" : "";
-    FILE *out = printer->out;
+    struct st_buffer *out = printer->out;
 
     st_style_begin(out, style, printer->options);
     if (slower)
-        fprintf(out, "%s%zu regression%s%s", bold, slower, slower == 1 ? "" : "s", bold);
+        st_putf(out, "%s%zu regression%s%s", bold, slower, slower == 1 ? "" : "s", bold);
     else if (comparison->count > one_sided)
-        fprintf(out, "%sNo regression%s", bold, bold);
+        st_putf(out, "%sNo regression%s", bold, bold);
     else
-        fprintf(out, "%sThe runs have no step in common to compare%s", bold, bold);
+        st_putf(out, "%sThe runs have no step in common to compare%s", bold, bold);
     st_style_end(out, style, printer->options);
-    fprintf(out, " (threshold %s%%", st_scalar_text(100 * comparison->options.threshold).text);
+    st_putf(out, " (threshold %s%%", st_scalar_text(100 * comparison->options.threshold).text);
     if (comparison->runs[ST_OLD] + comparison->runs[ST_NEW] > 2)
-        fprintf(out, "; %zu old and %zu new runs", comparison->runs[ST_OLD],
+        st_putf(out, "; %zu old and %zu new runs", comparison->runs[ST_OLD],
                 comparison->runs[ST_NEW]);
     for (enum st_verdict verdict = ST_VERDICT_FASTER; verdict < ST_VERDICTS; verdict++)
         if (comparison->verdicts[verdict] && verdict != ST_VERDICT_SAME &&
             verdict != ST_VERDICT_TINY)
-            fprintf(out, "; %zu %s", comparison->verdicts[verdict], st_verdict_names[verdict]);
-    fputs(slower ? "):\n" : ").\n", out);
+            st_putf(out, "; %zu %s", comparison->verdicts[verdict], st_verdict_names[verdict]);
+    st_put(out, slower ? "):\n" : ").\n");
 }
 
 static bool print_summary(struct printer *printer)
@@ -146,7 +144,7 @@ static bool print_summary(struct printer *printer)
     size_t slower = comparison->verdicts[ST_VERDICT_SLOWER], listed = 0;
     print_headline(printer);
     if (slower && printer->markdown)
-        fputc('\n', printer->out);
+        st_put_char(printer->out, '\n');
     for (size_t i = 0; i < comparison->count && listed < REGRESSIONS_LISTED; i++) {
         if (comparison->changes[i].verdict != ST_VERDICT_SLOWER)
             continue;
@@ -155,16 +153,16 @@ static bool print_summary(struct printer *printer)
         listed++;
     }
     if (slower > listed)
-        fprintf(printer->out, "%s and %zu more\n", printer->markdown ? "-" : " ", slower - listed);
+        st_putf(printer->out, "%s and %zu more\n", printer->markdown ? "-" : " ", slower - listed);
     if (slower && comparison->runs[ST_OLD] + comparison->runs[ST_NEW] == 2)
-        fprintf(printer->out,
+        st_putf(printer->out,
                 "%sOne run a side cannot show how runs vary: repeat both to be sure.\n",
                 printer->markdown ? "\n" : "");
     return true;
 }
 
-bool st_print_diff(FILE *out, const struct st_comparison *comparison, enum st_diff_format format,
-                   const struct st_print_options *options)
+bool st_print_diff(struct st_buffer *out, const struct st_comparison *comparison,
+                   enum st_diff_format format, const struct st_print_options *options)
 {
     static const struct st_print_options plain = {0};
     if (format == ST_DIFF_JSON)

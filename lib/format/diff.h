@@ -13,10 +13,10 @@ extern const char *const st_diff_format_names[ST_DIFF_FORMATS];
 extern const char *const st_verdict_names[ST_VERDICTS];
 
 /* As a printer in format.h. */
-bool st_print_diff(FILE *out, const struct st_comparison *comparison, enum st_diff_format format,
-                   const struct st_print_options *options);
+bool st_print_diff(struct st_buffer *out, const struct st_comparison *comparison,
+                   enum st_diff_format format, const struct st_print_options *options);
 
 /* The same for ST_DIFF_JSON alone. */
-bool st_print_diff_json(FILE *out, const struct st_comparison *comparison);
+bool st_print_diff_json(struct st_buffer *out, const struct st_comparison *comparison);
 
 #endif

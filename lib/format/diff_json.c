@@ -15,7 +15,7 @@ static void add_change(struct st_json *json, cJSON *rows, const struct st_change
     st_json_number(json, to, "change_high", change->high);
 }
 
-bool st_print_diff_json(FILE *out, const struct st_comparison *comparison)
+bool st_print_diff_json(struct st_buffer *out, const struct st_comparison *comparison)
 {
     struct st_json json;
     cJSON *root = st_json_start(&json);
@@ -37,6 +37,6 @@ bool st_print_diff_json(FILE *out, const struct st_comparison *comparison)
         add_change(&json, rows, change);
     }
     bool printed = st_json_print(&json, out, true);
-    fputc('\n', out);
+    st_put_char(out, '\n');
     return printed;
 }

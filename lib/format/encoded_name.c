@@ -18,10 +18,10 @@ static bool looks_encoded(const char *at)
     return at[0] == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2]);
 }
 
-void st_encode_name(FILE *out, const struct st_encoding *encoding, const char *name)
+void st_encode_name(struct st_buffer *out, const struct st_encoding *encoding, const char *name)
 {
     if (!*name)
-        fputs("%00", out);
+        st_put(out, "%00");
     for (const char *at = name; *at;) {
         uint32_t code_point;
         size_t length = st_utf8_decode(at, &code_point);
@@ -29,18 +29,18 @@ void st_encode_name(FILE *out, const struct st_encoding *encoding, const char *n
                       *at == encoding->separator ||
                       (encoding->is_reserved && encoding->is_reserved(name, at));
         if (encoding->escaped && strchr(encoding->escaped, *at))
-            putc('\\', out);
+            st_put_char(out, '\\');
         for (const char *end = at + (length ? length : 1); at < end; at++) {
             if (encode)
-                fprintf(out, "%%%02X", (unsigned char)*at);
+                st_putf(out, "%%%02X", (unsigned char)*at);
             else
-                putc(*at, out);
+                st_put_char(out, *at);
         }
     }
 }
 
-bool st_encode_path(FILE *out, const struct st_encoding *encoding, const struct st_loop *loop,
-                    uint32_t row)
+bool st_encode_path(struct st_buffer *out, const struct st_encoding *encoding,
+                    const struct st_loop *loop, uint32_t row)
 {
     uint32_t depth = loop->rows[row].depth;
     const char **names = calloc(depth + 1, sizeof *names);
@@ -50,7 +50,7 @@ bool st_encode_path(FILE *out, const struct st_encoding *encoding, const struct 
         names[level] = loop->rows[row].name;
     for (uint32_t level = 1; level <= depth; level++) {
         if (level > 1)
-            putc(encoding->separator, out);
+            st_put_char(out, encoding->separator);
         st_encode_name(out, encoding, names[level]);
     }
     free(names);

@@ -3,8 +3,7 @@
 #ifndef ST_FORMAT_ENCODED_NAME_H
 #define ST_FORMAT_ENCODED_NAME_H
 
-#include <stdio.h>
-
+#include "base/buffer.h"
 #include "profile/profile.h"
 
 struct st_encoding {
@@ -14,10 +13,10 @@ struct st_encoding {
     bool (*is_reserved)(const char *name, const char *at);
 };
 
-void st_encode_name(FILE *out, const struct st_encoding *encoding, const char *name);
+void st_encode_name(struct st_buffer *out, const struct st_encoding *encoding, const char *name);
 
 /* The names from beneath the loop's root down to `row`. False without memory. */
-bool st_encode_path(FILE *out, const struct st_encoding *encoding, const struct st_loop *loop,
-                    uint32_t row);
+bool st_encode_path(struct st_buffer *out, const struct st_encoding *encoding,
+                    const struct st_loop *loop, uint32_t row);
 
 #endif

@@ -21,8 +21,8 @@ static const char *const plurals[ST_FINDING_KINDS] = {
     [ST_FINDING_PERIODIC] = "periodic steps",
 };
 
-static void print_heading(FILE *out, const struct st_loop *loop, struct st_labels *labels,
-                          const struct st_print_options *options)
+static void print_heading(struct st_buffer *out, const struct st_loop *loop,
+                          struct st_labels *labels, const struct st_print_options *options)
 {
     st_style_begin(out, ST_STYLE_BOLD, options);
     st_path_write(out, loop, 0, labels);
@@ -31,51 +31,52 @@ static void print_heading(FILE *out, const struct st_loop *loop, struct st_label
     const struct st_row *root = &loop->rows[0];
     uint64_t ranks = root->ranks.total_ns.count, iterations = st_loop_iterations(loop);
     if (loop->implicit)
-        fputs(" (outside any loop)", out);
+        st_put(out, " (outside any loop)");
     else if (ranks > 1)
-        fprintf(out, " (%s iteration%s on each of %" PRIu64 " ranks)",
+        st_putf(out, " (%s iteration%s on each of %" PRIu64 " ranks)",
                 st_count_text((double)iterations / (double)ranks).text,
                 iterations == ranks ? "" : "s", ranks);
     else
-        fprintf(out, " (%" PRIu64 " iteration%s)", iterations, iterations == 1 ? "" : "s");
+        st_putf(out, " (%" PRIu64 " iteration%s)", iterations, iterations == 1 ? "" : "s");
 }
 
-static void print_rest(FILE *out, const struct st_findings *findings, const size_t *counts)
+static void print_rest(struct st_buffer *out, const struct st_findings *findings,
+                       const size_t *counts)
 {
     if (findings->spike_spacing)
-        fprintf(out,
+        st_putf(out,
                 "  The spikes lie multiples of %" PRIu64 " iterations apart, like periodic work.\n",
                 findings->spike_spacing);
     for (int kind = 0; kind < ST_FINDING_KINDS; kind++) {
         size_t unlisted = kind == ST_FINDING_SPIKE ? findings->more_spikes : 0;
         if (counts[kind] > SHOWN_OF_A_KIND)
-            fprintf(out, "  Lesser %s not shown: %s%zu.\n", plurals[kind],
+            st_putf(out, "  Lesser %s not shown: %s%zu.\n", plurals[kind],
                     unlisted ? "at least " : "", counts[kind] - SHOWN_OF_A_KIND + unlisted);
     }
 }
 
-static bool print_findings(FILE *out, const struct steptrace_profile *profile,
+static bool print_findings(struct st_buffer *out, const struct steptrace_profile *profile,
                            const struct st_loop *loop, const struct st_findings *findings)
 {
     size_t counts[ST_FINDING_KINDS] = {0};
-    fputs(st_findings_unusual(findings) ? ":\n" : ": nothing unusual.\n", out);
+    st_put(out, st_findings_unusual(findings) ? ":\n" : ": nothing unusual.\n");
     for (size_t i = 0; i < findings->count; i++) {
         if (++counts[findings->items[i].kind] > SHOWN_OF_A_KIND)
             continue;
         char *sentence = st_finding_sentence(profile, loop, &findings->items[i]);
         if (!sentence)
             return false;
-        fprintf(out, "  - %s\n", sentence);
+        st_putf(out, "  - %s\n", sentence);
         free(sentence);
     }
     print_rest(out, findings, counts);
     if (!loop->implicit && !loop->history.points && st_loop_iterations(loop))
-        fprintf(out, "  Costs, drift and periods need a history, which %s.\n",
+        st_putf(out, "  Costs, drift and periods need a history, which %s.\n",
                 profile->run.sources > 1 ? "merged runs do not keep" : "this profile lacks");
     return true;
 }
 
-static bool print_loop(FILE *out, const struct steptrace_profile *profile,
+static bool print_loop(struct st_buffer *out, const struct steptrace_profile *profile,
                        const struct st_loop *loop, struct st_labels *labels,
                        const struct st_print_options *options)
 {
@@ -92,7 +93,7 @@ static bool print_loop(FILE *out, const struct steptrace_profile *profile,
     return ok;
 }
 
-bool st_print_explain(FILE *out, const struct steptrace_profile *profile,
+bool st_print_explain(struct st_buffer *out, const struct steptrace_profile *profile,
                       const struct st_print_options *options)
 {
     struct st_labels labels = {0};
@@ -100,6 +101,6 @@ bool st_print_explain(FILE *out, const struct steptrace_profile *profile,
     for (size_t i = 0; ok && i < profile->loop_count; i++)
         ok = print_loop(out, profile, profile->loops[i], &labels, options);
     if (!profile->loop_count)
-        fputs("Nothing was recorded, so there is nothing unusual.\n", out);
+        st_put(out, "Nothing was recorded, so there is nothing unusual.\n");
     return st_labels_free(&labels) && ok;
 }

@@ -156,7 +156,7 @@ static void add_list(const struct entry *parent, const struct list *list,
     }
 }
 
-bool st_print_explain_json(FILE *out, const struct steptrace_profile *profile,
+bool st_print_explain_json(struct st_buffer *out, const struct steptrace_profile *profile,
                            const struct st_print_options *options)
 {
     (void)options;
@@ -174,6 +174,6 @@ bool st_print_explain_json(FILE *out, const struct steptrace_profile *profile,
         st_findings_free(&findings);
     }
     bool printed = st_json_print(&json, out, true);
-    fputc('\n', out);
+    st_put_char(out, '\n');
     return printed;
 }

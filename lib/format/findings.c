@@ -4,12 +4,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/memory_stream.h"
+#include "base/buffer.h"
 #include "format/number.h"
 #include "format/path.h"
 
 struct speaker {
-    FILE *out;
+    struct st_buffer *out;
     const struct st_run *run;
     const struct st_loop *loop;
     struct st_labels labels;
@@ -38,7 +38,7 @@ static void say_row(struct speaker *speaker, uint32_t row)
     if (row)
         st_path_write(speaker->out, speaker->loop, row, &speaker->labels);
     else
-        fputs(speaker->loop->implicit ? "The whole program" : "An iteration", speaker->out);
+        st_put(speaker->out, speaker->loop->implicit ? "The whole program" : "An iteration");
 }
 
 static void say_value(struct speaker *speaker, uint32_t value)
@@ -54,51 +54,51 @@ static bool is_summed(const struct speaker *speaker, uint32_t value)
 
 static void say_excess(struct speaker *speaker, uint32_t row, double excess_ns)
 {
-    fputs("; ", speaker->out);
+    st_put(speaker->out, "; ");
     if (row)
         say_row(speaker, row);
     else
-        fputs("code outside any step", speaker->out);
-    fprintf(speaker->out, " took %s more", duration(speaker, excess_ns).text);
+        st_put(speaker->out, "code outside any step");
+    st_putf(speaker->out, " took %s more", duration(speaker, excess_ns).text);
 }
 
 static void say_non_finite(struct speaker *speaker, const struct st_finding *finding)
 {
     const struct st_value *value = &speaker->loop->values[finding->value];
     say_value(speaker, finding->value);
-    fputs(" stopped being finite", speaker->out);
+    st_put(speaker->out, " stopped being finite");
     if (!speaker->loop->implicit)
-        fprintf(speaker->out, " in iteration %" PRIu64, value->first_non_finite_iteration);
-    fprintf(speaker->out, " (NaN or infinite in %" PRIu64 " of %" PRIu64 " samples)",
+        st_putf(speaker->out, " in iteration %" PRIu64, value->first_non_finite_iteration);
+    st_putf(speaker->out, " (NaN or infinite in %" PRIu64 " of %" PRIu64 " samples)",
             value->non_finite, value->non_finite + value->samples.count);
 }
 
 static void say_spike(struct speaker *speaker, const struct st_finding *finding)
 {
     const struct st_spike *spike = &finding->spike;
-    FILE *out = speaker->out;
+    struct st_buffer *out = speaker->out;
     if (spike->span == 1)
-        fprintf(out, "Iteration %" PRIu64, spike->iteration);
+        st_putf(out, "Iteration %" PRIu64, spike->iteration);
     else
-        fprintf(out, "One of iterations %" PRIu64 " to %" PRIu64, spike->iteration,
+        st_putf(out, "One of iterations %" PRIu64 " to %" PRIu64, spike->iteration,
                 spike->iteration + spike->span - 1);
     if (spike->trace && !speaker->run->ranks && speaker->run->sources > 1)
-        fprintf(out, " of run %" PRIu64, spike->trace->source + 1);
-    fprintf(out, " took %s", duration(speaker, spike->duration_ns).text);
+        st_putf(out, " of run %" PRIu64, spike->trace->source + 1);
+    st_putf(out, " took %s", duration(speaker, spike->duration_ns).text);
     if (spike->trace && spike->trace->rank >= 0)
-        fprintf(out, " on rank %" PRId64, spike->trace->rank);
-    fprintf(out, ", typically %s", duration(speaker, spike->typical_ns).text);
+        st_putf(out, " on rank %" PRId64, spike->trace->rank);
+    st_putf(out, ", typically %s", duration(speaker, spike->typical_ns).text);
 
     for (size_t i = 0; i < spike->step_count; i++) {
         say_excess(speaker, spike->steps[i].row, spike->steps[i].excess_ns);
         if (speaker->run->ranks > 1)
-            fputs(" on some rank", out);
+            st_put(out, " on some rank");
     }
     for (size_t i = 0; i < spike->value_count; i++) {
         const struct st_spike_value *value = &spike->values[i];
-        fputs("; ", out);
+        st_put(out, "; ");
         say_value(speaker, value->index);
-        fprintf(out, " %s %s, typically %s",
+        st_putf(out, " %s %s, typically %s",
                 is_summed(speaker, value->index) ? "added up to" : "was",
                 st_scalar_text(value->value).text, roughly(value->typical).text);
     }
@@ -107,25 +107,25 @@ static void say_spike(struct speaker *speaker, const struct st_finding *finding)
 static void say_drift(struct speaker *speaker, const struct st_finding *finding)
 {
     const struct st_drift *drift = &finding->drift;
-    FILE *out = speaker->out;
+    struct st_buffer *out = speaker->out;
     if (finding->row)
         say_row(speaker, finding->row);
     else
-        fputs("The time of an iteration", out);
+        st_put(out, "The time of an iteration");
     /* Growth from next to nothing has no exact factor. */
     if (drift->change >= 9)
-        fputs(" grew more than tenfold", out);
+        st_put(out, " grew more than tenfold");
     else if (drift->change >= 2)
-        fprintf(out, " grew %s-fold", st_decimal_text(1 + drift->change, 1).text);
+        st_putf(out, " grew %s-fold", st_decimal_text(1 + drift->change, 1).text);
     else
-        fprintf(out, " %s %s%%", drift->change > 0 ? "grew" : "shrank",
+        st_putf(out, " %s %s%%", drift->change > 0 ? "grew" : "shrank",
                 whole_percent(fabs(drift->change)).text);
-    fprintf(out, " over the run, from %s to %s", duration(speaker, drift->first_ns).text,
+    st_putf(out, " over the run, from %s to %s", duration(speaker, drift->first_ns).text,
             duration(speaker, drift->last_ns).text);
     if (finding->value != ST_NONE) {
-        fputs(", as ", out);
+        st_put(out, ", as ");
         say_value(speaker, finding->value);
-        fprintf(out, " went from %s to %s", roughly(drift->first_value).text,
+        st_putf(out, " went from %s to %s", roughly(drift->first_value).text,
                 roughly(drift->last_value).text);
     }
 }
@@ -133,7 +133,7 @@ static void say_drift(struct speaker *speaker, const struct st_finding *finding)
 static void say_phase(struct speaker *speaker, const struct st_finding *finding)
 {
     const struct st_phase *phase = &finding->phase;
-    fprintf(speaker->out, "Iterations %" PRIu64 " to %" PRIu64 " took about %s each, the others %s",
+    st_putf(speaker->out, "Iterations %" PRIu64 " to %" PRIu64 " took about %s each, the others %s",
             phase->first_iteration, phase->last_iteration,
             duration(speaker, phase->duration_ns).text, duration(speaker, phase->typical_ns).text);
     say_excess(speaker, finding->row, phase->excess_ns);
@@ -141,7 +141,7 @@ static void say_phase(struct speaker *speaker, const struct st_finding *finding)
 
 static void say_saving(struct speaker *speaker, const struct st_imbalance *imbalance)
 {
-    fprintf(speaker->out, "; this imbalance costs about %s, %s%% of the %s",
+    st_putf(speaker->out, "; this imbalance costs about %s, %s%% of the %s",
             duration(speaker, imbalance->cost_ns).text, whole_percent(imbalance->share).text,
             speaker->loop->implicit ? "run" : "loop's time");
 }
@@ -149,26 +149,26 @@ static void say_saving(struct speaker *speaker, const struct st_imbalance *imbal
 static void say_rank_imbalance(struct speaker *speaker, const struct st_finding *finding)
 {
     const struct st_rank_figures *ranks = &speaker->loop->rows[finding->row].ranks;
-    FILE *out = speaker->out;
-    fprintf(out, "Slowest is rank %" PRId64 ", which spent %s in ", ranks->max_rank,
+    struct st_buffer *out = speaker->out;
+    st_putf(out, "Slowest is rank %" PRId64 ", which spent %s in ", ranks->max_rank,
             duration(speaker, ranks->total_ns.max).text);
     st_path_write(out, speaker->loop, finding->row, &speaker->labels);
     uint64_t all = speaker->loop->rows[0].ranks.total_ns.count;
-    fprintf(out, ", %s times the mean rank's", st_decimal_text(finding->imbalance.ratio, 2).text);
+    st_putf(out, ", %s times the mean rank's", st_decimal_text(finding->imbalance.ratio, 2).text);
     if (ranks->total_ns.count < all)
-        fprintf(out, " (it runs on %" PRIu64 " of %" PRIu64 " ranks)", ranks->total_ns.count, all);
+        st_putf(out, " (it runs on %" PRIu64 " of %" PRIu64 " ranks)", ranks->total_ns.count, all);
     say_saving(speaker, &finding->imbalance);
     if (finding->imbalance.waiting_row != ST_NONE) {
-        fputs("; the others seem to wait in ", out);
+        st_put(out, "; the others seem to wait in ");
         st_path_write(out, speaker->loop, finding->imbalance.waiting_row, &speaker->labels);
     }
 }
 
 static void say_thread_imbalance(struct speaker *speaker, const struct st_finding *finding)
 {
-    fputs("In ", speaker->out);
+    st_put(speaker->out, "In ");
     st_path_write(speaker->out, speaker->loop, finding->row, &speaker->labels);
-    fprintf(speaker->out,
+    st_putf(speaker->out,
             " the busiest of %" PRIu64 " threads works %s times as long as their mean",
             speaker->loop->rows[finding->row].figures.threads.count,
             st_decimal_text(finding->imbalance.ratio, 2).text);
@@ -178,30 +178,30 @@ static void say_thread_imbalance(struct speaker *speaker, const struct st_findin
 static void say_cost(struct speaker *speaker, const struct st_finding *finding)
 {
     const struct st_cost *cost = &finding->cost;
-    FILE *out = speaker->out;
+    struct st_buffer *out = speaker->out;
     /* A fixed unit, or even nanoseconds to two places, would round a small slope to nothing. */
     double slope = fabs(cost->ns_per_unit);
     say_row(speaker, finding->row);
-    fputs(" takes ", out);
+    st_put(out, " takes ");
     if (cost->base_ns >= 0 || cost->ns_per_unit < 0)
-        fprintf(out, "%s %c ", duration(speaker, cost->base_ns).text,
+        st_putf(out, "%s %c ", duration(speaker, cost->base_ns).text,
                 cost->ns_per_unit < 0 ? '-' : '+');
     if (slope < 1)
-        fprintf(out, "%.3g ns", slope);
+        st_putf(out, "%.3g ns", slope);
     else
-        fputs(st_duration_text(slope, ST_UNIT_AUTO).text, out);
-    fputs(is_summed(speaker, finding->value) ? " × the sum of " : " × ", out);
+        st_put(out, st_duration_text(slope, ST_UNIT_AUTO).text);
+    st_put(out, is_summed(speaker, finding->value) ? " × the sum of " : " × ");
     say_value(speaker, finding->value);
     if (cost->base_ns < 0 && cost->ns_per_unit > 0)
-        fprintf(out, " - %s", duration(speaker, -cost->base_ns).text);
-    fprintf(out, " (R² %s)", st_decimal_text(cost->r2, 2).text);
+        st_putf(out, " - %s", duration(speaker, -cost->base_ns).text);
+    st_putf(out, " (R² %s)", st_decimal_text(cost->r2, 2).text);
 }
 
 static void say_periodic(struct speaker *speaker, const struct st_finding *finding)
 {
     const struct st_period *period = &finding->period;
     say_row(speaker, finding->row);
-    fprintf(
+    st_putf(
         speaker->out,
         " is periodic: it runs every %" PRIu64 " iterations and takes %s, %s%% of the loop's time",
         period->every, duration(speaker, period->mean_ns).text, whole_percent(period->share).text);
@@ -220,18 +220,16 @@ static char *compose(const struct steptrace_profile *profile, const struct st_lo
         [ST_FINDING_COST] = say_cost,
         [ST_FINDING_PERIODIC] = say_periodic,
     };
-    struct st_memory_stream memory;
-    struct speaker speaker = {st_memory_stream_open(&memory), &profile->run, loop, {{0}, false}};
-    if (!speaker.out)
-        return NULL;
+    struct st_buffer sentence = {0};
+    struct speaker speaker = {&sentence, &profile->run, loop, {{0}, false}};
     if (name_loop) {
         st_path_write(speaker.out, loop, 0, &speaker.labels);
-        fputs(": ", speaker.out);
+        st_put(speaker.out, ": ");
     }
     say[finding->kind](&speaker, finding);
-    fputc('.', speaker.out);
-    memory.failed |= !st_labels_free(&speaker.labels);
-    return st_memory_stream_close(&memory, NULL);
+    st_put_char(speaker.out, '.');
+    sentence.failed |= !st_labels_free(&speaker.labels);
+    return st_buffer_take(&sentence, NULL);
 }
 
 char *st_finding_sentence(const struct steptrace_profile *profile, const struct st_loop *loop,

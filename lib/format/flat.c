@@ -39,22 +39,22 @@ static void add_name(struct flat *flat, const struct st_name_total *total)
     add_times(flat, total->inclusive_ns, total->calls);
 }
 
-static void mention_what_is_left_out(FILE *out, const struct st_run *run,
+static void mention_what_is_left_out(struct st_buffer *out, const struct st_run *run,
                                      const struct st_loop *loop, struct st_labels *labels)
 {
     struct st_label name = st_label(labels, loop->name, NAME_WIDTH);
     if (!st_loop_iterations(loop) && !loop->implicit) {
-        fprintf(out, "Left out: %s, with ", name.text);
+        st_putf(out, "Left out: %s, with ", name.text);
         st_write_iterations(out, run, loop);
-        fputs(".\n", out);
+        st_put(out, ".\n");
     } else if (loop->unfinished) {
-        fprintf(out, "%s: ", name.text);
+        st_putf(out, "%s: ", name.text);
         st_write_unfinished(out, loop);
-        fputc('\n', out);
+        st_put_char(out, '\n');
     }
 }
 
-bool st_print_flat(FILE *out, const struct steptrace_profile *profile,
+bool st_print_flat(struct st_buffer *out, const struct steptrace_profile *profile,
                    const struct st_print_options *options)
 {
     static const struct st_column columns[] = {
@@ -84,9 +84,9 @@ bool st_print_flat(FILE *out, const struct steptrace_profile *profile,
         add_name(&flat, &pooled.items[i]);
     free(pooled.items);
 
-    fputs("Flat profile, ", out);
+    st_put(out, "Flat profile, ");
     st_write_scope(out, &profile->run);
-    fprintf(out, ": %s\n",
+    st_putf(out, ": %s\n",
             pooled.count ? st_duration_text(flat.covered_ns / flat.ranks, flat.unit).text
                          : "no statistics");
     bool ok = st_grid_print(&flat.grid, out, options);

@@ -46,7 +46,7 @@ static bool has_own_stacks(const struct steptrace_profile *profile, const struct
     return inner && st_loop_iterations(inner);
 }
 
-static bool print_loop(FILE *out, const struct steptrace_profile *profile,
+static bool print_loop(struct st_buffer *out, const struct steptrace_profile *profile,
                        const struct st_loop *loop)
 {
     bool shares_name = loop->implicit && st_profile_find_loop(profile, loop->name, false);
@@ -55,16 +55,16 @@ static bool print_loop(FILE *out, const struct steptrace_profile *profile,
         if (!row->figures.self_ns || has_own_stacks(profile, row))
             continue;
         st_encode_name(out, &encoding, loop->name);
-        fprintf(out, "%s%s", shares_name ? IMPLICIT_LOOP_TAG : "", i ? ";" : "");
+        st_putf(out, "%s%s", shares_name ? IMPLICIT_LOOP_TAG : "", i ? ";" : "");
         if (!st_encode_path(out, &encoding, loop, i))
             return false;
-        fprintf(out, "%s %.0f\n", row->kind == ST_KIND_LOOP ? INNER_LOOP_TAG : "",
+        st_putf(out, "%s %.0f\n", row->kind == ST_KIND_LOOP ? INNER_LOOP_TAG : "",
                 (double)row->figures.self_ns);
     }
     return true;
 }
 
-bool st_print_folded(FILE *out, const struct steptrace_profile *profile,
+bool st_print_folded(struct st_buffer *out, const struct steptrace_profile *profile,
                      const struct st_print_options *options)
 {
     (void)options;

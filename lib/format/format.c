@@ -1,12 +1,12 @@
 #include "format/format.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "base/keyword.h"
-#include "base/memory_stream.h"
 #include "base/neutral.h"
 #include "format/printers.h"
 
@@ -66,39 +66,46 @@ const struct st_format *st_format_by_extension(const char *path, struct st_error
     return NULL;
 }
 
+void st_format_body(const struct st_format *format, struct st_buffer *out,
+                    const struct steptrace_profile *profile, const struct st_print_options *options)
+{
+    struct st_neutral neutral;
+    st_neutral_enter(&neutral);
+    if (!format->print_body(out, profile, options))
+        out->failed = true;
+    st_neutral_leave(&neutral);
+}
+
+void st_format_file(const struct st_format *format, struct st_buffer *out,
+                    const struct steptrace_profile *profile, const struct st_print_options *options)
+{
+    st_put(out, format->head ? format->head : "");
+    st_format_body(format, out, profile, options);
+    st_put(out, format->tail ? format->tail : "");
+}
+
 char *st_format_render(const struct st_format *format, const struct steptrace_profile *profile,
                        const struct st_print_options *options, size_t *size)
 {
-    struct st_memory_stream memory;
-    FILE *out = st_memory_stream_open(&memory);
-    if (!out)
-        return NULL;
-    struct st_neutral neutral;
-    st_neutral_enter(&neutral);
-    bool printed = format->print_body && format->print_body(out, profile, options);
-    st_neutral_leave(&neutral);
-
-    char *text = st_memory_stream_close(&memory, size);
-    if (printed)
-        return text;
-    free(text);
-    return NULL;
+    struct st_buffer body = {0};
+    st_format_body(format, &body, profile, options);
+    return st_buffer_take(&body, size);
 }
 
 int st_format_write(const struct st_format *format, FILE *out,
                     const struct steptrace_profile *profile, const struct st_print_options *options,
                     struct st_error *error)
 {
+    struct st_buffer file = {0};
+    st_format_file(format, &file, profile, options);
     size_t size;
-    char *body = st_format_render(format, profile, options, &size);
-    if (!body)
+    char *text = st_buffer_take(&file, &size);
+    if (!text)
         return st_fail(error, ENOMEM, "no memory to print the %s report", format->name);
     errno = EIO;
-    bool written = (!format->head || fputs(format->head, out) >= 0) &&
-                   fwrite(body, 1, size, out) == size &&
-                   (!format->tail || fputs(format->tail, out) >= 0) && fflush(out) == 0;
+    bool written = fwrite(text, 1, size, out) == size && fflush(out) == 0;
     int code = errno;
-    free(body);
+    free(text);
     return written ? 0
                    : st_fail(error, code, "cannot write the %s report: %s", format->name,
                              strerror(code));

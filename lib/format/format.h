@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "profile/profile.h"
 
@@ -13,8 +14,8 @@ struct st_print_options {
 };
 
 /* False without memory. The caller has set the C locale and masked floating-point traps, and it
- * checks the stream for errors. */
-typedef bool st_printer(FILE *out, const struct steptrace_profile *profile,
+ * checks whether the buffer failed. */
+typedef bool st_printer(struct st_buffer *out, const struct steptrace_profile *profile,
                         const struct st_print_options *options);
 
 /* A file is the head, a body for each window with the separator between them, and the tail. */
@@ -33,7 +34,17 @@ extern const size_t st_format_count;
 const struct st_format *st_format_by_name(const char *name, struct st_error *error);
 const struct st_format *st_format_by_extension(const char *path, struct st_error *error);
 
-/* One body in memory, whatever the locale. The caller frees it. NULL without memory. */
+/* Adds one body, whatever the locale. */
+void st_format_body(const struct st_format *format, struct st_buffer *out,
+                    const struct steptrace_profile *profile,
+                    const struct st_print_options *options);
+
+/* Adds a whole file. */
+void st_format_file(const struct st_format *format, struct st_buffer *out,
+                    const struct steptrace_profile *profile,
+                    const struct st_print_options *options);
+
+/* One body, for the caller to free. NULL without memory. */
 char *st_format_render(const struct st_format *format, const struct steptrace_profile *profile,
                        const struct st_print_options *options, size_t *size);
 

@@ -23,17 +23,19 @@ struct cells {
     const char *of[ST_GRID_COLUMNS];
 };
 
-void st_style_begin(FILE *out, enum st_style style, const struct st_print_options *options)
+void st_style_begin(struct st_buffer *out, enum st_style style,
+                    const struct st_print_options *options)
 {
     static const char *const codes[] = {"", "\033[1m", "\033[2m", "\033[31m", "\033[32m"};
     if (options->colour)
-        fputs(codes[style], out);
+        st_put(out, codes[style]);
 }
 
-void st_style_end(FILE *out, enum st_style style, const struct st_print_options *options)
+void st_style_end(struct st_buffer *out, enum st_style style,
+                  const struct st_print_options *options)
 {
     if (options->colour && style != ST_STYLE_PLAIN)
-        fputs("\033[0m", out);
+        st_put(out, "\033[0m");
 }
 
 void st_grid_row(struct st_grid *grid, enum st_style style, unsigned depth)
@@ -149,14 +151,15 @@ size_t st_grid_width_after_first(const struct st_grid *grid)
     return width;
 }
 
-static void repeat(FILE *out, char c, size_t count)
+static void repeat(struct st_buffer *out, char c, size_t count)
 {
     while (count--)
-        fputc(c, out);
+        st_put_char(out, c);
 }
 
 /* Spaces are owed until there is text to follow them, so that no line ends in any. */
-static void print_groups(const struct st_grid *grid, FILE *out, const struct widths *widths)
+static void print_groups(const struct st_grid *grid, struct st_buffer *out,
+                         const struct widths *widths)
 {
     bool any = false;
     for (size_t i = 0, end, owed = 0; i < grid->column_count; i = end) {
@@ -171,18 +174,18 @@ static void print_groups(const struct st_grid *grid, FILE *out, const struct wid
         size_t dashes = spare < 4 ? 0 : spare - 2;
         repeat(out, ' ', owed + (dashes ? 0 : spare));
         repeat(out, '-', dashes / 2);
-        fprintf(out, "%s%s%s", space, group, space);
+        st_putf(out, "%s%s%s", space, group, space);
         repeat(out, '-', dashes - dashes / 2);
         owed = gap(grid);
         any = true;
     }
     if (any)
-        fputc('\n', out);
+        st_put_char(out, '\n');
 }
 
-static void print_row(const struct st_grid *grid, FILE *out, const struct widths *widths,
-                      const struct st_grid_row *row, const struct cells *cells,
-                      const struct st_print_options *options)
+static void print_row(const struct st_grid *grid, struct st_buffer *out,
+                      const struct widths *widths, const struct st_grid_row *row,
+                      const struct cells *cells, const struct st_print_options *options)
 {
     st_style_begin(out, row->style, options);
     for (size_t i = 0, edge = 0, printed = 0; i < grid->column_count; i++) {
@@ -198,7 +201,7 @@ static void print_row(const struct st_grid *grid, FILE *out, const struct widths
         edge += widths->of[i] ? widths->of[i] + gap(grid) : 0;
     }
     st_style_end(out, row->style, options);
-    fputc('\n', out);
+    st_put_char(out, '\n');
 }
 
 bool st_grid_free(struct st_grid *grid)
@@ -208,7 +211,8 @@ bool st_grid_free(struct st_grid *grid)
     return !grid->failed;
 }
 
-bool st_grid_print(struct st_grid *grid, FILE *out, const struct st_print_options *options)
+bool st_grid_print(struct st_grid *grid, struct st_buffer *out,
+                   const struct st_print_options *options)
 {
     if (grid->failed || !grid->row_count)
         return st_grid_free(grid);
@@ -225,23 +229,23 @@ bool st_grid_print(struct st_grid *grid, FILE *out, const struct st_print_option
     return st_grid_free(grid);
 }
 
-static void print_markdown_heading(const struct st_grid *grid, FILE *out,
+static void print_markdown_heading(const struct st_grid *grid, struct st_buffer *out,
                                    const struct widths *widths)
 {
     for (size_t i = 0; i < grid->column_count; i++) {
         const struct st_column *column = &grid->columns[i];
         if (widths->of[i])
-            fprintf(out, "| %s%s%s ", column->title, column->group ? " " : "",
+            st_putf(out, "| %s%s%s ", column->title, column->group ? " " : "",
                     column->group ? column->group : "");
     }
-    fputs("|\n", out);
+    st_put(out, "|\n");
     for (size_t i = 0; i < grid->column_count; i++)
         if (widths->of[i])
-            fputs(grid->columns[i].left ? "|:---" : "|---:", out);
-    fputs("|\n", out);
+            st_put(out, grid->columns[i].left ? "|:---" : "|---:");
+    st_put(out, "|\n");
 }
 
-bool st_grid_print_markdown(struct st_grid *grid, FILE *out)
+bool st_grid_print_markdown(struct st_grid *grid, struct st_buffer *out)
 {
     if (grid->failed || !grid->row_count)
         return st_grid_free(grid);
@@ -252,13 +256,13 @@ bool st_grid_print_markdown(struct st_grid *grid, FILE *out)
         for (size_t i = 0; i < grid->column_count; i++) {
             if (!widths.of[i])
                 continue;
-            fputs("| ", out);
+            st_put(out, "| ");
             for (unsigned level = 0; i == 0 && level < grid->rows[r].depth; level++)
-                fputs("&emsp;", out);
+                st_put(out, "&emsp;");
             st_text_write_markdown(out, cells.of[i]);
-            fputc(' ', out);
+            st_put_char(out, ' ');
         }
-        fputs("|\n", out);
+        st_put(out, "|\n");
     }
     return st_grid_free(grid);
 }

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/memory_stream.h"
+#include "base/buffer.h"
 #include "format/findings.h"
 #include "format/html_assets.h"
 #include "format/json_value.h"
@@ -64,7 +64,7 @@ static bool add_finding(struct st_json *json, cJSON *list, const struct steptrac
     return true;
 }
 
-static bool print_findings(FILE *out, const struct steptrace_profile *profile,
+static bool print_findings(struct st_buffer *out, const struct steptrace_profile *profile,
                            const struct st_print_options *options)
 {
     (void)options;
@@ -86,39 +86,36 @@ static bool print_findings(FILE *out, const struct steptrace_profile *profile,
 }
 
 /* Without a "<", no name can end the element or open a comment. JSON has it only in strings. */
-static bool embed_json(FILE *out, const char *id, st_printer *print,
+static bool embed_json(struct st_buffer *out, const char *id, st_printer *print,
                        const struct steptrace_profile *profile,
                        const struct st_print_options *options)
 {
-    struct st_memory_stream memory;
-    FILE *stream = st_memory_stream_open(&memory);
-    if (!stream)
-        return false;
-    bool printed = print(stream, profile, options);
-    char *json = st_memory_stream_close(&memory, NULL);
+    struct st_buffer text = {0};
+    bool printed = print(&text, profile, options);
+    char *json = st_buffer_take(&text, NULL);
     printed = printed && json;
-    fprintf(out, "<script type=\"application/json\" id=\"%s\">\n", id);
+    st_putf(out, "<script type=\"application/json\" id=\"%s\">\n", id);
     for (const char *rest = json; printed && *rest;) {
         size_t length = strcspn(rest, "<");
-        fwrite(rest, 1, length, out);
+        st_put_bytes(out, rest, length);
         for (rest += length; *rest == '<'; rest++)
-            fputs("\\u003c", out);
+            st_put(out, "\\u003c");
     }
-    fputs("</script>\n", out);
+    st_put(out, "</script>\n");
     free(json);
     return printed;
 }
 
-bool st_print_html(FILE *out, const struct steptrace_profile *profile,
+bool st_print_html(struct st_buffer *out, const struct steptrace_profile *profile,
                    const struct st_print_options *options)
 {
-    fprintf(out, "%s<style>\n%s</style>\n</head>\n<body>\n", page_head,
+    st_putf(out, "%s<style>\n%s</style>\n</head>\n<body>\n", page_head,
             (const char *)st_html_style);
-    fputs("<noscript>This report draws itself with JavaScript.</noscript>\n", out);
+    st_put(out, "<noscript>This report draws itself with JavaScript.</noscript>\n");
     if (!embed_json(out, "profile-data", st_print_json, profile, options) ||
         !embed_json(out, "findings-data", print_findings, profile, options))
         return false;
-    fprintf(out, "<script type=\"module\">\n%s</script>\n</body>\n</html>\n",
+    st_putf(out, "<script type=\"module\">\n%s</script>\n</body>\n</html>\n",
             (const char *)st_html_script);
     return true;
 }

@@ -7,7 +7,7 @@
 #include "format/printers.h"
 
 struct writer {
-    FILE *out;
+    struct st_buffer *out;
     bool full; /* `json`: with histograms, history and traces, and a line for each element */
     bool failed;
     struct st_json piece;
@@ -60,7 +60,7 @@ static void put_open(struct writer *writer)
 {
     char *text = st_json_finish(&writer->piece, false);
     if (text)
-        fwrite(text, 1, strlen(text) - 1, writer->out);
+        st_put_bytes(writer->out, text, strlen(text) - 1);
     writer->failed |= !text;
     cJSON_free(text);
 }
@@ -69,15 +69,15 @@ static void put_open(struct writer *writer)
 static void separate(const struct writer *writer, size_t index, int indent)
 {
     if (index)
-        fputc(',', writer->out);
+        st_put_char(writer->out, ',');
     if (writer->full)
-        fprintf(writer->out, "\n%*s", indent, "");
+        st_putf(writer->out, "\n%*s", indent, "");
 }
 
 static void open_member(const struct writer *writer, int indent, const char *key, const char *start)
 {
     separate(writer, 1, indent);
-    fprintf(writer->out, "\"%s\":%s", key, start);
+    st_putf(writer->out, "\"%s\":%s", key, start);
 }
 
 static void put_run(struct writer *writer, const struct st_run *run)
@@ -101,7 +101,7 @@ static void put_rows(struct writer *writer, const struct st_loop *loop)
             st_json_row_detail(&writer->piece, loop, &loop->rows[i]);
         put(writer);
     }
-    fputc(']', writer->out);
+    st_put_char(writer->out, ']');
 }
 
 static void put_values(struct writer *writer, const struct st_loop *loop)
@@ -115,7 +115,7 @@ static void put_values(struct writer *writer, const struct st_loop *loop)
             st_json_value_detail(&writer->piece, loop, &loop->values[i]);
         put(writer);
     }
-    fputc(']', writer->out);
+    st_put_char(writer->out, ']');
 }
 
 static void put_problems(struct writer *writer, const struct st_problems *problems, int indent)
@@ -132,7 +132,7 @@ static void put_problems(struct writer *writer, const struct st_problems *proble
                 st_json_string(&writer->piece, limits, NULL, st_limit_names[limit]);
         put(writer);
     }
-    fputc(']', writer->out);
+    st_put_char(writer->out, ']');
 }
 
 static void put_trace(struct writer *writer, const struct st_trace *trace, const struct st_run *run)
@@ -148,14 +148,14 @@ static void put_trace(struct writer *writer, const struct st_trace *trace, const
         st_json_integer(json, root, "source", trace->source);
     put_open(writer);
 
-    fputs(",\"records\":[", writer->out);
+    st_put(writer->out, ",\"records\":[");
     for (size_t i = 0; i < trace->record_count && !writer->failed; i++) {
         separate(writer, i, 6);
         st_json_start(json);
         st_json_record(json, &trace->records[i]);
         put(writer);
     }
-    fputs("]}", writer->out);
+    st_put(writer->out, "]}");
 }
 
 static void put_traces(struct writer *writer, const struct st_loop *loop, const struct st_run *run)
@@ -164,13 +164,13 @@ static void put_traces(struct writer *writer, const struct st_loop *loop, const 
     if (loop->has_last)
         put_trace(writer, &loop->last, run);
     else
-        fputs("null", writer->out);
+        st_put(writer->out, "null");
     open_member(writer, 4, "slowest", "[");
     for (size_t i = 0; i < loop->slowest_count; i++) {
         separate(writer, i, 5);
         put_trace(writer, &loop->slowest[i], run);
     }
-    fputs("]}", writer->out);
+    st_put(writer->out, "]}");
 }
 
 static void put_loop(struct writer *writer, const struct st_loop *loop, const struct st_run *run)
@@ -188,33 +188,33 @@ static void put_loop(struct writer *writer, const struct st_loop *loop, const st
     if (writer->full)
         put_traces(writer, loop, run);
     put_problems(writer, &loop->problems, 3);
-    fputc('}', writer->out);
+    st_put_char(writer->out, '}');
 }
 
-static bool put_profile(FILE *out, const struct steptrace_profile *profile, bool full)
+static bool put_profile(struct st_buffer *out, const struct steptrace_profile *profile, bool full)
 {
     struct writer writer = {.out = out, .full = full};
-    fprintf(out, "{\"format\":\"steptrace\",\"version\":%d", ST_JSON_VERSION);
+    st_putf(out, "{\"format\":\"steptrace\",\"version\":%d", ST_JSON_VERSION);
     put_run(&writer, &profile->run);
     open_member(&writer, 1, "loops", "[");
     for (size_t i = 0; i < profile->loop_count && !writer.failed; i++) {
         separate(&writer, i, 2);
         put_loop(&writer, profile->loops[i], &profile->run);
     }
-    fputc(']', out);
+    st_put_char(out, ']');
     put_problems(&writer, &profile->problems, 1);
-    fputs("}\n", out);
+    st_put(out, "}\n");
     return !writer.failed;
 }
 
-bool st_print_json(FILE *out, const struct steptrace_profile *profile,
+bool st_print_json(struct st_buffer *out, const struct steptrace_profile *profile,
                    const struct st_print_options *options)
 {
     (void)options;
     return put_profile(out, profile, true);
 }
 
-bool st_print_jsonl(FILE *out, const struct steptrace_profile *profile,
+bool st_print_jsonl(struct st_buffer *out, const struct steptrace_profile *profile,
                     const struct st_print_options *options)
 {
     (void)options;

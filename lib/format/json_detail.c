@@ -2,6 +2,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdio.h>
 
 const char *const st_json_op_names[] = {"begin", "end", "mark", "set", "add", "mark"};
 const char *const st_json_gpu_state_names[] = {"none", "pending", "measured", "unmeasured"};

@@ -2,6 +2,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 cJSON *st_json_start(struct st_json *json)
@@ -80,12 +81,12 @@ char *st_json_finish(struct st_json *json, bool indented)
     return text;
 }
 
-bool st_json_print(struct st_json *json, FILE *out, bool indented)
+bool st_json_print(struct st_json *json, struct st_buffer *out, bool indented)
 {
     char *text = st_json_finish(json, indented);
     if (!text)
         return false;
-    fputs(text, out);
+    st_put(out, text);
     cJSON_free(text);
     return true;
 }

@@ -4,8 +4,8 @@
 #define ST_FORMAT_JSON_VALUE_H
 
 #include <cJSON.h>
-#include <stdio.h>
 
+#include "base/buffer.h"
 #include "profile/distribution.h"
 
 enum { ST_JSON_VERSION = 1, ST_JSON_DIGITS = 48 };
@@ -42,7 +42,7 @@ void st_json_string_copy(struct st_json *json, cJSON *parent, const char *key, c
 char *st_json_finish(struct st_json *json, bool indented);
 
 /* The same to a stream, with no newline after it. */
-bool st_json_print(struct st_json *json, FILE *out, bool indented);
+bool st_json_print(struct st_json *json, struct st_buffer *out, bool indented);
 
 /* Digits that read back as the same number, somewhere in `buffer`. The double must be finite. */
 const char *st_json_number_digits(char buffer[ST_JSON_DIGITS], double number);

@@ -1,5 +1,6 @@
 #include "format/labels.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "base/array.h"

@@ -1,5 +1,6 @@
 /* The `markdown` format: a table for each loop, of GPU, CPU and wall time and of bytes. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/array.h"
@@ -45,7 +46,7 @@ static void add_figures(struct st_grid *grid, const struct st_loop *loop, const 
     }
 }
 
-static bool print_rows(FILE *out, const struct st_loop *loop, enum st_unit unit,
+static bool print_rows(struct st_buffer *out, const struct st_loop *loop, enum st_unit unit,
                        struct st_labels *labels)
 {
     static const struct st_column columns[] = {
@@ -66,35 +67,35 @@ static bool print_rows(FILE *out, const struct st_loop *loop, enum st_unit unit,
     return st_grid_print_markdown(&grid, out);
 }
 
-static bool print_loop(FILE *out, const struct st_run *run, const struct st_loop *loop,
+static bool print_loop(struct st_buffer *out, const struct st_run *run, const struct st_loop *loop,
                        struct st_labels *labels)
 {
-    fputs("### ", out);
+    st_put(out, "### ");
     st_text_write_markdown(out, st_label(labels, loop->name, ST_LABEL_MAX_WIDTH).text);
-    fputs(" (", out);
+    st_put(out, " (");
     st_write_scope(out, run);
-    fputs(")\n\nCovers ", out);
+    st_put(out, ")\n\nCovers ");
     st_write_iterations(out, run, loop);
     bool has_figures = st_loop_iterations(loop) || loop->row_count > 1;
-    fputs(has_figures ? "." : ", so there are no statistics.", out);
+    st_put(out, has_figures ? "." : ", so there are no statistics.");
     if (loop->unfinished) {
-        fputc(' ', out);
+        st_put_char(out, ' ');
         st_write_unfinished(out, loop);
     }
     if (st_loop_iterations(loop) && !loop->implicit)
-        fputs(" Calls, times and bytes are per iteration.", out);
-    fputs(has_figures ? "\n\n" : "\n", out);
+        st_put(out, " Calls, times and bytes are per iteration.");
+    st_put(out, has_figures ? "\n\n" : "\n");
     return !has_figures || print_rows(out, loop, run->unit, labels);
 }
 
-bool st_print_markdown(FILE *out, const struct steptrace_profile *profile,
+bool st_print_markdown(struct st_buffer *out, const struct steptrace_profile *profile,
                        const struct st_print_options *options)
 {
     (void)options;
     struct st_labels labels = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < profile->loop_count; i++) {
-        fputs(i ? "\n" : "", out);
+        st_put(out, i ? "\n" : "");
         ok = print_loop(out, &profile->run, profile->loops[i], &labels);
     }
     return st_labels_free(&labels) && ok;

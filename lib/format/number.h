@@ -1,7 +1,7 @@
 /* Numbers for people to read.
  *
  * Each result is a small value, which lives to the end of the statement that asks for it:
- *     fprintf(out, "took %s\n", st_duration_text(ns, unit).text);
+ *     st_putf(out, "took %s\n", st_duration_text(ns, unit).text);
  * A figure that is NaN, and so undefined, reads "-". Nothing here allocates, and nothing but
  * st_scalar_text depends on the locale. */
 #ifndef ST_FORMAT_NUMBER_H

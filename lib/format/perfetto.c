@@ -2,16 +2,17 @@
  * slow one lies right beneath an ordinary one. */
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "base/memory_stream.h"
+#include "base/buffer.h"
 #include "format/json_value.h"
 #include "format/printers.h"
 #include "format/slices.h"
 
 struct writer {
-    FILE *out;
+    struct st_buffer *out;
     bool is_merge;
     bool failed;
     uint64_t events;
@@ -23,7 +24,7 @@ static void put_text(struct writer *writer, const char *key, const char *text)
     cJSON *string = cJSON_CreateStringReference(text);
     char *quoted = cJSON_PrintUnformatted(string);
     if (quoted)
-        fprintf(writer->out, "\"%s\":%s", key, quoted);
+        st_putf(writer->out, "\"%s\":%s", key, quoted);
     writer->failed |= !quoted;
     cJSON_free(quoted);
     cJSON_Delete(string);
@@ -37,13 +38,13 @@ static void put_microseconds(struct writer *writer, const char *key, uint64_t ns
     double microseconds = (double)ns / 1000;
     if (microseconds * 1000 < (double)ns)
         microseconds = nextafter(microseconds, INFINITY);
-    fprintf(writer->out, ",\"%s\":%s", key, st_json_number_digits(digits, microseconds));
+    st_putf(writer->out, ",\"%s\":%s", key, st_json_number_digits(digits, microseconds));
 }
 
 /* Leaves the event's object open. */
 static void begin_event(struct writer *writer, char phase, uint32_t track, const char *name)
 {
-    fprintf(writer->out, "%s\n{\"ph\":\"%c\",\"pid\":%" PRIu64 ",\"tid\":%" PRIu64 ",",
+    st_putf(writer->out, "%s\n{\"ph\":\"%c\",\"pid\":%" PRIu64 ",\"tid\":%" PRIu64 ",",
             writer->events++ ? "," : "", phase, writer->pid, writer->pid + track);
     put_text(writer, "name", name);
 }
@@ -51,25 +52,22 @@ static void begin_event(struct writer *writer, char phase, uint32_t track, const
 static void put_title(struct writer *writer, uint32_t track, const char *of, const char *title)
 {
     begin_event(writer, 'M', track, of);
-    fputs(",\"args\":{", writer->out);
+    st_put(writer->out, ",\"args\":{");
     put_text(writer, "name", title);
-    fputs("}}", writer->out);
+    st_put(writer->out, "}}");
 }
 
 static void name_process(struct writer *writer, const struct st_loop *loop,
                          const struct st_trace *trace, const char *role)
 {
-    struct st_memory_stream memory;
-    FILE *text = st_memory_stream_open(&memory);
-    if (text) {
-        fprintf(text, "%s, iteration %" PRIu64, loop->name, trace->iteration);
-        if (trace->rank >= 0)
-            fprintf(text, ", rank %" PRId64, trace->rank);
-        else if (writer->is_merge)
-            fprintf(text, ", run %" PRIu64, trace->source);
-        fprintf(text, " (%s)", loop->implicit ? "outside any loop" : role);
-    }
-    char *title = text ? st_memory_stream_close(&memory, NULL) : NULL;
+    struct st_buffer text = {0};
+    st_putf(&text, "%s, iteration %" PRIu64, loop->name, trace->iteration);
+    if (trace->rank >= 0)
+        st_putf(&text, ", rank %" PRId64, trace->rank);
+    else if (writer->is_merge)
+        st_putf(&text, ", run %" PRIu64, trace->source);
+    st_putf(&text, " (%s)", loop->implicit ? "outside any loop" : role);
+    char *title = st_buffer_take(&text, NULL);
     if (title)
         put_title(writer, 0, "process_name", title);
     writer->failed |= !title;
@@ -95,17 +93,17 @@ static void begin_slice(struct writer *writer, const struct st_slice *slice, con
     begin_event(writer, is_instant ? 'i' : 'X', slice->track, name);
     put_microseconds(writer, "ts", slice->start_ns);
     if (is_instant)
-        fputs(",\"s\":\"t\"", writer->out);
+        st_put(writer->out, ",\"s\":\"t\"");
     else
         put_microseconds(writer, "dur", slice->end_ns - slice->start_ns);
-    fprintf(writer->out, ",\"cat\":\"%s\",\"args\":{", category);
+    st_putf(writer->out, ",\"cat\":\"%s\",\"args\":{", category);
 }
 
 static void put_iteration(struct writer *writer, const struct st_loop *loop,
                           const struct st_trace *trace, uint64_t end_ns)
 {
     begin_slice(writer, &(struct st_slice){.end_ns = end_ns}, loop->name, "iteration", false);
-    fprintf(writer->out, "\"iteration\":%" PRIu64 ",\"dropped_records\":%" PRIu64 "}}",
+    st_putf(writer->out, "\"iteration\":%" PRIu64 ",\"dropped_records\":%" PRIu64 "}}",
             trace->iteration, trace->dropped);
 }
 
@@ -113,7 +111,7 @@ static void put_iteration(struct writer *writer, const struct st_loop *loop,
 static void next_argument(struct writer *writer, bool *is_first)
 {
     if (!*is_first)
-        putc(',', writer->out);
+        st_put_char(writer->out, ',');
     *is_first = false;
 }
 
@@ -128,7 +126,7 @@ static void put_arguments(struct writer *writer, const struct st_slice *slice, b
     }
     if (record->op == ST_TRACE_TIME) {
         next_argument(writer, &is_first);
-        fprintf(writer->out, "\"duration_ns\":%" PRIu64, record->duration_ns);
+        st_putf(writer->out, "\"duration_ns\":%" PRIu64, record->duration_ns);
     }
     if (record->op == ST_TRACE_BEGIN && !on_gpu && (!slice->end || slice->end->repaired)) {
         next_argument(writer, &is_first);
@@ -137,7 +135,7 @@ static void put_arguments(struct writer *writer, const struct st_slice *slice, b
     if (gpu->state != ST_GPU_NONE) {
         next_argument(writer, &is_first);
         if (gpu->state == ST_GPU_MEASURED)
-            fprintf(writer->out, "\"gpu_ns\":%" PRIu64, gpu->duration_ns);
+            st_putf(writer->out, "\"gpu_ns\":%" PRIu64, gpu->duration_ns);
         else
             put_text(writer, "gpu",
                      gpu->state == ST_GPU_PENDING ? "pending" : st_gpu_reason_names[gpu->reason]);
@@ -153,7 +151,7 @@ static void put_slice(struct writer *writer, const struct st_slice *slice, bool 
         category = record->op == ST_TRACE_TIME ? "added_time" : "mark";
     begin_slice(writer, slice, record->name, category, is_instant);
     put_arguments(writer, slice, on_gpu);
-    fputs("}}", writer->out);
+    st_put(writer->out, "}}");
 }
 
 static void put_counter(struct writer *writer, const struct st_trace_record *record, double sample)
@@ -161,7 +159,7 @@ static void put_counter(struct writer *writer, const struct st_trace_record *rec
     char digits[ST_JSON_DIGITS];
     begin_event(writer, 'C', 0, record->name);
     put_microseconds(writer, "ts", record->t_ns);
-    fprintf(writer->out, ",\"args\":{\"value\":%s}}", st_json_number_digits(digits, sample));
+    st_putf(writer->out, ",\"args\":{\"value\":%s}}", st_json_number_digits(digits, sample));
 }
 
 /* A counter shows the name's latest sample, which an add extends. */
@@ -227,14 +225,14 @@ static void put_loop(struct writer *writer, const struct st_loop *loop)
     }
 }
 
-bool st_print_perfetto(FILE *out, const struct steptrace_profile *profile,
+bool st_print_perfetto(struct st_buffer *out, const struct steptrace_profile *profile,
                        const struct st_print_options *options)
 {
     (void)options;
     struct writer writer = {out, .is_merge = profile->run.sources > 1, .pid = 1};
-    fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", out);
+    st_put(out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
     for (size_t i = 0; i < profile->loop_count && !writer.failed; i++)
         put_loop(&writer, profile->loops[i]);
-    fputs("\n]}\n", out);
+    st_put(out, "\n]}\n");
     return !writer.failed;
 }

@@ -9,7 +9,7 @@
 #include "format/prometheus_metrics.h"
 
 struct writer {
-    FILE *out;
+    struct st_buffer *out;
     const struct steptrace_profile *profile;
     bool failed;
     const struct st_metric *metric;
@@ -23,29 +23,29 @@ static void put_label(struct writer *writer, const char *label, const char *name
 {
     if (!name)
         return;
-    fprintf(writer->out, ",%s=\"", label);
+    st_putf(writer->out, ",%s=\"", label);
     st_encode_name(writer->out, &name_encoding, name);
-    putc('"', writer->out);
+    st_put_char(writer->out, '"');
 }
 
 static void put_row_labels(struct writer *writer, const struct st_loop *loop,
                            const struct st_row *row)
 {
-    fputs(",step=\"", writer->out);
+    st_put(writer->out, ",step=\"");
     writer->failed |= !st_encode_path(writer->out, &path_encoding, loop, row - loop->rows);
-    fprintf(writer->out, "\",kind=\"%s\",depth=\"%" PRIu32 "\"", st_kind_names[row->kind],
+    st_putf(writer->out, "\",kind=\"%s\",depth=\"%" PRIu32 "\"", st_kind_names[row->kind],
             row->depth);
 }
 
 static void put_labels(struct writer *writer, const struct st_subject *subject)
 {
     const struct st_run *run = subject->run;
-    fputs("program=\"", writer->out);
+    st_put(writer->out, "program=\"");
     if (run->program)
         st_encode_name(writer->out, &name_encoding, run->program);
-    putc('"', writer->out);
+    st_put_char(writer->out, '"');
     if (run->rank >= 0)
-        fprintf(writer->out, ",rank=\"%" PRId64 "\"", run->rank);
+        st_putf(writer->out, ",rank=\"%" PRId64 "\"", run->rank);
     if (subject->loop) {
         put_label(writer, "loop", subject->loop->name);
         put_label(writer, "implicit", subject->loop->implicit ? "true" : NULL);
@@ -72,14 +72,14 @@ static void put_series(struct writer *writer, const struct st_subject *subject, 
     if (!isfinite(figure))
         return;
     if (!writer->described)
-        fprintf(writer->out, "# HELP steptrace_%s %s\n# TYPE steptrace_%s %s\n", metric->name,
+        st_putf(writer->out, "# HELP steptrace_%s %s\n# TYPE steptrace_%s %s\n", metric->name,
                 metric->help, metric->name, metric->type);
     writer->described = true;
-    fprintf(writer->out, "steptrace_%s%s{", metric->name, suffix);
+    st_putf(writer->out, "steptrace_%s%s{", metric->name, suffix);
     put_labels(writer, subject);
     put_label(writer, "quantile", quantile);
     char digits[ST_JSON_DIGITS];
-    fprintf(writer->out, "} %s\n", st_json_number_digits(digits, figure));
+    st_putf(writer->out, "} %s\n", st_json_number_digits(digits, figure));
 }
 
 static void put_summary(struct writer *writer, const struct st_subject *subject,
@@ -139,7 +139,7 @@ static void put_metric(struct writer *writer)
         put_loop(writer, profile->loops[i]);
 }
 
-bool st_print_prometheus(FILE *out, const struct steptrace_profile *profile,
+bool st_print_prometheus(struct st_buffer *out, const struct steptrace_profile *profile,
                          const struct st_print_options *options)
 {
     (void)options;

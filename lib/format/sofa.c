@@ -13,39 +13,40 @@
 /* A record this soon after the last offset shown has none of its own. */
 enum { MARGIN_US = 10 };
 
-static void write_offset(FILE *out, uint64_t ns)
+static void write_offset(struct st_buffer *out, uint64_t ns)
 {
-    fprintf(out, "  * %s ms ", st_sofa_cell(st_sofa_milliseconds(ns, 1)).text);
+    st_putf(out, "  * %s ms ", st_sofa_cell(st_sofa_milliseconds(ns, 1)).text);
 }
 
-static void write_record(FILE *out, const struct st_trace_record *record, uint32_t depth)
+static void write_record(struct st_buffer *out, const struct st_trace_record *record,
+                         uint32_t depth)
 {
     static const char *const verbs[] = {
         [ST_TRACE_BEGIN] = "> begin ", [ST_TRACE_END] = "< end   ", [ST_TRACE_MARK] = "- step  ",
         [ST_TRACE_SET] = ": var   ",   [ST_TRACE_ADD] = ": var   ", [ST_TRACE_TIME] = "- step  ",
     };
-    fprintf(out, "%*s%s", (int)(2 * depth), "", verbs[record->op]);
+    st_putf(out, "%*s%s", (int)(2 * depth), "", verbs[record->op]);
     st_text_write(out, record->name);
     if (record->op == ST_TRACE_SET || record->op == ST_TRACE_ADD) {
-        fprintf(out, " %c= %g", record->op == ST_TRACE_SET ? ' ' : '+', st_given_value(record));
+        st_putf(out, " %c= %g", record->op == ST_TRACE_SET ? ' ' : '+', st_given_value(record));
     } else if (record->object) {
-        fputs(" on ", out);
+        st_put(out, " on ");
         st_text_write(out, record->object);
     }
-    fputc('\n', out);
+    st_put_char(out, '\n');
 }
 
-static bool print_trace(FILE *out, const struct st_trace *trace)
+static bool print_trace(struct st_buffer *out, const struct st_trace *trace)
 {
     struct st_nesting *nesting = st_trace_nesting(trace);
     if (!nesting)
         return false;
-    fputs("Trace of last iteration :\n", out);
+    st_put(out, "Trace of last iteration :\n");
     uint64_t shown_us = 0;
     for (size_t i = 0; i < trace->record_count; i++) {
         const struct st_trace_record *record = &trace->records[i];
         if (i > 0 && record->t_ns / 1000 <= shown_us + MARGIN_US) {
-            fprintf(out, "  * %10s ", "");
+            st_putf(out, "  * %10s ", "");
         } else {
             write_offset(out, record->t_ns);
             shown_us = record->t_ns / 1000;
@@ -54,29 +55,28 @@ static bool print_trace(FILE *out, const struct st_trace *trace)
     }
     free(nesting);
     write_offset(out, trace->duration_ns);
-    fputs("END\n", out);
+    st_put(out, "END\n");
     return true;
 }
 
-static void write_cells(FILE *out, const double *figures, size_t count)
+static void write_cells(struct st_buffer *out, const double *figures, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        fprintf(out, "%s\t", st_sofa_cell(figures[i]).text);
+        st_putf(out, "%s\t", st_sofa_cell(figures[i]).text);
 }
 
-static void print_steps(FILE *out, const struct st_loop *loop)
+static void print_steps(struct st_buffer *out, const struct st_loop *loop)
 {
-    fputs("\nSteps Duration Statistics (in ms) :\n"
-          " LEVEL\t START\t  NUM\t   MIN\t   MAX\t MEAN\t  DEV\t TOTAL\tPERCENT\tID\n",
-          out);
+    st_put(out, "\nSteps Duration Statistics (in ms) :\n"
+                " LEVEL\t START\t  NUM\t   MIN\t   MAX\t MEAN\t  DEV\t TOTAL\tPERCENT\tID\n");
     for (const struct st_row *row = loop->rows; row < loop->rows + loop->row_count; row++) {
         double figures[ST_SOFA_FIGURES];
         st_sofa_figures(loop, row, figures);
         write_cells(out, figures, ST_SOFA_FIGURES);
         for (uint32_t level = 0; level < row->depth; level++)
-            fputc('.', out);
+            st_put_char(out, '.');
         st_text_write(out, row->depth ? row->name : "TOTAL");
-        fputc('\n', out);
+        st_put_char(out, '\n');
     }
 }
 
@@ -86,10 +86,10 @@ static double divide(long double total, uint64_t count)
     return isfinite((double)total) ? (double)total / count : (double)(total / count);
 }
 
-static void print_values(FILE *out, const struct st_loop *loop)
+static void print_values(struct st_buffer *out, const struct st_loop *loop)
 {
     if (loop->value_count)
-        fputs("\nValues Statistics :\n NUM\t  MIN\t  MAX\t MEAN\t  DEV\t TOTAL\tID\n", out);
+        st_put(out, "\nValues Statistics :\n NUM\t  MIN\t  MAX\t MEAN\t  DEV\t TOTAL\tID\n");
     for (size_t i = 0; i < loop->value_count; i++) {
         const struct st_moments *samples = &loop->values[i].samples;
         const double figures[] = {
@@ -102,26 +102,26 @@ static void print_values(FILE *out, const struct st_loop *loop)
         };
         write_cells(out, figures, ST_COUNT(figures));
         st_text_write(out, loop->values[i].name);
-        fputc('\n', out);
+        st_put_char(out, '\n');
     }
 }
 
-static bool print_loop(FILE *out, const struct st_loop *loop)
+static bool print_loop(struct st_buffer *out, const struct st_loop *loop)
 {
-    fputs("==== ", out);
+    st_put(out, "==== ");
     st_text_write(out, loop->name);
-    fputs(" ====\n\n", out);
+    st_put(out, " ====\n\n");
     if (!print_trace(out, &loop->last))
         return false;
     print_steps(out, loop);
     print_values(out, loop);
     /* Despite its label, this counts records, with the iteration's own begin and end. */
-    fprintf(out, "\n iteration : %" PRIu64 "\n==== END ====\n\n",
+    st_putf(out, "\n iteration : %" PRIu64 "\n==== END ====\n\n",
             loop->last.record_count + loop->last.dropped + 2);
     return true;
 }
 
-bool st_print_sofa(FILE *out, const struct steptrace_profile *profile,
+bool st_print_sofa(struct st_buffer *out, const struct steptrace_profile *profile,
                    const struct st_print_options *options)
 {
     (void)options;

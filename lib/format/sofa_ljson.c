@@ -1,6 +1,7 @@
 /* The `sofa-ljson` format: one member of the object that SOFA's plotting scripts read. */
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -77,41 +78,41 @@ static bool assign_keys(struct keys *keys)
 }
 
 /* JSON would let C1 and direction controls pass, but this format may go to a terminal. */
-static void write_string(FILE *out, const char *text)
+static void write_string(struct st_buffer *out, const char *text)
 {
-    fputc('"', out);
+    st_put_char(out, '"');
     for (size_t length; *text; text += length) {
         uint32_t code;
         length = st_utf8_decode(text, &code);
         if (st_character_width(code) >= 0)
-            fprintf(out, "%s%.*s", code == '"' || code == '\\' ? "\\" : "", (int)length, text);
+            st_putf(out, "%s%.*s", code == '"' || code == '\\' ? "\\" : "", (int)length, text);
         else if (code <= 0xffff)
-            fprintf(out, "\\u%04x", code);
+            st_putf(out, "\\u%04x", code);
         else
-            fprintf(out, "\\u%04x\\u%04x", 0xd800 + ((code - 0x10000) >> 10),
+            st_putf(out, "\\u%04x\\u%04x", 0xd800 + ((code - 0x10000) >> 10),
                     0xdc00 + (code & 0x3ff));
     }
-    fputc('"', out);
+    st_put_char(out, '"');
 }
 
-static void write_row(FILE *out, const struct keys *keys, uint32_t at)
+static void write_row(struct st_buffer *out, const struct keys *keys, uint32_t at)
 {
     static const char *const names[ST_SOFA_FIGURES] = {"Level", "Start", "Num",   "Min",    "Max",
                                                        "Mean",  "Dev",   "Total", "Percent"};
     const struct st_row *row = &keys->loop->rows[at];
-    fputs(at ? ",\n  " : "\n  ", out);
+    st_put(out, at ? ",\n  " : "\n  ");
     write_string(out, keys->of_row[at]);
-    fputs(": {\"Father\": ", out);
+    st_put(out, ": {\"Father\": ");
     write_string(out, at ? keys->of_row[row->parent] : "None");
 
     double figures[ST_SOFA_FIGURES];
     st_sofa_figures(keys->loop, row, figures);
     for (int i = 0; i < ST_SOFA_FIGURES; i++) {
         struct st_number cell = st_sofa_cell(figures[i]);
-        fprintf(out, "%s\"%s\": %s", i ? ", " : ", \"Values\": {", names[i],
+        st_putf(out, "%s\"%s\": %s", i ? ", " : ", \"Values\": {", names[i],
                 isfinite(figures[i]) ? st_trim(cell.text) : "null");
     }
-    fputs("}}", out);
+    st_put(out, "}}");
 }
 
 static const struct st_loop *first_named_loop(const struct steptrace_profile *profile)
@@ -125,7 +126,7 @@ static const struct st_loop *first_named_loop(const struct steptrace_profile *pr
     return NULL;
 }
 
-bool st_print_sofa_ljson(FILE *out, const struct steptrace_profile *profile,
+bool st_print_sofa_ljson(struct st_buffer *out, const struct steptrace_profile *profile,
                          const struct st_print_options *options)
 {
     (void)options;
@@ -135,10 +136,10 @@ bool st_print_sofa_ljson(FILE *out, const struct steptrace_profile *profile,
         return true;
     struct keys keys = {loop, calloc(loop->row_count, sizeof *keys.of_row), st_profile_new(), {0}};
     bool ok = keys.of_row && keys.strings && assign_keys(&keys);
-    fprintf(out, "\"%" PRIu64 "\": {", loop->ended);
+    st_putf(out, "\"%" PRIu64 "\": {", loop->ended);
     for (uint32_t i = 0; ok && i < loop->row_count; i++)
         write_row(out, &keys, i);
-    fputs("\n}", out);
+    st_put(out, "\n}");
     free(keys.of_row);
     st_profile_free(keys.strings);
     st_map_free(&keys.claims);

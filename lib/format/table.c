@@ -32,13 +32,13 @@ static void add_value(struct st_table *table, struct st_grid *grid, const struct
 static void warn_of_non_finite(struct st_table *table, const struct st_loop *loop,
                                const struct st_value *value)
 {
-    FILE *out = table->prose.file;
-    fprintf(out, "Left out of %s: %" PRIu64 " NaN or infinite sample%s",
+    struct st_buffer *out = &table->prose;
+    st_putf(out, "Left out of %s: %" PRIu64 " NaN or infinite sample%s",
             st_label(&table->labels, value->name, VALUE_NAME_WIDTH).text, value->non_finite,
             st_plural(value->non_finite));
     if (!loop->implicit)
-        fprintf(out, ", first in iteration %" PRIu64, value->first_non_finite_iteration);
-    fputc('.', out);
+        st_putf(out, ", first in iteration %" PRIu64, value->first_non_finite_iteration);
+    st_put_char(out, '.');
     st_table_paragraph(table, ST_STYLE_PLAIN);
 }
 
@@ -55,7 +55,7 @@ static bool print_values(struct st_table *table, const struct st_loop *loop)
     struct st_grid grid = {.columns = columns, .column_count = ST_COUNT(columns)};
     for (size_t i = 0; i < loop->value_count; i++)
         add_value(table, &grid, loop, &loop->values[i]);
-    fputc('\n', table->out);
+    st_put_char(table->out, '\n');
     if (!st_grid_print(&grid, table->out, table->options))
         return false;
     for (size_t i = 0; i < loop->value_count; i++)
@@ -66,11 +66,11 @@ static bool print_values(struct st_table *table, const struct st_loop *loop)
 
 static bool print_last_iteration(struct st_table *table, const struct st_loop *loop)
 {
-    fprintf(table->out, "These are the times of iteration %" PRIu64 " alone", loop->last.iteration);
+    st_putf(table->out, "These are the times of iteration %" PRIu64 " alone", loop->last.iteration);
     if (loop->last.dropped)
-        fprintf(table->out, ", without its last %" PRIu64 " record%s", loop->last.dropped,
+        st_putf(table->out, ", without its last %" PRIu64 " record%s", loop->last.dropped,
                 st_plural(loop->last.dropped));
-    fputs(".\n", table->out);
+    st_put(table->out, ".\n");
 
     struct steptrace_profile *single = st_last_iteration_profile(loop);
     bool ok = single && st_table_tree(table, single->loops[0]) && st_table_sections(table);
@@ -84,21 +84,21 @@ static bool print_figures(struct st_table *table, const struct st_loop *loop)
         return st_table_tree(table, loop) && st_table_sections(table) && print_values(table, loop);
     if (!loop->warmup_iterations)
         return true;
-    fputs("There are no statistics, because warm-up is left out of them (set warmup to 0 to count "
-          "it).\n",
-          table->out);
+    st_put(table->out,
+           "There are no statistics, because warm-up is left out of them (set warmup to 0 to count "
+           "it).\n");
     return !loop->has_last || print_last_iteration(table, loop);
 }
 
 static bool print_loop(struct st_table *table, const struct st_loop *loop)
 {
-    fputc('\n', table->out);
-    fprintf(table->prose.file,
+    st_put_char(table->out, '\n');
+    st_putf(&table->prose,
             "%s: ", st_label(&table->labels, loop->name, ST_TABLE_MENTION_WIDTH).text);
-    st_write_iterations(table->prose.file, table->run, loop);
+    st_write_iterations(&table->prose, table->run, loop);
     st_table_paragraph(table, ST_STYLE_BOLD);
     if (loop->unfinished) {
-        st_write_unfinished(table->prose.file, loop);
+        st_write_unfinished(&table->prose, loop);
         st_table_paragraph(table, ST_STYLE_PLAIN);
     }
     if (!print_figures(table, loop))
@@ -107,18 +107,18 @@ static bool print_loop(struct st_table *table, const struct st_loop *loop)
     return true;
 }
 
-static void print_overhead(FILE *out, const struct st_run *run)
+static void print_overhead(struct st_buffer *out, const struct st_run *run)
 {
-    fputs("steptrace's own overhead: ", out);
+    st_put(out, "steptrace's own overhead: ");
     if (isfinite(run->overhead_ns)) {
-        fprintf(out, "about %s", st_duration_text(run->overhead_ns, run->unit).text);
+        st_putf(out, "about %s", st_duration_text(run->overhead_ns, run->unit).text);
         if (run->elapsed_ns)
-            fprintf(out, ", %s%% of %s,",
+            st_putf(out, ", %s%% of %s,",
                     st_decimal_text(100 * run->overhead_ns / run->elapsed_ns, 3).text,
                     st_duration_text(run->elapsed_ns, run->unit).text);
-        fputs(" for ", out);
+        st_put(out, " for ");
     }
-    fprintf(out, "%" PRIu64 " record%s%s.\n", run->records, st_plural(run->records),
+    st_putf(out, "%" PRIu64 " record%s%s.\n", run->records, st_plural(run->records),
             run->window ? " so far" : "");
 }
 
@@ -131,28 +131,26 @@ static bool print_footer(struct st_table *table, const struct steptrace_profile 
     bool has_finding = found || (given && *given);
     /* A file need not say how many records its run had. */
     if (profile->run.records || has_finding)
-        fputc('\n', table->out);
+        st_put_char(table->out, '\n');
     if (profile->run.records)
         print_overhead(table->out, &profile->run);
     if (has_finding) {
-        fprintf(table->prose.file, "Top finding: %s", found ? found : given);
+        st_putf(&table->prose, "Top finding: %s", found ? found : given);
         st_table_paragraph(table, ST_STYLE_PLAIN);
     }
     free(found);
     return true;
 }
 
-bool st_print_table(FILE *out, const struct steptrace_profile *profile,
+bool st_print_table(struct st_buffer *out, const struct steptrace_profile *profile,
                     const struct st_print_options *options)
 {
     if (!profile->loop_count && !profile->problems.count)
         return true;
     struct st_table table = {.out = out, .run = &profile->run, .options = options};
-    if (!st_memory_stream_open(&table.prose))
-        return false;
-    fputs("steptrace: ", out);
+    st_put(out, "steptrace: ");
     st_write_scope(out, &profile->run);
-    fputc('\n', out);
+    st_put_char(out, '\n');
 
     bool ok = true;
     for (size_t i = 0; ok && i < profile->loop_count; i++)
@@ -160,7 +158,7 @@ bool st_print_table(FILE *out, const struct steptrace_profile *profile,
     st_table_problems(&table, &profile->problems, false);
     ok = ok && print_footer(&table, profile);
 
-    char *prose = st_memory_stream_close(&table.prose, NULL);
+    char *prose = st_buffer_take(&table.prose, NULL);
     ok = ok && prose;
     free(prose);
     return st_labels_free(&table.labels) && ok;

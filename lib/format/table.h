@@ -2,7 +2,7 @@
 #ifndef ST_FORMAT_TABLE_H
 #define ST_FORMAT_TABLE_H
 
-#include "base/memory_stream.h"
+#include "base/buffer.h"
 #include "format/grid.h"
 #include "format/labels.h"
 
@@ -13,11 +13,11 @@ enum {
 };
 
 struct st_table {
-    FILE *out;
+    struct st_buffer *out;
     const struct st_run *run;
     const struct st_print_options *options;
     struct st_labels labels;
-    struct st_memory_stream prose; /* sentences go here, and st_table_paragraph prints them */
+    struct st_buffer prose; /* sentences go here, and st_table_paragraph prints them */
 
     /* Set by st_table_tree, for all that is printed about that loop. */
     const struct st_loop *loop;

@@ -33,7 +33,7 @@ static bool print_section(struct st_table *table, const struct section *section,
         }
     }
     if (grid.row_count)
-        fputc('\n', table->out);
+        st_put_char(table->out, '\n');
     return st_grid_print(&grid, table->out, table->options);
 }
 
@@ -62,23 +62,23 @@ static void explain_missing_gpu_times(struct st_table *table, const struct st_ro
     const struct st_gpu_figures *gpu = &row->figures.gpu;
     if (!gpu->pending && !st_gpu_unmeasured(gpu))
         return;
-    FILE *out = table->prose.file;
-    fputs("No GPU time for ", out);
+    struct st_buffer *out = &table->prose;
+    st_put(out, "No GPU time for ");
     st_path_write(out, table->loop, row - table->loop->rows, &table->labels);
     const char *separator = ": ";
     if (gpu->pending) {
-        fprintf(out, ": %" PRIu64 " call%s pending", gpu->pending, st_plural(gpu->pending));
+        st_putf(out, ": %" PRIu64 " call%s pending", gpu->pending, st_plural(gpu->pending));
         separator = ", ";
     }
     for (int reason = 0; reason < ST_GPU_REASONS; reason++) {
         uint64_t calls = gpu->unmeasured[reason];
         if (calls) {
-            fprintf(out, "%s%" PRIu64 " call%s unmeasured (%s)", separator, calls, st_plural(calls),
+            st_putf(out, "%s%" PRIu64 " call%s unmeasured (%s)", separator, calls, st_plural(calls),
                     st_gpu_reason_phrases[reason]);
             separator = ", ";
         }
     }
-    fputc('.', out);
+    st_put_char(out, '.');
     st_table_paragraph(table, ST_STYLE_PLAIN);
 }
 

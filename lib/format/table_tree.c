@@ -1,5 +1,6 @@
 /* The table's main part: the tree of rows with the host's times. */
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -175,10 +176,10 @@ static void warn_of_excess(struct st_table *table, const struct st_row *parent)
     struct account account = account_for(table->loop, parent);
     if (account.unaccounted_ns >= 0)
         return;
-    FILE *out = table->prose.file;
-    fputs("Warning: the children of ", out);
+    struct st_buffer *out = &table->prose;
+    st_put(out, "Warning: the children of ");
     st_path_write(out, table->loop, parent - table->loop->rows, &table->labels);
-    fprintf(out, " add up to %s, more than its own %s %s.",
+    st_putf(out, " add up to %s, more than its own %s %s.",
             per_iteration(table, account.accounted_ns).text,
             per_iteration(table, parent->figures.call.sum).text, table->per_iteration);
     st_table_paragraph(table, ST_STYLE_BAD);

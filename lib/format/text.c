@@ -1,6 +1,7 @@
 #include "format/text.h"
 
 #include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -32,14 +33,14 @@ static struct shown show(const char *text)
     return shown;
 }
 
-size_t st_text_write_character(FILE *out, const char *text)
+size_t st_text_write_character(struct st_buffer *out, const char *text)
 {
     struct shown shown = show(text);
-    fputs(shown.text, out);
+    st_put(out, shown.text);
     return shown.taken;
 }
 
-void st_text_write(FILE *out, const char *text)
+void st_text_write(struct st_buffer *out, const char *text)
 {
     while (*text)
         text += st_text_write_character(out, text);
@@ -73,15 +74,15 @@ static bool is_markup(const char *text, const char *at)
     return strchr("\\`*[]|~$#", *at);
 }
 
-void st_text_write_markdown(FILE *out, const char *text)
+void st_text_write_markdown(struct st_buffer *out, const char *text)
 {
     struct shown shown;
     for (const char *at = text; *at; at += shown.taken) {
         shown = show(at);
         if (strchr("<>&", *at))
-            fputs(*at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;", out);
+            st_put(out, *at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;");
         else
-            fprintf(out, "%s%s", is_markup(text, at) ? "\\" : "", shown.text);
+            st_putf(out, "%s%s", is_markup(text, at) ? "\\" : "", shown.text);
     }
 }
 

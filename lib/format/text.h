@@ -6,15 +6,15 @@
 #ifndef ST_FORMAT_TEXT_H
 #define ST_FORMAT_TEXT_H
 
-#include <stdio.h>
+#include "base/buffer.h"
 
-void st_text_write(FILE *out, const char *text);
+void st_text_write(struct st_buffer *out, const char *text);
 
 /* Writes only the first character, and returns its length in `text`. */
-size_t st_text_write_character(FILE *out, const char *text);
+size_t st_text_write_character(struct st_buffer *out, const char *text);
 
 /* Keeps the text from being Markdown or HTML, in a table's cell or within a line. */
-void st_text_write_markdown(FILE *out, const char *text);
+void st_text_write_markdown(struct st_buffer *out, const char *text);
 
 /* The columns that st_text_write takes on a terminal. */
 size_t st_text_width(const char *text);

@@ -1,6 +1,7 @@
 /* The `trace` format: each loop's last iteration, record by record. */
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/array.h"
@@ -97,26 +98,26 @@ static void add_record(struct listing *listing, uint32_t at)
     add_description(listing, at);
 }
 
-static void print_heading(FILE *out, const struct st_run *run, const struct st_loop *loop,
-                          struct st_labels *labels)
+static void print_heading(struct st_buffer *out, const struct st_run *run,
+                          const struct st_loop *loop, struct st_labels *labels)
 {
     const struct st_trace *trace = &loop->last;
-    fprintf(out, "Trace of %s, ", st_label(labels, loop->name, NAME_WIDTH).text);
+    st_putf(out, "Trace of %s, ", st_label(labels, loop->name, NAME_WIDTH).text);
     if (loop->implicit)
-        fputs("outside loops", out);
+        st_put(out, "outside loops");
     else
-        fprintf(out, "iteration %" PRIu64 "%s", trace->iteration,
+        st_putf(out, "iteration %" PRIu64 "%s", trace->iteration,
                 st_loop_iterations(loop) ? "" : " (warm-up)");
     if (run->window)
-        fprintf(out, ", window %" PRIu64, run->window);
+        st_putf(out, ", window %" PRIu64, run->window);
     if (trace->rank >= 0)
-        fprintf(out, ", rank %" PRId64, trace->rank);
+        st_putf(out, ", rank %" PRId64, trace->rank);
     else if (run->sources > 1)
-        fprintf(out, ", run %" PRIu64 " of %" PRIu64, trace->source + 1, run->sources);
-    fprintf(out, ": %s\n", st_duration_text(trace->duration_ns, run->unit).text);
+        st_putf(out, ", run %" PRIu64 " of %" PRIu64, trace->source + 1, run->sources);
+    st_putf(out, ": %s\n", st_duration_text(trace->duration_ns, run->unit).text);
 }
 
-static bool print_records(FILE *out, const struct st_trace *trace, enum st_unit unit,
+static bool print_records(struct st_buffer *out, const struct st_trace *trace, enum st_unit unit,
                           struct st_labels *labels, const struct st_print_options *options)
 {
     static const struct st_column columns[] = {
@@ -140,12 +141,12 @@ static bool print_records(FILE *out, const struct st_trace *trace, enum st_unit 
     if (!st_grid_print(&listing.grid, out, options))
         return false;
     if (trace->dropped)
-        fprintf(out, "%" PRIu64 " more record%s dropped from this trace.\n", trace->dropped,
+        st_putf(out, "%" PRIu64 " more record%s dropped from this trace.\n", trace->dropped,
                 trace->dropped == 1 ? " was" : "s were");
     return true;
 }
 
-bool st_print_trace(FILE *out, const struct steptrace_profile *profile,
+bool st_print_trace(struct st_buffer *out, const struct steptrace_profile *profile,
                     const struct st_print_options *options)
 {
     struct st_labels labels = {0};
@@ -155,7 +156,7 @@ bool st_print_trace(FILE *out, const struct steptrace_profile *profile,
         const struct st_loop *loop = profile->loops[i];
         if (!st_has_last_iteration(&profile->run, loop))
             continue;
-        fputs(separator, out);
+        st_put(out, separator);
         separator = "\n";
         print_heading(out, &profile->run, loop, &labels);
         ok = print_records(out, &loop->last, profile->run.unit, &labels, options);

@@ -20,43 +20,44 @@ const char *st_plural(double count)
     return count == 1 ? "" : "s";
 }
 
-void st_write_scope(FILE *out, const struct st_run *run)
+void st_write_scope(struct st_buffer *out, const struct st_run *run)
 {
     if (run->window)
-        fprintf(out, "window %" PRIu64, run->window);
+        st_putf(out, "window %" PRIu64, run->window);
     else
-        fputs(run->complete ? "whole run" : "whole run so far", out);
+        st_put(out, run->complete ? "whole run" : "whole run so far");
     if (run->ranks)
-        fprintf(out, ", mean of %" PRIu64 " rank%s", run->ranks, st_plural(run->ranks));
+        st_putf(out, ", mean of %" PRIu64 " rank%s", run->ranks, st_plural(run->ranks));
     else if (run->sources > 1)
-        fprintf(out, ", %" PRIu64 " runs merged", run->sources);
+        st_putf(out, ", %" PRIu64 " runs merged", run->sources);
     else if (run->rank >= 0)
-        fprintf(out, ", rank %" PRId64, run->rank);
+        st_putf(out, ", rank %" PRId64, run->rank);
 }
 
-void st_write_iterations(FILE *out, const struct st_run *run, const struct st_loop *loop)
+void st_write_iterations(struct st_buffer *out, const struct st_run *run,
+                         const struct st_loop *loop)
 {
     double ranks = st_rank_count(loop);
     double counted = st_loop_iterations(loop) / ranks, warmup = loop->warmup_iterations / ranks;
     struct st_number time = st_duration_text(loop->rows[0].figures.call.sum / ranks, run->unit);
 
     if (loop->implicit)
-        fprintf(out, "everything outside loops, over %s", time.text);
+        st_putf(out, "everything outside loops, over %s", time.text);
     else if (counted)
-        fprintf(out, "%s iteration%s in %s", st_count_text(counted).text, st_plural(counted),
+        st_putf(out, "%s iteration%s in %s", st_count_text(counted).text, st_plural(counted),
                 time.text);
     else if (!warmup)
-        fputs("no finished iteration", out);
+        st_put(out, "no finished iteration");
     if (warmup)
-        fprintf(out, "%s%s warm-up iteration%s in %s", counted ? ", after " : "only ",
+        st_putf(out, "%s%s warm-up iteration%s in %s", counted ? ", after " : "only ",
                 st_count_text(warmup).text, st_plural(warmup),
                 st_duration_text(loop->warmup_ns / ranks, run->unit).text);
     if (run->ranks && ranks < run->ranks)
-        fprintf(out, ", on %.0f of the ranks", ranks);
+        st_putf(out, ", on %.0f of the ranks", ranks);
 }
 
-void st_write_unfinished(FILE *out, const struct st_loop *loop)
+void st_write_unfinished(struct st_buffer *out, const struct st_loop *loop)
 {
-    fprintf(out, "%" PRIu64 " unfinished iteration%s left out.", loop->unfinished,
+    st_putf(out, "%" PRIu64 " unfinished iteration%s left out.", loop->unfinished,
             loop->unfinished == 1 ? " is" : "s are");
 }

@@ -6,42 +6,26 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "base/memory_stream.h"
+#include "runtime/private.h"
 
 enum { TAG_OFFER, TAG_ANSWER, TAG_TEXT };
 
 /* The caller frees the result. After a failure the size is 0. */
 static char *pack(const steptrace_profile *profile, int *size, struct st_error *failure)
 {
-    struct st_memory_stream memory;
-    size_t length = 0;
-    *size = 0;
-    FILE *out = st_memory_stream_open(&memory);
-    if (!out) {
-        st_mpi_note(failure, ENOMEM, "out of memory");
-        return NULL;
-    }
-    bool written = st_mpi_check_core(failure, steptrace_profile_write(profile, "json", out) == 0);
-    char *text = st_memory_stream_close(&memory, &length);
-    if (!text)
-        st_mpi_note(failure, ENOMEM, "out of memory");
-    else if (length > INT_MAX)
+    size_t length;
+    char *text = steptrace_private_profile_text(profile, &length);
+    st_mpi_check_core(failure, text != NULL);
+    if (length > INT_MAX)
         st_mpi_note(failure, EFBIG, "the profile is too large to send");
-    else if (written)
-        *size = (int)length;
+    *size = length > INT_MAX ? 0 : (int)length;
     return text;
 }
 
-static steptrace_profile *unpack(char *text, int size, struct st_error *failure)
+static steptrace_profile *unpack(const char *text, int size, struct st_error *failure)
 {
-    FILE *in = fmemopen(text, (size_t)size, "r");
-    if (!in) {
-        st_mpi_note(failure, ENOMEM, "out of memory");
-        return NULL;
-    }
-    steptrace_profile *profile = steptrace_profile_read(in);
+    steptrace_profile *profile = steptrace_private_profile_parse(text, (size_t)size);
     st_mpi_check_core(failure, profile != NULL);
-    fclose(in);
     return profile;
 }
 

@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/buffer.h"
 #include "base/file.h"
 #include "base/keyword.h"
-#include "base/memory_stream.h"
 
 #define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-_" ST_SPACES
 
@@ -160,12 +160,9 @@ static const char *extension_of(const struct st_output *output)
 char *st_output_path(const struct st_output *output, const struct st_identity *identity,
                      bool one_of_many)
 {
-    struct st_memory_stream memory;
-    FILE *out = st_memory_stream_open(&memory);
-    if (!out)
-        return NULL;
+    struct st_buffer path = {0};
     if (output->directory)
-        fprintf(out, "%s/", output->directory);
+        st_putf(&path, "%s/", output->directory);
 
     /* Process ids repeat between hosts, so only the rank keeps ranks' files apart. */
     int rank = ST_MAX(identity->rank, 0);
@@ -173,15 +170,15 @@ char *st_output_path(const struct st_output *output, const struct st_identity *i
     bool adds_rank = one_of_many && !has_field(output->pattern, 'r');
     for (const char *at = output->pattern;; at++) {
         if (adds_rank && at == rank_place)
-            fprintf(out, ".rank%d", rank);
+            st_putf(&path, ".rank%d", rank);
         if (!*at)
             break;
         if (*at != '%' || !at[1] || !strchr("pr%", at[1]))
-            fputc(*at, out);
+            st_put_char(&path, *at);
         else if (*++at == '%')
-            fputc('%', out);
+            st_put_char(&path, '%');
         else
-            fprintf(out, "%ld", *at == 'p' ? identity->pid : rank);
+            st_putf(&path, "%ld", *at == 'p' ? identity->pid : rank);
     }
-    return st_memory_stream_close(&memory, NULL);
+    return st_buffer_take(&path, NULL);
 }

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/buffer.h"
 #include "base/file.h"
-#include "base/memory_stream.h"
 #include "runtime/messages.h"
 #include "runtime/state.h"
 
@@ -99,11 +99,10 @@ static void choose_profiles(const struct st_output *output, const struct st_repo
 
 static int render(const struct st_format *format, struct piece *piece, struct st_error *error)
 {
-    struct st_memory_stream memory;
-    FILE *out = st_memory_stream_open(&memory);
-    bool ok = out != NULL;
-    if (ok && piece->with_head && format->head)
-        fputs(format->head, out);
+    struct st_buffer out = {0};
+    bool ok = true;
+    if (piece->with_head && format->head)
+        st_put(&out, format->head);
     for (size_t i = 0; ok && i < ST_COUNT(piece->profiles); i++) {
         size_t size = 0;
         char *body = piece->profiles[i] ? st_format_render(format, piece->profiles[i],
@@ -112,15 +111,15 @@ static int render(const struct st_format *format, struct piece *piece, struct st
         ok = body || !piece->profiles[i];
         if (size && body) {
             if (format->separator && (piece->follows_body || piece->has_body))
-                fputs(format->separator, out);
-            fwrite(body, 1, size, out);
+                st_put(&out, format->separator);
+            st_put_bytes(&out, body, size);
             piece->has_body = true;
         }
         free(body);
     }
     if (ok && piece->with_tail && format->tail)
-        fputs(format->tail, out);
-    piece->text = out ? st_memory_stream_close(&memory, &piece->size) : NULL;
+        st_put(&out, format->tail);
+    piece->text = st_buffer_take(&out, &piece->size);
     return ok && piece->text
                ? 0
                : st_fail(error, ENOMEM, "no memory to print the %s report", format->name);

@@ -64,6 +64,12 @@ STEPTRACE_API void steptrace_private_set_rank(int rank, int size);
 STEPTRACE_API int steptrace_private_write_merged(const struct steptrace_profile *merged,
                                                  bool whole_job);
 
+/* A profile as JSON text and back, with no stream. The caller frees each; NULL is a failure. */
+STEPTRACE_API char *steptrace_private_profile_text(const struct steptrace_profile *profile,
+                                                   size_t *size);
+STEPTRACE_API struct steptrace_profile *steptrace_private_profile_parse(const char *text,
+                                                                        size_t size);
+
 /* Whether this rank's work has been reported in a merge, so that it writes nothing at exit. */
 STEPTRACE_API void steptrace_private_mark_reported(bool reported);
 

@@ -7,6 +7,7 @@
 #include "format/json_read.h"
 #include "profile/merge.h"
 #include "runtime/api.h"
+#include "runtime/private.h"
 #include "runtime/snapshot.h"
 
 static steptrace_profile *leave_with(struct st_call *call, steptrace_profile *profile)
@@ -55,6 +56,23 @@ steptrace_profile *steptrace_profile_read(FILE *in)
     if (!in)
         st_fail(&call.error, EINVAL, "cannot read a profile: the stream is NULL");
     return leave_with(&call, in ? st_profile_read(in, &call.error) : NULL);
+}
+
+steptrace_profile *steptrace_private_profile_parse(const char *text, size_t size)
+{
+    struct st_call call;
+    st_call_enter(&call);
+    return leave_with(&call, st_profile_parse(text, size, &call.error));
+}
+
+char *steptrace_private_profile_text(const steptrace_profile *profile, size_t *size)
+{
+    struct st_call call;
+    st_call_enter(&call);
+    char *text = st_format_render(st_format_by_name("json", &call.error), profile,
+                                  &(struct st_print_options){0}, size);
+    st_call_leave(&call, text ? 0 : st_fail(&call.error, ENOMEM, "out of memory"));
+    return text;
 }
 
 void steptrace_profile_free(steptrace_profile *profile)

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/memory_stream.h"
 #include "format/diff.h"
 #include "format/explain_json.h"
 #include "format/json_read.h"
@@ -41,10 +40,9 @@ static void print_all(const struct steptrace_profile *profile, bool reload)
 
 static void analyse(struct steptrace_profile *old, struct steptrace_profile *new)
 {
-    struct st_memory_stream memory;
-    FILE *out = st_memory_stream_open(&memory);
+    struct st_buffer out = {0};
     const struct st_print_options options = {.colour = true};
-    need(out && st_print_explain_json(out, new, &options), "cannot explain");
+    need(st_print_explain_json(&out, new, &options), "cannot explain");
 
     struct steptrace_profile *repeats[] = {old, new};
     for (size_t count = 1; count <= ST_COUNT(repeats); count++) {
@@ -53,10 +51,10 @@ static void analyse(struct steptrace_profile *old, struct steptrace_profile *new
         need(st_compare(runs, &(struct st_compare_options){0.05, 0.01}, &comparison),
              "cannot compare");
         for (int format = 0; format < ST_DIFF_FORMATS; format++)
-            need(st_print_diff(out, &comparison, format, &options), "cannot print a comparison");
+            need(st_print_diff(&out, &comparison, format, &options), "cannot print a comparison");
         st_comparison_free(&comparison);
     }
-    free(st_memory_stream_close(&memory, NULL));
+    free(st_buffer_take(&out, NULL));
 }
 
 static void merge_twice(struct steptrace_profile *profile, enum st_merge mode)

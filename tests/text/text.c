@@ -3,16 +3,15 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "base/memory_stream.h"
 #include "format/labels.h"
 #include "text/fixture.h"
 
-static void assert_written(void (*write)(FILE *, const char *), const char *text,
+static void assert_written(void (*write)(struct st_buffer *, const char *), const char *text,
                            const char *wanted)
 {
-    struct st_memory_stream memory;
-    write(st_memory_stream_open(&memory), text);
-    char *written = st_memory_stream_close(&memory, NULL);
+    struct st_buffer out = {0};
+    write(&out, text);
+    char *written = st_buffer_take(&out, NULL);
     assert_text(written, wanted);
     free(written);
 }

@@ -1,0 +1,25 @@
+/* Text that grows in memory. It is no stdio stream, because the C library keeps a list of those,
+ * and a child that is forked during a report would flush ours when it exits. */
+#ifndef ST_BASE_BUFFER_H
+#define ST_BASE_BUFFER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* All zeros is empty. Once memory has run out, `failed` is set and nothing more is added. */
+struct st_buffer {
+    char *text;
+    size_t size, capacity;
+    bool failed;
+};
+
+void st_put_bytes(struct st_buffer *out, const char *bytes, size_t size);
+void st_put(struct st_buffer *out, const char *text);
+void st_put_char(struct st_buffer *out, char byte);
+__attribute__((format(printf, 2, 3))) void st_putf(struct st_buffer *out, const char *format, ...);
+
+/* Empties the buffer. The terminated text is for the caller to free, or NULL if any of it was lost.
+ * `size` may be NULL. */
+char *st_buffer_take(struct st_buffer *buffer, size_t *size);
+
+#endif
