@@ -57,6 +57,13 @@ typedef struct steptrace_parent {
     uint64_t iteration;
 } steptrace_parent;
 
+/* A span that has begun. Copy it freely, to any thread; all zeros means none. */
+typedef struct steptrace_span {
+    uint64_t row;
+    uint64_t iteration;
+    uint64_t start;
+} steptrace_span;
+
 #ifndef STEPTRACE_DISABLE
 
 STEPTRACE_API void steptrace_iteration_begin(const char *loop);
@@ -88,6 +95,11 @@ STEPTRACE_API steptrace_parent steptrace_here(void);
 
 /* Begins a step beneath `parent`, whatever this thread has open. End it like any other. */
 STEPTRACE_API void steptrace_begin_under(steptrace_parent parent, const char *step);
+
+/* Work that overlaps other work or moves between threads: one call beneath the step in which it
+ * began. End it once, on any thread. It takes nothing from its parent's self time. */
+STEPTRACE_API steptrace_span steptrace_span_begin(const char *step);
+STEPTRACE_API void steptrace_span_end(steptrace_span span);
 
 /* Non-zero if a value set now would be recorded: a guard for costly arguments. */
 STEPTRACE_API int steptrace_active(void);

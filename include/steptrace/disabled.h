@@ -24,6 +24,7 @@ STEPTRACE_NOTHING_2_(steptrace_add, const char *value, double x)
 STEPTRACE_NOTHING_1_(steptrace_bytes, uint64_t n)
 STEPTRACE_NOTHING_2_(steptrace_add_time, const char *step, uint64_t ns)
 STEPTRACE_NOTHING_2_(steptrace_begin_under, steptrace_parent parent, const char *step)
+STEPTRACE_NOTHING_1_(steptrace_span_end, steptrace_span span)
 STEPTRACE_NOTHING_2_(steptrace_meta, const char *key, const char *value)
 
 STEPTRACE_INLINE_ void steptrace_pop(void) {}
@@ -31,6 +32,12 @@ STEPTRACE_INLINE_ void steptrace_pop(void) {}
 STEPTRACE_INLINE_ steptrace_parent steptrace_here(void)
 {
     steptrace_parent none = {0, 0};
+    return none;
+}
+
+STEPTRACE_INLINE_ steptrace_span steptrace_span_begin(STEPTRACE_UNUSED_(const char *step))
+{
+    steptrace_span none = {0, 0, 0};
     return none;
 }
 

@@ -134,6 +134,8 @@ static void ranks(struct group to, const struct st_rank_figures *figures, bool t
 
 static void optional_figures(struct group to, const struct st_figures *figures)
 {
+    if (figures->open_calls)
+        integer(to, "open_calls", figures->open_calls);
     if (figures->added_ns)
         integer(to, "added_ns", figures->added_ns);
     if (figures->worker_ns)
@@ -198,6 +200,8 @@ void st_problem_fields(struct st_fields *fields, const struct st_problem *proble
     text(to, "name", problem->name);
     integer(to, "count", problem->count);
     integer(to, "first_iteration", problem->first_iteration);
+    if (problem->cause)
+        text(to, "cause", st_cause_names[problem->cause]);
 }
 
 static bool is_named(const struct st_field *field, const char *name)

@@ -125,6 +125,7 @@ void st_load_figures(const struct st_node *node, struct st_loop *loop, struct st
     figures->call.count = st_node_integer(node, "calls", ST_MAX_COUNT, 0);
     figures->iteration.count = st_node_integer(
         node, "iterations", ST_MAX_COUNT, ST_MIN(figures->call.count, st_loop_iterations(loop)));
+    figures->open_calls = st_node_integer(node, "open_calls", figures->call.count, 0);
     if (row->kind == ST_KIND_MARK)
         load_mark(node, figures);
     else

@@ -80,6 +80,7 @@ static void load_problems(const struct st_node *owner, struct st_problems *probl
         st_node_require(&node, "kind");
         struct st_problem problem = {0};
         problem.kind = st_node_choice(&node, "kind", st_problem_names, ST_PROBLEM_KINDS, 0);
+        problem.cause = st_node_choice(&node, "cause", st_cause_names, ST_CAUSES, 0);
         problem.name = st_node_string(&node, "name");
         problem.count = st_node_integer(&node, "count", ST_MAX_COUNT, 1);
         problem.first_iteration = st_node_integer(&node, "first_iteration", UINT64_MAX, 0);

@@ -118,50 +118,65 @@ static void value_appears(struct st_account *account, uint32_t value)
     }
 }
 
-static struct st_account_problem *find_problem(struct st_account *account,
-                                               enum st_problem_kind kind, uint32_t name)
+static struct st_account_problem *find_problem(struct st_account *account, uint32_t name,
+                                               const struct st_problem *like)
 {
-    uint32_t at = st_map_get(&account->problem_index, kind, name);
+    uint32_t key = st_problem_key(like->kind, like->cause);
+    uint32_t at = st_map_get(&account->problem_index, key, name);
     if (at == ST_NONE) {
         if (!ST_RESERVE(account->problems, account->problem_capacity, account->problem_count + 1) ||
-            !st_map_put(&account->problem_index, kind, name, account->problem_count))
+            !st_map_put(&account->problem_index, key, name, account->problem_count))
             return NULL;
         at = account->problem_count++;
-        account->problems[at] = (struct st_account_problem){.kind = kind, .name = name};
+        account->problems[at] =
+            (struct st_account_problem){.kind = like->kind, .cause = like->cause, .name = name};
         account->ledger->entries++;
     }
     return &account->problems[at];
 }
 
-static void count_problem(struct st_account *account, enum st_problem_kind kind, uint32_t name,
-                          uint32_t limits, uint64_t iteration)
+void st_account_report_locked(struct st_account *account, uint32_t name, struct st_problem problem)
+{
+    bool full = account->problem_count >= ST_MAX_ROWS || account->ledger->entries >= ST_MAX_ENTRIES;
+    if (full && name &&
+        st_map_get(&account->problem_index, st_problem_key(problem.kind, problem.cause), name) ==
+            ST_NONE) {
+        name = 0;
+        problem.kind = ST_PROBLEM_LIMIT;
+        problem.cause = ST_CAUSE_NONE;
+        problem.limits = 1U << ST_LIMIT_ROWS;
+    }
+    struct st_account_problem *known = find_problem(account, name, &problem);
+    for (int scope = 0; known && scope < ST_SCOPES; scope++) {
+        if (!known->in[scope].count || problem.first_iteration < known->in[scope].first_iteration)
+            known->in[scope].first_iteration = problem.first_iteration;
+        known->in[scope].count += problem.count;
+        known->in[scope].limits |= problem.limits;
+    }
+    st_ledger_check(account->ledger, known != NULL);
+}
+
+void st_account_report(struct st_account *account, uint32_t name, const struct st_problem *problem)
 {
     st_lock(&account->lock);
-    bool full = account->problem_count >= ST_MAX_ROWS || account->ledger->entries >= ST_MAX_ENTRIES;
-    if (full && name && st_map_get(&account->problem_index, kind, name) == ST_NONE) {
-        kind = ST_PROBLEM_LIMIT;
-        name = 0;
-        limits = 1U << ST_LIMIT_ROWS;
-    }
-    struct st_account_problem *problem = find_problem(account, kind, name);
-    for (int scope = 0; problem && scope < ST_SCOPES; scope++) {
-        if (!problem->in[scope].count++ || iteration < problem->in[scope].first_iteration)
-            problem->in[scope].first_iteration = iteration;
-        problem->in[scope].limits |= limits;
-    }
-    st_ledger_check(account->ledger, problem != NULL);
+    st_account_report_locked(account, name, *problem);
     st_unlock(&account->lock);
 }
 
 void st_account_problem(struct st_account *account, enum st_problem_kind kind, uint32_t name,
                         uint64_t iteration)
 {
-    count_problem(account, kind, name, 0, iteration);
+    st_account_report(account, name,
+                      &(struct st_problem){.kind = kind, .count = 1, .first_iteration = iteration});
 }
 
 void st_account_limit(struct st_account *account, enum st_limit limit, uint64_t iteration)
 {
-    count_problem(account, ST_PROBLEM_LIMIT, 0, 1U << limit, iteration);
+    st_account_report(account, 0,
+                      &(struct st_problem){.kind = ST_PROBLEM_LIMIT,
+                                           .count = 1,
+                                           .first_iteration = iteration,
+                                           .limits = 1U << limit});
 }
 
 static void add_samples(struct st_value_figures *figures, const struct st_samples *finished,

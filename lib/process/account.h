@@ -20,7 +20,8 @@ struct st_account_row {
     uint64_t first_ns;
     uint32_t order; /* from 1; 0 until then */
     struct st_series *history;
-    uint64_t last_ns, last_serial; /* its time in the last trace that had this serial */
+    uint64_t last_ns, last_serial;         /* its time in the last trace that had this serial */
+    uint64_t open_spans, open_spans_since; /* the iteration since which it has had some */
     struct st_gpu_track *gpu;
     struct st_figures window, closed; /* the run is both together */
 };
@@ -39,6 +40,7 @@ struct st_account_value {
 
 struct st_account_problem {
     enum st_problem_kind kind;
+    enum st_cause cause;
     uint32_t name;
     struct {
         uint64_t count, first_iteration;
@@ -122,11 +124,13 @@ uint32_t st_account_row(struct st_account *account, uint32_t parent, enum st_kin
                         uint32_t name, enum st_limit *limit);
 uint32_t st_account_value(struct st_account *account, uint32_t name, enum st_limit *limit);
 void st_account_row_appears(struct st_account *account, uint32_t row, uint64_t ns);
+void st_account_report(struct st_account *account, uint32_t name, const struct st_problem *problem);
 void st_account_problem(struct st_account *account, enum st_problem_kind kind, uint32_t name,
                         uint64_t iteration);
 void st_account_limit(struct st_account *account, enum st_limit limit, uint64_t iteration);
 
 /* The caller of these holds the lock. */
+void st_account_report_locked(struct st_account *account, uint32_t name, struct st_problem problem);
 void st_account_count_samples(struct st_account *account, uint32_t value,
                               const struct st_samples *finished, uint64_t iteration);
 struct st_meeting *st_account_meeting(const struct st_account *account, uint64_t iteration);

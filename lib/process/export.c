@@ -34,8 +34,9 @@ static bool copy_series(struct st_series **copy, const struct st_series *series)
     return true;
 }
 
-static bool export_figures(const struct st_account *account, const struct st_account_row *from,
-                           enum st_scope scope, struct st_row *row)
+static bool export_figures(const struct st_export *export, const struct st_account *account,
+                           const struct st_account_row *from, enum st_scope scope,
+                           struct st_row *row)
 {
     if (from->gpu)
         row->figures.gpu.pending += from->gpu->pending;
@@ -43,11 +44,14 @@ static bool export_figures(const struct st_account *account, const struct st_acc
         return false;
     if (scope == ST_SCOPE_WINDOW)
         return true;
+    if (!st_figures_merge(&row->figures, &from->closed))
+        return false;
+    if (export->figures_only)
+        return true;
     if (from->gpu && from->gpu->history && from->gpu->sums[0].used && !row->gpu_history &&
         !(row->gpu_history = st_gpu_history(from->gpu, &account->history)))
         return false;
-    return st_figures_merge(&row->figures, &from->closed) &&
-           copy_series(&row->history, from->history);
+    return copy_series(&row->history, from->history);
 }
 
 /* Lists the rows that have figures and their ancestors: parents first, siblings as they appeared.
@@ -75,14 +79,14 @@ static bool export_rows(struct st_export *export, const struct st_account *accou
                         enum st_scope scope, uint32_t *places, struct st_loop *loop)
 {
     struct ranked *ranked = calloc(account->row_index.count, sizeof *ranked);
-    bool ok = ranked && export_figures(account, account->rows, scope, loop->rows);
+    bool ok = ranked && export_figures(export, account, account->rows, scope, loop->rows);
     for (size_t i = 0, count = ok ? rank_rows(account, scope, places, ranked) : 0; ok && i < count;
          i++) {
         const struct st_account_row *from = &account->rows[ranked[i].number];
         const char *name = st_export_name(export, from->name);
         uint32_t row = name ? st_loop_row(loop, places[from->parent], from->kind, name) : ST_NONE;
         places[ranked[i].number] = row;
-        ok = row != ST_NONE && export_figures(account, from, scope, &loop->rows[row]);
+        ok = row != ST_NONE && export_figures(export, account, from, scope, &loop->rows[row]);
     }
     free(ranked);
     return ok;
@@ -102,7 +106,8 @@ static bool export_value(struct st_export *export, const struct st_account_value
     if (!value->non_finite)
         value->first_non_finite_iteration = figures->first_non_finite_iteration;
     value->non_finite += figures->non_finite;
-    return scope == ST_SCOPE_WINDOW || copy_series(&value->history, from->history);
+    return scope == ST_SCOPE_WINDOW || export->figures_only ||
+           copy_series(&value->history, from->history);
 }
 
 static bool export_values(struct st_export *export, const struct st_account *account,
@@ -127,8 +132,12 @@ static bool export_problems(struct st_export *export, const struct st_account *a
 {
     for (size_t i = 0; i < account->problem_count; i++) {
         const struct st_account_problem *from = &account->problems[i];
-        struct st_problem problem = {from->kind, NULL, from->in[scope].count,
-                                     from->in[scope].first_iteration, from->in[scope].limits};
+        struct st_problem problem = {from->kind,
+                                     NULL,
+                                     from->in[scope].count,
+                                     from->in[scope].first_iteration,
+                                     from->in[scope].limits,
+                                     from->cause};
         if (!problem.count)
             continue;
         if ((from->name && !(problem.name = st_export_name(export, from->name))) ||
@@ -146,7 +155,7 @@ static bool export_iterations(struct st_export *export, const struct st_account 
     loop->unfinished += account->in[scope].unfinished;
     loop->ended += account->ended;
     /* Two names are one here if they differ only as a bad byte does from its spelling. */
-    if (loop->has_last || !account->last)
+    if (loop->has_last || !account->last || export->figures_only)
         return true;
     loop->has_last = true;
     bool ok = st_export_trace(export, account->last, &loop->last);
@@ -209,9 +218,15 @@ static bool covers(enum st_extent extent, const struct st_account *account)
 bool st_export(struct st_ledger *ledger, enum st_extent extent, uint64_t now_ns,
                struct steptrace_profile *profile)
 {
-    enum st_scope scope = extent == ST_EXTENT_RUN ? ST_SCOPE_RUN : ST_SCOPE_WINDOW;
-    struct st_export export = {.ledger = ledger, .profile = profile};
-    bool ok = export_losses(ledger, scope, profile);
+    enum st_scope scope = extent <= ST_EXTENT_RUN_FIGURES ? ST_SCOPE_RUN : ST_SCOPE_WINDOW;
+    struct st_export export = {
+        .ledger = ledger, .profile = profile, .figures_only = extent == ST_EXTENT_RUN_FIGURES};
+    struct st_problem left_out = {.kind = ST_PROBLEM_LIMIT,
+                                  .cause = ST_CAUSE_FIGURES_ONLY,
+                                  .count = 1,
+                                  .limits = 1U << ST_LIMIT_MEMORY};
+    bool ok = export_losses(ledger, scope, profile) &&
+              (!export.figures_only || st_problems_add(&profile->problems, &left_out));
 
     /* The implicit loop is the first account, and the last loop. */
     for (size_t i = 1; ok && i <= ledger->account_count; i++) {

@@ -6,6 +6,7 @@
 
 enum st_extent {
     ST_EXTENT_RUN,
+    ST_EXTENT_RUN_FIGURES, /* without traces and history, for lack of memory */
     ST_EXTENT_WINDOW,
     ST_EXTENT_DUE_WINDOW /* of the loops that have reached their interval */
 };
@@ -22,6 +23,7 @@ void st_export_close_window(struct st_ledger *ledger, enum st_extent extent, uin
 struct st_export {
     const struct st_ledger *ledger;
     struct steptrace_profile *profile;
+    bool figures_only;
     const char **names; /* the profile's copies, by number, once they are made */
     size_t name_capacity;
     const uint32_t *places; /* of the account's rows in the loop; ST_NONE for those left out */

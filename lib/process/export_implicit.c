@@ -35,7 +35,7 @@ static bool export_row(const struct st_cell *cell, uint64_t start_ns, struct st_
     if (!cell->listed || !figures->call.count || figures->iteration.count)
         return true;
     figures->start_sum_ns = ST_MAX(cell->start_ns, start_ns) - start_ns;
-    if (cell->threads > 1)
+    if (cell->threads > 1 && !cell->has_span)
         figures->threads = (struct st_thread_figures){cell->threads, 1, st_cell_imbalance(cell)};
     return st_distribution_add(&figures->iteration,
                                (uint64_t)ST_MIN(figures->call.sum, UINT64_MAX));
@@ -72,10 +72,10 @@ bool st_implicit_export(struct st_export *export, const struct st_account *accou
             return false;
 
     struct st_kept_trace trace = {0, implicit->start_ns, end_ns - implicit->start_ns, sheet->log};
-    loop->has_last = true;
+    loop->has_last = !export->figures_only;
     return export_root(loop, ST_MAX(end_ns, start_ns) - start_ns) &&
            export_values(export, account, values_in(implicit, scope), loop) &&
-           st_export_trace(export, &trace, &loop->last);
+           (!loop->has_last || st_export_trace(export, &trace, &loop->last));
 }
 
 void st_implicit_close_window(struct st_implicit *implicit, uint64_t now_ns)

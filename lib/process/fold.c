@@ -4,6 +4,7 @@
 #include "process/frames.h"
 #include "process/guard.h"
 #include "process/nesting.h"
+#include "process/span.h"
 
 static uint64_t ns_at(const struct st_processor *processor, uint64_t stamp)
 {
@@ -62,18 +63,14 @@ static void add_call(struct st_processor *processor, enum st_trace_op op, uint64
     if (row == ST_NONE)
         return;
 
-    struct st_cell *cell = &lane->sheet.cells[row];
-    cell->sums.self_ns += ns;
-    cell->sums.added_ns += ns;
-    st_lane_end_call(lane, row, cell, ns);
-    st_log_append(&lane->sheet.log,
-                  &(struct st_log_entry){.ns = processor->now_ns,
-                                         .argument = ns,
-                                         .name = name,
-                                         .object = st_frame_object(top, st_code_object(code)),
-                                         .thread = lane->thread,
-                                         .row = row,
-                                         .op = op});
+    st_lane_add_call(lane,
+                     &(struct st_log_entry){.ns = processor->now_ns,
+                                            .argument = ns,
+                                            .name = name,
+                                            .object = st_frame_object(top, st_code_object(code)),
+                                            .thread = lane->thread,
+                                            .row = row,
+                                            .op = op});
     if (processor->observer && op == ST_TRACE_MARK)
         processor->observer->marked(name);
 }
@@ -125,6 +122,11 @@ static void add_bytes(const struct st_frame *top, uint64_t bytes)
     }
 }
 
+static steptrace_parent place_after(const st_record *record)
+{
+    return (steptrace_parent){record[1].code, record[1].stamp};
+}
+
 static void fold_uncommon(struct st_processor *processor, const st_record *record,
                           struct st_guard *guard)
 {
@@ -149,9 +151,13 @@ static void fold_uncommon(struct st_processor *processor, const st_record *recor
         st_nesting_pop(processor);
         break;
     case ST_OP_UNDER:
-        st_nesting_begin_under(processor, record->code,
-                               (steptrace_parent){record[1].code, record[1].stamp});
+        st_nesting_begin_under(processor, record->code, place_after(record));
         break;
+    case ST_OP_SPAN_END: {
+        struct st_place place = st_place_unpack(place_after(record));
+        st_span_close(processor, &place, st_span_ticks(record));
+        break;
+    }
     case ST_OP_BYTES:
         add_bytes(st_processor_top(processor), record->stamp);
         break;

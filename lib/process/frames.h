@@ -40,9 +40,9 @@ ST_HOT struct st_lane *st_frame_lane(const struct st_frame *frame)
     return frame->lane;
 }
 
-/* The row of a child of `parent`. If it has none, the limit is reported and stored. */
-ST_HOT uint32_t st_frame_child_row(const struct st_frame *parent, enum st_kind kind, uint32_t name,
-                                   uint64_t now_ns, enum st_limit *limit)
+/* The row of a child of `parent`. If it has none, the limit is stored. */
+ST_HOT uint32_t st_frame_find_child(const struct st_frame *parent, enum st_kind kind, uint32_t name,
+                                    enum st_limit *limit)
 {
     struct st_account *account = parent->lane->account;
     uint32_t row = ST_NONE;
@@ -55,7 +55,14 @@ ST_HOT uint32_t st_frame_child_row(const struct st_frame *parent, enum st_kind k
     else if ((row = st_index_find(&account->row_index, st_row_key(parent->row, kind, name))) ==
              ST_NONE)
         row = st_account_row(account, parent->row, kind, name, limit);
+    return row;
+}
 
+/* The same, for a call that begins now. It also reports the limit. */
+ST_HOT uint32_t st_frame_child_row(const struct st_frame *parent, enum st_kind kind, uint32_t name,
+                                   uint64_t now_ns, enum st_limit *limit)
+{
+    uint32_t row = st_frame_find_child(parent, kind, name, limit);
     if (row != ST_NONE) {
         if (st_lane_cell(st_frame_lane(parent), row, now_ns))
             return row;

@@ -44,6 +44,15 @@ void st_lane_make_room(struct st_lane *lane)
     st_lane_count_calls(lane, st_lane_is_worker(lane) ? &lane->tally : &lane->spill);
 }
 
+void st_lane_add_call(struct st_lane *lane, const struct st_log_entry *entry)
+{
+    struct st_cell *cell = &lane->sheet.cells[entry->row];
+    cell->sums.self_ns += entry->argument;
+    cell->sums.added_ns += entry->argument;
+    st_lane_end_call(lane, entry->row, cell, entry->argument);
+    st_log_append(&lane->sheet.log, entry);
+}
+
 void st_lane_open_meeting(struct st_lane *lane)
 {
     if (st_lane_is_worker(lane) || lane->meeting_open)
@@ -102,7 +111,7 @@ static void count_iteration(struct st_lane *lane, uint64_t start_ns)
         }
         figures->start_sum_ns += ST_MAX(cell->start_ns, start_ns) - start_ns;
         st_figures_add_sums(figures, &cell->sums);
-        if (cell->threads)
+        if (cell->threads && !cell->has_span)
             count_threads(&figures->threads, cell);
     }
     st_lane_check(lane, whole);

@@ -74,6 +74,9 @@ static inline void st_lane_end_call(struct st_lane *lane, uint32_t row, struct s
         lane->calls[lane->call_count++] = (struct st_call_time){ns, row};
 }
 
+/* A call with no begin and end, whose duration is the entry's argument. Its cell is listed. */
+void st_lane_add_call(struct st_lane *lane, const struct st_log_entry *entry);
+
 /* For the loop's own thread: lets workers and GPU results find the open iteration. */
 void st_lane_open_meeting(struct st_lane *lane);
 

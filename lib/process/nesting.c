@@ -158,8 +158,7 @@ void st_nesting_end_iteration(struct st_processor *processor, uint32_t loop)
     }
 }
 
-/* A frame that stands for the place. One that is stale, or none, means the implicit loop's root. */
-static struct st_frame stand_in(struct st_processor *processor, const struct st_place *place)
+struct st_frame st_nesting_stand_in(struct st_processor *processor, const struct st_place *place)
 {
     struct st_frame frame = processor->frames[0];
     frame.excess = 0;
@@ -182,6 +181,8 @@ static struct st_frame stand_in(struct st_processor *processor, const struct st_
                                   .depth = place->depth,
                                   .iteration = implicit ? 0 : place->iteration,
                                   .counted = implicit || place->counted};
+        if (lane->iteration != frame.iteration || lane->counted != frame.counted)
+            st_lane_switch(lane, frame.iteration, frame.counted);
     }
     return frame;
 }
@@ -220,9 +221,7 @@ void st_nesting_begin_under(struct st_processor *processor, uint64_t code, stept
         return;
     }
     const struct st_frame *top = st_processor_top(processor);
-    struct st_frame above = stand_in(processor, &place);
-    if (above.lane->iteration != above.iteration || above.lane->counted != above.counted)
-        st_lane_switch(above.lane, above.iteration, above.counted);
+    struct st_frame above = st_nesting_stand_in(processor, &place);
 
     /* In an OpenMP team the loop's thread is a worker too, and its time is its parent's. */
     bool inside_parent = top->lane->account == above.lane->account && top->row == above.row &&

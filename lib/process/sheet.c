@@ -40,8 +40,10 @@ bool st_sheet_add_values(struct st_sheet *into, const struct st_sheet *from)
 static struct st_cell *join(struct st_sheet *into, uint32_t row, const struct st_cell *from)
 {
     struct st_cell *cell = st_sheet_cell(into, row, from->start_ns);
-    if (cell)
+    if (cell) {
         cell->start_ns = ST_MIN(cell->start_ns, from->start_ns);
+        cell->has_span |= from->has_span;
+    }
     return cell;
 }
 

@@ -12,9 +12,10 @@ struct st_sums {
 };
 
 struct st_cell {
-    bool listed; /* in the sheet's list: a call has begun */
-    bool ran;    /* a call has ended */
-    bool shared; /* this thread has been counted in the meeting */
+    bool listed;   /* in the sheet's list: a call has begun */
+    bool ran;      /* a call has ended */
+    bool shared;   /* this thread has been counted in the meeting */
+    bool has_span; /* so its time says nothing about the threads that ended its calls */
     uint32_t threads;
     uint64_t start_ns, ns;
     uint64_t shared_ns;  /* the part of `ns` that the meeting has */
@@ -58,7 +59,7 @@ static inline struct st_cell *st_sheet_cell(struct st_sheet *sheet, uint32_t row
     sheet->rows.items[sheet->rows.count++] = row;
     struct st_cell *cell = &sheet->cells[row];
     cell->listed = true;
-    cell->ran = cell->shared = false;
+    cell->ran = cell->shared = cell->has_span = false;
     cell->threads = 0;
     cell->start_ns = start_ns;
     cell->ns = cell->shared_ns = cell->busiest_ns = 0;

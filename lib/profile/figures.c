@@ -24,6 +24,7 @@ bool st_figures_merge(struct st_figures *into, const struct st_figures *from)
     st_distribution_merge(&into->iteration, &from->iteration);
     st_distribution_merge(&into->gpu.call, &from->gpu.call);
 
+    into->open_calls += from->open_calls;
     into->self_ns += from->self_ns;
     into->start_sum_ns += from->start_sum_ns;
     into->added_ns += from->added_ns;

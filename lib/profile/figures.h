@@ -38,9 +38,10 @@ struct st_thread_figures {
 struct st_figures {
     struct st_distribution call;      /* count is `calls`, sum is `total_ns`; a mark's are all 0 */
     struct st_distribution iteration; /* count is `iterations` */
+    uint64_t open_calls;              /* of the calls: those that had not ended, and count so far */
     st_wide self_ns;
     st_wide start_sum_ns; /* over iteration.count */
-    st_wide added_ns;     /* the part of the total that came from steptrace_add_time */
+    st_wide added_ns;     /* the part of the total that came from spans and added time */
     st_wide worker_ns;    /* the part that its parent's thread did not spend inside the parent */
     st_wide bytes, cpu_ns;
     bool has_bytes, has_cpu;

@@ -34,7 +34,8 @@ bool st_merge_problems(const struct st_merger *merger, struct st_problems *into,
         if (!st_merge_string(merger, &problem.name))
             return false;
         bool fits = !is_full(into->count, from->count) ||
-                    st_map_get(&into->index, (uintptr_t)problem.name, problem.kind) != ST_NONE;
+                    st_map_get(&into->index, (uintptr_t)problem.name,
+                               st_problem_key(problem.kind, problem.cause)) != ST_NONE;
         if (!(fits ? st_problems_add(into, &problem) : note_dropped(into, problem.count)))
             return false;
     }

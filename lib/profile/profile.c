@@ -13,6 +13,9 @@ const char *const st_problem_names[ST_PROBLEM_KINDS] = {"unclosed", "unmatched_e
                                                         "clock_backwards", "limit"};
 const char *const st_limit_names[ST_LIMITS] = {"null_name", "name_length", "names",
                                                "memory",    "rows",        "depth"};
+const char *const st_cause_names[ST_CAUSES] = {"unknown",      "other_thread",  "overlap",
+                                               "reentered",    "warmup_parent", "span_never_ended",
+                                               "history_full", "figures_only"};
 const char *const st_unit_names[ST_UNITS] = {"auto", "ns",  "us",        "ms",
                                              "s",    "hms", "h-min-sec", "min-sec"};
 
@@ -199,10 +202,11 @@ struct st_value *st_loop_value(struct st_loop *loop, const char *name)
 
 bool st_problems_add(struct st_problems *problems, const struct st_problem *problem)
 {
-    uint32_t at = st_map_get(&problems->index, (uintptr_t)problem->name, problem->kind);
+    uint32_t key = st_problem_key(problem->kind, problem->cause);
+    uint32_t at = st_map_get(&problems->index, (uintptr_t)problem->name, key);
     if (at == ST_NONE) {
         if (!ST_RESERVE(problems->items, problems->capacity, problems->count + 1) ||
-            !st_map_put(&problems->index, (uintptr_t)problem->name, problem->kind, problems->count))
+            !st_map_put(&problems->index, (uintptr_t)problem->name, key, problems->count))
             return false;
         problems->items[problems->count++] = *problem;
         return true;

@@ -34,6 +34,19 @@ enum st_limit {
     ST_LIMITS
 };
 
+/* What lies behind a problem, where that is known. */
+enum st_cause {
+    ST_CAUSE_NONE,
+    ST_CAUSE_OTHER_THREAD,     /* a step began on one thread and ended on another */
+    ST_CAUSE_OVERLAP,          /* steps on one thread do not nest, as with fibers */
+    ST_CAUSE_REENTERED,        /* a loop began again inside its own iteration */
+    ST_CAUSE_WARMUP_PARENT,    /* work began beneath a warm-up iteration that had ended */
+    ST_CAUSE_SPAN_NEVER_ENDED, /* its first iteration is a lower bound */
+    ST_CAUSE_HISTORY_FULL,     /* a row or a value has figures and no history */
+    ST_CAUSE_FIGURES_ONLY,     /* a report lacked the memory for traces and history */
+    ST_CAUSES
+};
+
 enum st_unit {
     ST_UNIT_AUTO,
     ST_UNIT_NS,
@@ -50,6 +63,7 @@ enum st_unit {
 extern const char *const st_kind_names[ST_KINDS];
 extern const char *const st_problem_names[ST_PROBLEM_KINDS];
 extern const char *const st_limit_names[ST_LIMITS];
+extern const char *const st_cause_names[ST_CAUSES];
 extern const char *const st_unit_names[ST_UNITS];
 
 /* Each rank's total time in a row, over the ranks that have the row. Empty until ranks merge. */
@@ -82,7 +96,14 @@ struct st_problem {
     const char *name; /* or NULL */
     uint64_t count, first_iteration;
     uint32_t limits; /* a bit for each enum st_limit */
+    enum st_cause cause;
 };
+
+/* With its name, what tells one problem from another. */
+static inline uint32_t st_problem_key(enum st_problem_kind kind, enum st_cause cause)
+{
+    return kind + cause * ST_PROBLEM_KINDS;
+}
 
 struct st_problems {
     struct st_problem *items;

@@ -18,8 +18,10 @@ enum st_op {
     ST_OP_POP,
     ST_OP_TIME,  /* the next record's stamp is the duration */
     ST_OP_UNDER, /* the next record's stamp is the parent's iteration, and its code the row */
-    ST_OP_BYTES, /* the stamp is the count */
-    ST_OP_CPU    /* the stamp is the process's CPU time, for the records that follow */
+    ST_OP_SPAN_BEGIN,
+    ST_OP_SPAN_END, /* see st_span_code; the next record is the span's place, as a parent is */
+    ST_OP_BYTES,    /* the stamp is the count */
+    ST_OP_CPU       /* the stamp is the process's CPU time, for the records that follow */
 };
 
 /* A code is the op, 24 bits of name and 32 of object. Without an object it fits a macro's site. */
@@ -43,9 +45,24 @@ static inline uint32_t st_code_object(uint64_t code)
     return code >> 32;
 }
 
+/* The code of a span's end holds the low 56 bits of its begin's stamp, which is enough for months.
+ */
+static inline uint64_t st_span_code(uint64_t start)
+{
+    return ST_OP_SPAN_END | start << 8;
+}
+
+/* 0 if the clock went back. */
+static inline uint64_t st_span_ticks(const st_record *end)
+{
+    int64_t shifted = (int64_t)(st_span_code(end->stamp) - end->code);
+    return shifted > 0 ? (uint64_t)shifted >> 8 : 0;
+}
+
 static inline bool st_op_has_argument(enum st_op op)
 {
-    return op == ST_OP_SET || op == ST_OP_ADD || op == ST_OP_TIME || op == ST_OP_UNDER;
+    return op == ST_OP_SET || op == ST_OP_ADD || op == ST_OP_TIME || op == ST_OP_UNDER ||
+           op == ST_OP_SPAN_END;
 }
 
 static inline bool st_op_has_time(enum st_op op)

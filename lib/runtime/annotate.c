@@ -1,6 +1,8 @@
 /* The recording functions, and the out-of-line paths of the macros. */
+#include <errno.h>
 #include <limits.h>
 
+#include "process/span.h"
 #include "runtime/append.h"
 
 /* Until the settings have been read, everything goes out of line, which reads them. */
@@ -173,4 +175,31 @@ void steptrace_begin_under(steptrace_parent parent, const char *step)
 {
     if (st_level_is_on(1))
         st_append(1, code_of(ST_OP_UNDER, step), &(st_record){parent.iteration, parent.row});
+}
+
+steptrace_span steptrace_span_begin(const char *step)
+{
+    if (!st_level_is_on(1))
+        return (steptrace_span){0};
+    int host_errno = errno;
+    uint32_t name = number_of(&st_runtime.names, step);
+    struct st_recorder *recorder = st_thread_enter_folded(1);
+    struct st_place place = {0};
+    if (recorder) {
+        place = st_span_open(&recorder->processor, name);
+        recorder->has_meeting = true;
+        st_thread_leave_folded(recorder);
+    }
+    errno = host_errno;
+    if (!place.generation)
+        return (steptrace_span){0};
+    /* Stamped last, so that none of the work above is the span's. */
+    steptrace_parent packed = st_place_pack(&place);
+    return (steptrace_span){packed.row, packed.iteration, st_append(1, ST_OP_SPAN_BEGIN, NULL)};
+}
+
+void steptrace_span_end(steptrace_span span)
+{
+    if (span.row && st_level_is_on(0))
+        st_append(0, st_span_code(span.start), &(st_record){span.iteration, span.row});
 }

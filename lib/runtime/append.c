@@ -15,9 +15,9 @@ struct st_recorder *st_thread_join(int level)
     return recorder;
 }
 
-struct st_recorder *st_thread_enter_folded(void)
+struct st_recorder *st_thread_enter_folded(int level)
 {
-    struct st_recorder *recorder = st_thread_enter(&st_thread, 0);
+    struct st_recorder *recorder = st_thread_enter(&st_thread, level);
     if (recorder) {
         st_lock(&recorder->lock);
         st_recorder_fold_own(recorder);
@@ -93,19 +93,19 @@ static bool publish_and_fold(struct st_recorder *recorder, st_record *end)
 /* A timed report must not lengthen a step that has just begun, or an iteration on any thread. */
 static bool may_report(const struct st_recorder *recorder, enum st_op op)
 {
-    return op != ST_OP_BEGIN && op != ST_OP_UNDER && !recorder->in_iteration &&
-           !st_runtime.ledger.open_meetings;
+    return op != ST_OP_BEGIN && op != ST_OP_UNDER && op != ST_OP_SPAN_BEGIN &&
+           !recorder->in_iteration && !st_runtime.ledger.open_meetings;
 }
 
-void st_append(int level, uint64_t code, const st_record *second)
+uint64_t st_append(int level, uint64_t code, const st_record *second)
 {
     struct st_thread *thread = &st_thread;
     struct st_recorder *recorder = st_thread_enter(thread, level);
     if (!recorder)
-        return;
+        return 0;
     unsigned mode = st_mode();
     enum st_op op = st_code_op(code);
-    if (op == ST_OP_UNDER)
+    if (op == ST_OP_UNDER || op == ST_OP_SPAN_END)
         atomic_store_explicit(&recorder->is_worker, true, memory_order_relaxed);
 
     bool due = make_room(recorder);
@@ -117,6 +117,7 @@ void st_append(int level, uint64_t code, const st_record *second)
         STEPTRACE_PUBLISH_(&recorder->buffer, end);
     leave(thread, due,
           mode & ST_MODE_TIMED && (may_report(recorder, op) || !st_runtime.deadline_ns), stamp);
+    return stamp;
 }
 
 void st_append_bytes(uint64_t bytes)
@@ -207,7 +208,7 @@ uint64_t steptrace_private_stamp(void)
 
 bool steptrace_private_backdate(const uint64_t *stamp)
 {
-    struct st_recorder *recorder = stamp ? st_thread_enter_folded() : st_thread.recorder;
+    struct st_recorder *recorder = stamp ? st_thread_enter_folded(0) : st_thread.recorder;
     if (!recorder || (!stamp && !recorder->backdated))
         return false;
     /* The stamp must be let go even if recording has been switched off meanwhile. */

@@ -22,11 +22,12 @@ static inline struct st_recorder *st_thread_enter(struct st_thread *thread, int 
 }
 
 /* Also takes its lock, and folds all that it holds. */
-struct st_recorder *st_thread_enter_folded(void);
+struct st_recorder *st_thread_enter_folded(int level);
 void st_thread_leave_folded(struct st_recorder *recorder);
 
-/* Stamps and appends a record. `second` is its argument, or a record that shares its stamp. */
-void st_append(int level, uint64_t code, const st_record *second);
+/* Stamps and appends a record. `second` is its argument, or a record that shares its stamp.
+ * Returns the stamp, or 0 if nothing is recorded. */
+uint64_t st_append(int level, uint64_t code, const st_record *second);
 
 void st_append_bytes(uint64_t bytes);
 void st_append_iteration_begin(uint64_t code);

@@ -13,7 +13,7 @@ void steptrace_private_gpu_attach(const struct steptrace_private_gpu_hooks *hook
 bool steptrace_private_gpu_launch(struct steptrace_private_launch *launch)
 {
     int host_errno = errno;
-    struct st_recorder *recorder = st_level_is_on(1) ? st_thread_enter_folded() : NULL;
+    struct st_recorder *recorder = st_thread_enter_folded(1);
     if (!recorder)
         return false;
     struct st_place place;
@@ -29,7 +29,7 @@ bool steptrace_private_gpu_launch(struct steptrace_private_launch *launch)
 uint64_t steptrace_private_gpu_ending(const char *step)
 {
     uint32_t name = step ? st_names_find(&st_runtime.names, step) : ST_NAME_NULL;
-    struct st_recorder *recorder = name ? st_thread_enter_folded() : NULL;
+    struct st_recorder *recorder = name ? st_thread_enter_folded(0) : NULL;
     if (!recorder)
         return 0;
     const struct st_processor *processor = &recorder->processor;
@@ -41,7 +41,7 @@ uint64_t steptrace_private_gpu_ending(const char *step)
 
 bool steptrace_private_gpu_is_open(uint64_t serial)
 {
-    struct st_recorder *recorder = st_thread.recorder ? st_thread_enter_folded() : NULL;
+    struct st_recorder *recorder = st_thread.recorder ? st_thread_enter_folded(0) : NULL;
     if (!recorder)
         return false;
     bool open = st_processor_launch_is_open(&recorder->processor, serial);

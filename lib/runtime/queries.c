@@ -6,7 +6,7 @@
 steptrace_parent steptrace_here(void)
 {
     int host_errno = errno;
-    struct st_recorder *recorder = st_thread_enter_folded();
+    struct st_recorder *recorder = st_thread_enter_folded(0);
     if (!recorder)
         return (steptrace_parent){0};
     struct st_place place = st_processor_here(&recorder->processor);
@@ -21,7 +21,7 @@ int steptrace_active(void)
     if (st_runtime.started && !(st_mode() & ST_MODE_LOOP_LIST))
         return st_level_is_on(0);
     int host_errno = errno;
-    struct st_recorder *recorder = st_thread_enter_folded();
+    struct st_recorder *recorder = st_thread_enter_folded(0);
     if (!recorder)
         return 0;
     struct st_processor *processor = &recorder->processor;

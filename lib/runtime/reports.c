@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "process/span.h"
 #include "profile/merge.h"
 #include "runtime/api.h"
 #include "runtime/configure.h"
@@ -121,6 +122,7 @@ static int finish(void *unused, struct st_error *error)
             st_processor_drop_stale_steps(&recorder->processor);
     if (st_thread.recorder)
         st_recorder_finish_own(st_thread.recorder);
+    st_spans_abandon(&st_runtime.ledger);
     st_runtime.finished = true;
     st_configure_apply();
     /* After a merged report, only a run that began anew has anything to add. */

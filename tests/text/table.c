@@ -212,10 +212,10 @@ TEST(the_implicit_loop_shows_totals)
 TEST(problems_are_told_in_words)
 {
     const struct st_problem problems[] = {
-        {ST_PROBLEM_UNCLOSED, string("io"), 1, 3, 0},
-        {ST_PROBLEM_UNMATCHED_END, string("slove"), 12, 0, 0},
-        {ST_PROBLEM_CLOCK_BACKWARDS, NULL, 2, 7, 0},
-        {ST_PROBLEM_LIMIT, string("vcycle"), 9, 1, 1 << ST_LIMIT_DEPTH},
+        {ST_PROBLEM_UNCLOSED, string("io"), 1, 3, 0, ST_CAUSE_NONE},
+        {ST_PROBLEM_UNMATCHED_END, string("slove"), 12, 0, 0, ST_CAUSE_NONE},
+        {ST_PROBLEM_CLOCK_BACKWARDS, NULL, 2, 7, 0, ST_CAUSE_NONE},
+        {ST_PROBLEM_LIMIT, string("vcycle"), 9, 1, 1 << ST_LIMIT_DEPTH, ST_CAUSE_NONE},
     };
     struct st_loop *loop = add_loop("animate", 9, MS);
     for (size_t i = 0; i < ST_COUNT(problems); i++)
@@ -233,7 +233,7 @@ TEST(problems_are_shown_without_any_loop)
 {
     uint32_t limits = 1 << ST_LIMIT_NULL_NAME | 1 << ST_LIMIT_MEMORY;
     st_problems_add(&profile()->problems,
-                    &(struct st_problem){ST_PROBLEM_LIMIT, NULL, 2, 0, limits});
+                    &(struct st_problem){ST_PROBLEM_LIMIT, NULL, 2, 0, limits, ST_CAUSE_NONE});
     assert_text(
         table(),
         "steptrace: whole run\n"
@@ -276,7 +276,8 @@ TEST(long_sentences_wrap_at_the_width_of_the_table)
 {
     struct st_loop *loop = add_loop("animate", 9, MS);
     const char *name = string("MechanicalComputeGeometricStiffnessVisitor<double>");
-    st_problems_add(&loop->problems, &(struct st_problem){ST_PROBLEM_UNMATCHED_END, name, 2, 5, 0});
+    st_problems_add(&loop->problems,
+                    &(struct st_problem){ST_PROBLEM_UNMATCHED_END, name, 2, 5, 0, ST_CAUSE_NONE});
     assert_contains(table(),
                     "while not open, which was\n    ignored (2 times, first in iteration 5)\n");
 }
