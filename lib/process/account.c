@@ -22,6 +22,16 @@ struct st_account *st_account_new(struct st_ledger *ledger, uint32_t name)
     return account;
 }
 
+static void free_open(struct st_open_figures *open)
+{
+    if (!open)
+        return;
+    for (int scope = 0; scope < ST_SCOPES; scope++)
+        st_figures_free(&open->so_far[scope]);
+    st_figures_free(&open->last_parts);
+    free(open);
+}
+
 void st_account_free(struct st_account *account)
 {
     for (size_t i = 0; i < account->row_index.count; i++) {
@@ -29,6 +39,7 @@ void st_account_free(struct st_account *account)
         st_figures_free(&account->rows[i].closed);
         st_gpu_track_free(account->rows[i].gpu);
         free(account->rows[i].history);
+        free_open(account->rows[i].open);
     }
     for (size_t i = 0; i < account->value_index.count; i++)
         free(account->values[i].history);
@@ -128,8 +139,7 @@ static struct st_account_problem *find_problem(struct st_account *account, uint3
             !st_map_put(&account->problem_index, key, name, account->problem_count))
             return NULL;
         at = account->problem_count++;
-        account->problems[at] =
-            (struct st_account_problem){.kind = like->kind, .cause = like->cause, .name = name};
+        account->problems[at] = (struct st_account_problem){.kind = like->kind, .name = name};
         account->ledger->entries++;
     }
     return &account->problems[at];
@@ -147,6 +157,8 @@ void st_account_report_locked(struct st_account *account, uint32_t name, struct 
         problem.limits = 1U << ST_LIMIT_ROWS;
     }
     struct st_account_problem *known = find_problem(account, name, &problem);
+    if (known && problem.cause)
+        known->cause = problem.cause;
     for (int scope = 0; known && scope < ST_SCOPES; scope++) {
         if (!known->in[scope].count || problem.first_iteration < known->in[scope].first_iteration)
             known->in[scope].first_iteration = problem.first_iteration;
@@ -213,6 +225,8 @@ static bool has_figures(const struct st_figures *figures)
 bool st_account_row_has_figures(const struct st_account_row *row, enum st_scope scope)
 {
     return has_figures(&row->window) ||
+           (row->open &&
+            (has_figures(&row->open->so_far[scope]) || has_figures(&row->open->last_parts))) ||
            (scope == ST_SCOPE_RUN &&
             (has_figures(&row->closed) || (row->gpu && row->gpu->pending)));
 }
@@ -223,6 +237,8 @@ void st_account_close_window(struct st_account *account)
         struct st_account_row *row = &account->rows[i];
         st_ledger_check(account->ledger, st_figures_merge(&row->closed, &row->window));
         st_figures_free(&row->window);
+        if (row->open)
+            st_figures_free(&row->open->last_parts);
     }
     for (size_t i = 0; i < account->value_index.count; i++)
         account->values[i].in[ST_SCOPE_WINDOW] = (struct st_value_figures){0};

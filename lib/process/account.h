@@ -12,6 +12,12 @@
 /* Figures are kept for the open window and for the run. */
 enum st_scope { ST_SCOPE_WINDOW, ST_SCOPE_RUN, ST_SCOPES };
 
+/* A row's calls that were open at some report: see open_steps.h. */
+struct st_open_figures {
+    struct st_figures so_far[ST_SCOPES]; /* of those that still are */
+    struct st_figures last_parts;        /* what the window has of those that have ended in it */
+};
+
 struct st_account_row {
     uint32_t parent, name, depth;
     enum st_kind kind;
@@ -22,6 +28,7 @@ struct st_account_row {
     struct st_series *history;
     uint64_t last_ns, last_serial;         /* its time in the last trace that had this serial */
     uint64_t open_spans, open_spans_since; /* the iteration since which it has had some */
+    struct st_open_figures *open;          /* or NULL */
     struct st_gpu_track *gpu;
     struct st_figures window, closed; /* the run is both together */
 };
@@ -87,6 +94,8 @@ struct st_account {
     uint32_t appearances;
 
     uint64_t ended;
+    uint64_t open_iterations;         /* at the latest export */
+    _Atomic uint64_t after_warmup_ns; /* just past the end of warm-up, or 0 until then */
     uint64_t after_abandoned; /* one more than the latest iteration that never ended, or 0 */
     struct {
         uint64_t warmup_iterations, unfinished;

@@ -4,6 +4,7 @@
 
 #include "process/export_implicit.h"
 #include "process/gpu.h"
+#include "process/mistakes.h"
 
 const char *st_export_name(struct st_export *export, uint32_t name)
 {
@@ -40,10 +41,11 @@ static bool export_figures(const struct st_export *export, const struct st_accou
 {
     if (from->gpu)
         row->figures.gpu.pending += from->gpu->pending;
-    if (!st_figures_merge(&row->figures, &from->window))
+    if (!st_figures_merge(&row->figures, &from->window) ||
+        (from->open && !st_figures_merge(&row->figures, &from->open->so_far[scope])))
         return false;
     if (scope == ST_SCOPE_WINDOW)
-        return true;
+        return !from->open || st_figures_merge(&row->figures, &from->open->last_parts);
     if (!st_figures_merge(&row->figures, &from->closed))
         return false;
     if (export->figures_only)
@@ -140,6 +142,8 @@ static bool export_problems(struct st_export *export, const struct st_account *a
                                      from->cause};
         if (!problem.count)
             continue;
+        if (!problem.cause && problem.kind != ST_PROBLEM_LIMIT)
+            problem.cause = st_mistake_cause(export->ledger, from->name);
         if ((from->name && !(problem.name = st_export_name(export, from->name))) ||
             !st_problems_add(problems, &problem))
             return false;
@@ -147,12 +151,18 @@ static bool export_problems(struct st_export *export, const struct st_account *a
     return true;
 }
 
+/* An open iteration is no loss to a window, since a later one will have it. */
+static uint64_t unfinished(const struct st_account *account, enum st_scope scope)
+{
+    return account->in[scope].unfinished + (scope == ST_SCOPE_RUN ? account->open_iterations : 0);
+}
+
 static bool export_iterations(struct st_export *export, const struct st_account *account,
                               enum st_scope scope, struct st_loop *loop)
 {
     loop->warmup_iterations += account->in[scope].warmup_iterations;
     loop->warmup_ns += account->in[scope].warmup_ns;
-    loop->unfinished += account->in[scope].unfinished;
+    loop->unfinished += unfinished(account, scope);
     loop->ended += account->ended;
     /* Two names are one here if they differ only as a bad byte does from its spelling. */
     if (loop->has_last || !account->last || export->figures_only)
@@ -171,7 +181,7 @@ static bool has_content(const struct st_account *account, enum st_scope scope)
 {
     if (st_account_is_implicit(account))
         return st_implicit_has_content(account, scope);
-    bool any = account->in[scope].warmup_iterations || account->in[scope].unfinished;
+    bool any = account->in[scope].warmup_iterations || unfinished(account, scope);
     for (uint32_t row = 0; !any && row < account->row_index.count; row++)
         any = st_account_row_has_figures(&account->rows[row], scope);
     for (uint32_t i = 0; !any && i < account->value_index.count; i++)

@@ -30,12 +30,13 @@ static bool export_values(struct st_export *export, const struct st_account *acc
     return true;
 }
 
-static bool export_row(const struct st_cell *cell, uint64_t start_ns, struct st_figures *figures)
+/* `cell` is NULL if no call of the row has ended. */
+static bool export_row(const struct st_cell *cell, uint64_t offset_ns, struct st_figures *figures)
 {
-    if (!cell->listed || !figures->call.count || figures->iteration.count)
+    if (!figures->call.count || figures->iteration.count)
         return true;
-    figures->start_sum_ns = ST_MAX(cell->start_ns, start_ns) - start_ns;
-    if (cell->threads > 1 && !cell->has_span)
+    figures->start_sum_ns = offset_ns;
+    if (cell && cell->threads > 1 && !cell->has_span)
         figures->threads = (struct st_thread_figures){cell->threads, 1, st_cell_imbalance(cell)};
     return st_distribution_add(&figures->iteration,
                                (uint64_t)ST_MIN(figures->call.sum, UINT64_MAX));
@@ -62,14 +63,18 @@ bool st_implicit_export(struct st_export *export, const struct st_account *accou
 {
     const struct st_implicit *implicit = &export->ledger->implicit;
     const struct st_sheet *sheet = &implicit->meeting.sheet;
-    uint64_t end_ns = ST_MAX(now_ns, implicit->latest_ns);
+    uint64_t end_ns = st_implicit_end_ns(implicit, now_ns);
     uint64_t start_ns =
         ST_MAX(implicit->start_ns, scope == ST_SCOPE_RUN ? 0 : implicit->window_start_ns);
 
-    for (uint32_t row = 1; row < ST_MIN(account->row_index.count, sheet->cell_capacity); row++)
+    for (uint32_t row = 1; row < account->row_index.count; row++) {
+        bool listed = row < sheet->cell_capacity && sheet->cells[row].listed;
         if (export->places[row] != ST_NONE &&
-            !export_row(&sheet->cells[row], start_ns, &loop->rows[export->places[row]].figures))
+            !export_row(listed ? &sheet->cells[row] : NULL,
+                        ST_MAX(account->rows[row].first_ns, start_ns) - start_ns,
+                        &loop->rows[export->places[row]].figures))
             return false;
+    }
 
     struct st_kept_trace trace = {0, implicit->start_ns, end_ns - implicit->start_ns, sheet->log};
     loop->has_last = !export->figures_only;
@@ -81,5 +86,5 @@ bool st_implicit_export(struct st_export *export, const struct st_account *accou
 void st_implicit_close_window(struct st_implicit *implicit, uint64_t now_ns)
 {
     st_sheet_clear_values(&implicit->window);
-    implicit->window_start_ns = ST_MAX(now_ns, implicit->latest_ns);
+    implicit->window_start_ns = st_implicit_end_ns(implicit, now_ns);
 }

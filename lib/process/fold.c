@@ -72,7 +72,7 @@ static void add_call(struct st_processor *processor, enum st_trace_op op, uint64
                                             .row = row,
                                             .op = op});
     if (processor->observer && op == ST_TRACE_MARK)
-        processor->observer->marked(name);
+        processor->observer->marked(processor->observer, name);
 }
 
 static struct st_samples *find_samples(const struct st_frame *top, uint32_t name)
@@ -98,6 +98,7 @@ static void take_value(struct st_processor *processor, const st_record *record,
     if (!samples)
         return;
 
+    st_frame_check_warmup(top, processor->now_ns);
     bool is_set = st_code_op(record->code) == ST_OP_SET;
     st_guard_admit(guard, processor->ledger, record[1].stamp);
     st_samples_take(samples, is_set, record[1].stamp);
@@ -286,6 +287,6 @@ void st_processor_finish(struct st_processor *processor, uint64_t now)
     advance(processor, ST_MAX(now, processor->latest_stamp));
     st_processor_abandon_iterations(processor);
     st_processor_drop_stale_steps(processor);
-    st_nesting_unwind(processor, 1);
+    st_nesting_unwind(processor, processor->frames, 0);
     st_guard_leave(&guard);
 }

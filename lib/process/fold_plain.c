@@ -49,7 +49,7 @@ ST_HOT void push(struct st_frame *top, uint32_t name, uint32_t row, uint64_t now
     frame->depth = top->depth + 1;
     frame->role = ST_FRAME_STEP;
     frame->counted = true;
-    frame->muted = frame->detached = frame->has_cpu = frame->announced = false;
+    frame->muted = frame->detached = frame->has_cpu = frame->announced = frame->straddles = false;
 }
 
 size_t st_fold_plain(struct st_processor *processor, const st_record *records, const st_record *end)

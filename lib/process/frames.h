@@ -2,7 +2,7 @@
 #ifndef ST_PROCESS_FRAMES_H
 #define ST_PROCESS_FRAMES_H
 
-#include "process/processor.h"
+#include "process/open_steps.h"
 
 #define ST_HOT static inline __attribute__((always_inline))
 
@@ -30,6 +30,13 @@ static inline void st_frame_problem(const struct st_frame *frame, enum st_proble
 {
     if (!frame->muted)
         st_account_problem(frame->lane->account, kind, name, frame->iteration);
+}
+
+/* For a record beneath the frame. A worker that keeps a parent from warm-up is never counted. */
+ST_HOT void st_frame_check_warmup(const struct st_frame *frame, uint64_t now_ns)
+{
+    if (!frame->counted && !frame->muted && st_lane_is_worker(frame->lane))
+        st_lane_check_warmup(frame->lane, frame->iteration, now_ns);
 }
 
 /* The frame's lane, ready for it: a worker's serves one iteration at a time. */
@@ -62,6 +69,7 @@ ST_HOT uint32_t st_frame_find_child(const struct st_frame *parent, enum st_kind 
 ST_HOT uint32_t st_frame_child_row(const struct st_frame *parent, enum st_kind kind, uint32_t name,
                                    uint64_t now_ns, enum st_limit *limit)
 {
+    st_frame_check_warmup(parent, now_ns);
     uint32_t row = st_frame_find_child(parent, kind, name, limit);
     if (row != ST_NONE) {
         if (st_lane_cell(st_frame_lane(parent), row, now_ns))
@@ -117,9 +125,9 @@ ST_HOT void st_frame_start(struct st_processor *processor, struct st_frame *fram
     frame->start_cpu_ns = processor->cpu_ns;
     frame->has_cpu = processor->ledger->rules.cpu_time;
     frame->children_ns = frame->launch = frame->excess = frame->plain_end = 0;
-    frame->announced = false;
+    frame->announced = frame->straddles = false;
     if (processor->observer && frame->row != ST_NONE && frame->role != ST_FRAME_LOOP_CALL)
-        processor->observer->opened(frame);
+        processor->observer->opened(processor->observer, frame);
 }
 
 /* Pushes a child of `parent`, which need not be on the stack. The caller has made room. */
@@ -162,6 +170,14 @@ static inline struct st_frame *st_frame_open_muted(struct st_processor *processo
     return frame;
 }
 
+/* Whether its time is a worker's, and no part of its parent's. */
+ST_HOT bool st_frame_is_beside_parent(const struct st_frame *frame)
+{
+    return frame->detached || (frame->depth == 1 && frame->lane->thread &&
+                               st_account_is_implicit(frame->lane->account));
+}
+
+/* The frame is the innermost. */
 ST_HOT void st_frame_count_call(struct st_processor *processor, const struct st_frame *frame,
                                 uint64_t ns)
 {
@@ -170,17 +186,22 @@ ST_HOT void st_frame_count_call(struct st_processor *processor, const struct st_
         st_frame_limit(frame, ST_LIMIT_MEMORY);
         return;
     }
-    cell->sums.self_ns += ns - frame->children_ns;
-    if (frame->detached ||
-        (frame->depth == 1 && frame->lane->thread && st_account_is_implicit(frame->lane->account)))
-        cell->sums.worker_ns += ns;
-    if (frame->has_cpu && processor->ledger->rules.cpu_time) {
-        cell->sums.has_cpu = true;
-        cell->sums.cpu_ns += processor->cpu_ns - frame->start_cpu_ns;
+    if (frame->straddles) {
+        cell->ran = true;
+        cell->ns += ns;
+        st_open_steps_end(processor);
+    } else {
+        cell->sums.self_ns += ns - frame->children_ns;
+        if (st_frame_is_beside_parent(frame))
+            cell->sums.worker_ns += ns;
+        if (frame->has_cpu && processor->ledger->rules.cpu_time) {
+            cell->sums.has_cpu = true;
+            cell->sums.cpu_ns += processor->cpu_ns - frame->start_cpu_ns;
+        }
+        st_lane_end_call(frame->lane, frame->row, cell, ns);
     }
-    st_lane_end_call(frame->lane, frame->row, cell, ns);
     if (processor->observer && frame->role != ST_FRAME_LOOP_CALL)
-        processor->observer->closed(frame, ns);
+        processor->observer->closed(processor->observer, frame, ns);
 }
 
 /* Ends the innermost frame, which is a step or a loop's call. */

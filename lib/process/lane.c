@@ -124,6 +124,9 @@ void st_lane_end_iteration(struct st_lane *lane, uint64_t start_ns, uint64_t dur
     st_lock(&account->lock);
     bool whole = close_meeting(lane);
     st_journal_enter(account, &ended, &lane->sheet);
+    if (!lane->counted &&
+        account->in[ST_SCOPE_RUN].warmup_iterations >= account->ledger->rules.warmup)
+        account->after_warmup_ns = start_ns + duration_ns + 1;
     st_unlock(&account->lock);
     st_lane_check(lane, whole);
 

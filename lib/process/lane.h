@@ -87,6 +87,9 @@ void st_lane_abandon_iteration(struct st_lane *lane);
 /* For a worker: hands what it has done to its iteration, or counts it as late. */
 void st_lane_share(struct st_lane *lane);
 
+/* For a worker with a record for a warm-up iteration: says so if warm-up was over by then. */
+void st_lane_check_warmup(const struct st_lane *lane, uint64_t iteration, uint64_t now_ns);
+
 /* For a worker: turns to another iteration. */
 void st_lane_switch(struct st_lane *lane, uint64_t iteration, bool counted);
 

@@ -61,3 +61,19 @@ void st_lane_switch(struct st_lane *lane, uint64_t iteration, bool counted)
     lane->iteration = iteration;
     lane->counted = counted;
 }
+
+void st_lane_check_warmup(const struct st_lane *lane, uint64_t iteration, uint64_t now_ns)
+{
+    struct st_account *account = lane->account;
+    uint64_t after_warmup_ns = account->after_warmup_ns;
+    if (!after_warmup_ns || now_ns + 1 < after_warmup_ns)
+        return;
+    st_lock(&account->lock);
+    if (!st_account_meeting(account, iteration))
+        st_account_report_locked(account, ST_NAME_NULL,
+                                 (struct st_problem){.kind = ST_PROBLEM_LIMIT,
+                                                     .cause = ST_CAUSE_WARMUP_PARENT,
+                                                     .count = 1,
+                                                     .first_iteration = iteration});
+    st_unlock(&account->lock);
+}

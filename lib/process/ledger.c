@@ -8,12 +8,16 @@ void st_ledger_clear(struct st_ledger *ledger)
         st_account_free(ledger->accounts[i]);
     free(ledger->accounts);
     st_map_free(&ledger->account_index);
+    free(ledger->mistakes);
+    st_map_free(&ledger->mistake_index);
     st_sheet_free(&ledger->implicit.meeting.sheet);
     st_sheet_free(&ledger->implicit.window);
 
     ledger->generation = ledger->generation % (ST_GENERATIONS - 1) + 1;
     ledger->accounts = NULL;
     ledger->account_count = ledger->account_capacity = 0;
+    ledger->mistakes = NULL;
+    ledger->mistake_count = ledger->mistake_capacity = 0;
     ledger->implicit = (struct st_implicit){0};
     ledger->extreme_values = false;
     ledger->entries = ledger->series = ledger->open_meetings = 0;

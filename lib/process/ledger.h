@@ -31,6 +31,12 @@ struct st_implicit {
     uint64_t start_ns, window_start_ns, latest_ns;
 };
 
+/* The implicit loop ends with the report, unless a record is later. */
+static inline uint64_t st_implicit_end_ns(const struct st_implicit *implicit, uint64_t now_ns)
+{
+    return ST_MAX(now_ns, implicit->latest_ns);
+}
+
 /* All zeros, with its rules set and then cleared once, is ready. */
 struct st_ledger {
     struct st_rules rules;
@@ -44,6 +50,9 @@ struct st_ledger {
     struct st_account **accounts; /* in order of appearance */
     size_t account_count, account_capacity;
     struct st_map account_index;
+    struct st_mistake *mistakes;
+    size_t mistake_count, mistake_capacity;
+    struct st_map mistake_index;
     struct st_implicit implicit; /* behind the implicit account's lock */
 };
 

@@ -2,6 +2,7 @@
 
 #include "process/batch.h"
 #include "process/frames.h"
+#include "process/mistakes.h"
 
 static bool reserve(struct st_processor *processor, size_t more, size_t most)
 {
@@ -52,31 +53,83 @@ static void close_iteration(struct st_processor *processor, bool repaired)
     st_frame_close(processor, repaired);
 }
 
-void st_nesting_unwind(struct st_processor *processor, size_t count)
+bool st_processor_is_at_work(const struct st_processor *processor)
 {
-    while (processor->frame_count > count) {
-        const struct st_frame *top = st_processor_top(processor);
-        bool is_iteration = top->role == ST_FRAME_ITERATION;
-        if (top->row != ST_NONE)
-            st_frame_problem(is_iteration ? top - 1 : top, ST_PROBLEM_UNCLOSED, top->name);
-        if (is_iteration)
+    const struct st_frame *top = processor->frame_count ? st_processor_top(processor) : NULL;
+    return top && top->role == ST_FRAME_STEP && !top->muted && st_lane_is_worker(top->lane) &&
+           !st_account_is_implicit(top->lane->account);
+}
+
+static bool top_is_stale(const struct st_processor *processor)
+{
+    if (!st_processor_is_at_work(processor))
+        return false;
+    const struct st_frame *top = st_processor_top(processor);
+    struct st_account *account = top->lane->account;
+    st_lock(&account->lock);
+    bool ended = !st_account_meeting(account, top->iteration);
+    st_unlock(&account->lock);
+    return ended;
+}
+
+/* `place` is the frame itself, or for an iteration its call in the loop around it. */
+static void report_unclosed(struct st_processor *processor, const struct st_frame *place,
+                            uint32_t restarted_loop)
+{
+    const struct st_frame *top = st_processor_top(processor);
+    if (top->row == ST_NONE)
+        return;
+    st_frame_problem(place, ST_PROBLEM_UNCLOSED, top->name);
+    st_mistake_left_open(processor, top, restarted_loop);
+}
+
+static void drop_top(struct st_processor *processor)
+{
+    report_unclosed(processor, st_processor_top(processor), 0);
+    processor->frame_count--;
+}
+
+void st_processor_drop_moved_steps(struct st_processor *processor)
+{
+    while (st_processor_is_at_work(processor) &&
+           st_mistake_ended_elsewhere(processor, st_processor_top(processor)))
+        drop_top(processor);
+}
+
+void st_processor_drop_stale_steps(struct st_processor *processor)
+{
+    while (processor->frame_count &&
+           (st_mistake_ended_elsewhere(processor, st_processor_top(processor)) ||
+            top_is_stale(processor)))
+        drop_top(processor);
+}
+
+void st_nesting_unwind(struct st_processor *processor, const struct st_frame *kept,
+                       uint32_t restarted_loop)
+{
+    for (const struct st_frame *top; (top = st_processor_top(processor)) > kept;) {
+        /* The present says nothing about a task that was left behind by an earlier iteration. */
+        if ((top->lane != kept->lane || top->iteration != kept->iteration) &&
+            top_is_stale(processor)) {
+            drop_top(processor);
+        } else if (top->role == ST_FRAME_ITERATION) {
+            report_unclosed(processor, top - 1, restarted_loop);
             close_iteration(processor, true);
-        else
+        } else {
+            report_unclosed(processor, top, restarted_loop);
             st_frame_close(processor, true);
+        }
     }
 }
 
-static void unwind_to(struct st_processor *processor, const struct st_frame *frame)
+static void report_unmatched(struct st_processor *processor, uint32_t name)
 {
-    st_nesting_unwind(processor, frame - processor->frames + 1);
-}
-
-static void report_unmatched(const struct st_processor *processor, uint32_t name)
-{
-    if (name < ST_NAME_FIRST)
+    if (name < ST_NAME_FIRST) {
         st_frame_limit(st_processor_top(processor), name);
-    else
+    } else {
         st_frame_problem(st_processor_top(processor), ST_PROBLEM_UNMATCHED_END, name);
+        st_mistake_stray_end(processor, name);
+    }
 }
 
 void st_nesting_end_step(struct st_processor *processor, uint32_t name)
@@ -85,7 +138,7 @@ void st_nesting_end_step(struct st_processor *processor, uint32_t name)
     if (top->excess) {
         top->excess--;
     } else if ((step = st_processor_open_step(processor, name))) {
-        unwind_to(processor, step);
+        st_nesting_unwind(processor, step, 0);
         st_frame_close(processor, false);
     } else {
         report_unmatched(processor, name);
@@ -123,8 +176,8 @@ void st_nesting_begin_iteration(struct st_processor *processor, uint32_t loop)
 {
     const struct st_frame *open = st_processor_open_iteration(processor, loop);
     if (open) {
-        unwind_to(processor, open);
-        st_frame_problem(open, ST_PROBLEM_UNCLOSED, loop);
+        st_nesting_unwind(processor, open, loop);
+        report_unclosed(processor, open, loop);
         close_iteration(processor, true);
     }
     if (!reserve(processor, 2, ST_MAX_FRAMES))
@@ -151,7 +204,7 @@ void st_nesting_end_iteration(struct st_processor *processor, uint32_t loop)
 {
     const struct st_frame *open = st_processor_open_iteration(processor, loop);
     if (open) {
-        unwind_to(processor, open);
+        st_nesting_unwind(processor, open, 0);
         close_iteration(processor, false);
     } else {
         report_unmatched(processor, loop);
@@ -185,27 +238,6 @@ struct st_frame st_nesting_stand_in(struct st_processor *processor, const struct
             st_lane_switch(lane, frame.iteration, frame.counted);
     }
     return frame;
-}
-
-static bool is_stale(const struct st_frame *frame)
-{
-    struct st_account *account = frame->lane->account;
-    if (frame->role != ST_FRAME_STEP || frame->muted || !st_lane_is_worker(frame->lane))
-        return false;
-    st_lock(&account->lock);
-    bool ended = !st_account_meeting(account, frame->iteration);
-    st_unlock(&account->lock);
-    return ended;
-}
-
-void st_processor_drop_stale_steps(struct st_processor *processor)
-{
-    for (; processor->frame_count && is_stale(st_processor_top(processor));
-         processor->frame_count--) {
-        const struct st_frame *top = st_processor_top(processor);
-        if (top->row != ST_NONE)
-            st_frame_problem(top, ST_PROBLEM_UNCLOSED, top->name);
-    }
 }
 
 void st_nesting_begin_under(struct st_processor *processor, uint64_t code, steptrace_parent parent)

@@ -18,8 +18,9 @@ void st_nesting_end_iteration(struct st_processor *processor, uint32_t loop);
  * implicit loop's root. */
 struct st_frame st_nesting_stand_in(struct st_processor *processor, const struct st_place *place);
 
-/* Ends every frame above the first `count`, as unclosed. */
-void st_nesting_unwind(struct st_processor *processor, size_t count);
+/* Ends every frame above `kept`, as unclosed. See st_mistake_left_open for the loop. */
+void st_nesting_unwind(struct st_processor *processor, const struct st_frame *kept,
+                       uint32_t restarted_loop);
 
 /* The number of the loop's next iteration. */
 uint64_t st_nesting_number_iteration(struct st_lane *lane);

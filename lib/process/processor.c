@@ -117,6 +117,8 @@ void st_processor_clear(struct st_processor *processor)
         st_lane_free(processor->lanes[i]);
     free(processor->lanes);
     free(processor->frames);
+    free(processor->reported);
+    st_map_free(&processor->ends_owed);
     st_map_free(&processor->lane_index);
     *processor = (struct st_processor){.ledger = processor->ledger, .thread = processor->thread};
 }

@@ -25,26 +25,34 @@ struct st_frame {
     bool muted;    /* in a loop that is not enabled */
     bool detached; /* its parent is not the frame below it */
     bool has_cpu;
-    bool announced;
+    bool announced; /* the observer has a range open for it */
+    bool straddles; /* it was open when a window closed */
+};
+
+struct st_so_far {
+    uint64_t ns, self_ns, cpu_ns;
 };
 
 /* Told of steps and iterations as they are folded. */
 struct st_observer {
-    void (*opened)(struct st_frame *frame);
-    void (*closed)(const struct st_frame *frame, uint64_t ns);
-    void (*marked)(uint32_t name);
+    void (*opened)(struct st_observer *self, struct st_frame *frame);
+    void (*closed)(struct st_observer *self, const struct st_frame *frame, uint64_t ns);
+    void (*marked)(struct st_observer *self, uint32_t name);
 };
 
 /* All zeros, with the first two fields set, is ready. */
 struct st_processor {
     struct st_ledger *ledger;
     uint32_t thread; /* counted from 1 */
-    const struct st_observer *observer;
+    struct st_observer *observer;
     bool report_due; /* a loop has reached its interval */
 
     struct st_frame *frames; /* the first is the implicit loop's root */
     size_t frame_count, frame_capacity;
     size_t open_iterations;
+    struct st_so_far *reported; /* by frame: what earlier windows have of one that straddles */
+    size_t reported_capacity;
+    struct st_map ends_owed; /* by name: how often a repair has ended it in the program's place */
 
     struct st_lane **lanes, *latest_lane;
     size_t lane_count, lane_capacity;
@@ -68,9 +76,14 @@ void st_processor_fold(struct st_processor *processor, st_record *records, const
 /* Leaves the open iterations out, as unfinished, with all that is open inside them. */
 void st_processor_abandon_iterations(struct st_processor *processor);
 
-/* Forgets the innermost open steps, as unclosed, while they are a worker's for an ended iteration.
- */
+/* These forget the innermost open steps, as unclosed, while no end on this thread can give them a
+ * true time. The first takes those of workers that another thread has ended. The second takes any
+ * such step, and those of workers whose iteration has ended. */
+void st_processor_drop_moved_steps(struct st_processor *processor);
 void st_processor_drop_stale_steps(struct st_processor *processor);
+
+/* Whether the innermost open step is a worker's, in a named loop. */
+bool st_processor_is_at_work(const struct st_processor *processor);
 
 /* The thread is exiting: its iterations are abandoned, and its other steps end. */
 void st_processor_finish(struct st_processor *processor, uint64_t now);

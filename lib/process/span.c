@@ -11,6 +11,7 @@ struct st_place st_span_open(struct st_processor *processor, uint32_t name)
     }
     const struct st_frame *top = st_processor_top(processor);
     enum st_limit limit;
+    st_frame_check_warmup(top, processor->now_ns);
     uint32_t row = st_frame_find_child(top, ST_KIND_STEP, name, &limit);
     if (row == ST_NONE) {
         st_frame_limit(top, limit);
@@ -61,7 +62,7 @@ void st_span_close(struct st_processor *processor, const struct st_place *place,
                                                        .row = span.row,
                                                        .op = ST_TRACE_TIME});
     if (processor->observer)
-        processor->observer->closed(&span, ns);
+        processor->observer->closed(processor->observer, &span, ns);
 }
 
 void st_spans_abandon(struct st_ledger *ledger)

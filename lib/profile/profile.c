@@ -215,6 +215,7 @@ bool st_problems_add(struct st_problems *problems, const struct st_problem *prob
     known->count += problem->count;
     known->first_iteration = ST_MIN(known->first_iteration, problem->first_iteration);
     known->limits |= problem->limits;
+    known->cause = known->cause ? known->cause : problem->cause;
     return true;
 }
 

@@ -99,10 +99,11 @@ struct st_problem {
     enum st_cause cause;
 };
 
-/* With its name, what tells one problem from another. */
+/* With its name, what tells one problem from another. A mistake has one entry, whatever its cause.
+ */
 static inline uint32_t st_problem_key(enum st_problem_kind kind, enum st_cause cause)
 {
-    return kind + cause * ST_PROBLEM_KINDS;
+    return kind == ST_PROBLEM_LIMIT ? kind + cause * ST_PROBLEM_KINDS : kind;
 }
 
 struct st_problems {

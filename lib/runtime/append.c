@@ -27,7 +27,7 @@ struct st_recorder *st_thread_enter_folded(int level)
 
 void st_thread_leave_folded(struct st_recorder *recorder)
 {
-    st_unlock(&recorder->lock);
+    st_recorder_unlock_own(recorder);
     st_thread.inside = false;
 }
 
@@ -37,7 +37,7 @@ static bool fold_and_unlock(struct st_recorder *recorder)
     st_recorder_fold_own(recorder);
     bool due = recorder->processor.report_due;
     recorder->processor.report_due = false;
-    st_unlock(&recorder->lock);
+    st_recorder_unlock_own(recorder);
     return due;
 }
 
@@ -63,9 +63,15 @@ static uint64_t read_clock(unsigned mode)
 static inline st_record *write_records(struct st_recorder *recorder, unsigned mode, uint64_t code,
                                        const st_record *second)
 {
+    static const struct {
+        unsigned mode;
+        clockid_t clock;
+        enum st_op op;
+    } readings[ST_READINGS_A_CALL] = {{ST_MODE_CPU_TIME, CLOCK_PROCESS_CPUTIME_ID, ST_OP_CPU}};
     st_record *record = recorder->buffer.cursor;
-    if (mode & ST_MODE_CPU_TIME)
-        *record++ = (st_record){st_system_ns(CLOCK_PROCESS_CPUTIME_ID), ST_OP_CPU};
+    for (size_t i = 0; i < ST_COUNT(readings); i++)
+        if (mode & readings[i].mode)
+            *record++ = (st_record){st_system_ns(readings[i].clock), readings[i].op};
     uint64_t stamp = recorder->backdated ? *recorder->backdated : read_clock(mode);
     *record++ = (st_record){stamp, code};
     if (second)

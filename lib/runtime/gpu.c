@@ -72,11 +72,12 @@ void steptrace_private_gpu_report(const struct steptrace_private_launch *launch,
     st_thread.inside = true;
     st_lock(lock);
     struct st_account *account = st_ledger_find_place(&st_runtime.ledger, &place);
-    if (account) {
-        uint32_t name = st_gpu_credit(account, place.iteration, &span);
-        st_echo_gpu(name, place.iteration, &span.gpu);
-    }
+    uint32_t name = account ? st_gpu_credit(account, place.iteration, &span) : ST_NAME_NULL;
+    bool echoes = account && st_runtime.settings.echo;
+    enum st_unit unit = st_runtime.settings.unit;
     st_unlock(lock);
+    if (echoes)
+        st_echo_gpu(name, place.iteration, &span.gpu, unit);
     st_thread.inside = false;
     errno = host_errno;
 }

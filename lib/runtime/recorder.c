@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "runtime/observer.h"
-
 /* A thread with no recorder points here, so that inline code has one check fewer. */
 static struct steptrace_buffer_v1 no_buffer;
 
@@ -33,6 +31,7 @@ struct st_recorder *st_recorder_create(void)
     memset(recorder, 0, offsetof(struct st_recorder, records));
     recorder->folded = recorder->buffer.cursor = recorder->records;
     recorder->processor.ledger = &st_runtime.ledger;
+    recorder->notices.observer = st_observer;
 
     st_lock(&st_runtime.registry);
     recorder->processor.thread = ++st_runtime.threads_seen;
@@ -54,6 +53,7 @@ static void destroy(struct st_recorder *recorder)
     if (recorder->next)
         recorder->next->link = recorder->link;
     st_processor_clear(&recorder->processor);
+    free(recorder->notices.items);
     free(recorder);
 }
 
@@ -93,8 +93,10 @@ void st_recorder_fold(struct st_recorder *recorder)
 void st_recorder_fold_own(struct st_recorder *recorder)
 {
     unsigned mode = st_mode();
-    recorder->processor.observer = mode & ST_MODE_OBSERVED ? &st_observer : NULL;
+    recorder->processor.observer = mode & ST_MODE_OBSERVED ? &recorder->notices.observer : NULL;
+    st_notices_pop_orphans(&recorder->notices, &recorder->processor);
     st_recorder_fold(recorder);
+    st_notices_pop_orphans(&recorder->notices, &recorder->processor);
     recorder->processor.observer = NULL;
     recorder->folded = recorder->records;
     STEPTRACE_PUBLISH_(&recorder->buffer, recorder->records);
@@ -109,6 +111,18 @@ void st_recorder_finish_own(struct st_recorder *recorder)
     st_recorder_fold_own(recorder);
     st_processor_share(&recorder->processor);
     st_processor_finish(&recorder->processor, built_in_now());
+    st_notices_pop_orphans(&recorder->notices, &recorder->processor);
+}
+
+/* A step that is still open may have been ended on any thread, which shows only once that thread's
+ * records are folded. The caller holds the registry's lock. */
+static void fold_each(void)
+{
+    ST_FOR_EACH_RECORDER (recorder) {
+        st_lock(&recorder->lock);
+        st_recorder_fold(recorder);
+        st_unlock(&recorder->lock);
+    }
 }
 
 void st_recorder_retire(void *own)
@@ -121,14 +135,32 @@ void st_recorder_retire(void *own)
     st_thread.recorder = NULL;
 
     st_lock(&recorder->lock);
+    st_recorder_fold_own(recorder);
+    if (recorder->processor.frame_count > 1) {
+        st_unlock(&recorder->lock);
+        st_lock(&st_runtime.registry);
+        fold_each();
+        st_unlock(&st_runtime.registry);
+        st_lock(&recorder->lock);
+    }
     st_recorder_finish_own(recorder);
     st_processor_publish(&recorder->processor);
-    st_unlock(&recorder->lock);
+    st_recorder_unlock_own(recorder);
 
     st_lock(&st_runtime.registry);
     destroy(recorder);
     st_unlock(&st_runtime.registry);
     st_thread.inside = false;
+}
+
+static void drop_moved_steps(void)
+{
+    fold_each();
+    ST_FOR_EACH_RECORDER (recorder) {
+        st_lock(&recorder->lock);
+        st_processor_drop_moved_steps(&recorder->processor);
+        st_unlock(&recorder->lock);
+    }
 }
 
 void st_recorders_gather(void)
@@ -137,6 +169,7 @@ void st_recorders_gather(void)
     struct steptrace_buffer_v1 *own = steptrace_thread_v1;
     steptrace_thread_v1 = &no_buffer;
     int host_errno = errno;
+    bool any_at_work = false;
     st_lock(&st_runtime.registry);
     ST_FOR_EACH_RECORDER (recorder) {
         if (!atomic_load_explicit(&recorder->is_worker, memory_order_relaxed))
@@ -144,8 +177,11 @@ void st_recorders_gather(void)
         st_lock(&recorder->lock);
         st_recorder_fold(recorder);
         st_processor_share(&recorder->processor);
+        any_at_work |= st_processor_is_at_work(&recorder->processor);
         st_unlock(&recorder->lock);
     }
+    if (any_at_work)
+        drop_moved_steps();
     st_unlock(&st_runtime.registry);
     errno = host_errno;
     steptrace_thread_v1 = own;
@@ -171,9 +207,15 @@ void st_recorders_stop(void)
 
 void st_recorders_resume(void)
 {
+    struct st_recorder *own = st_thread.recorder;
+    if (own)
+        st_notices_pop_orphans(&own->notices, &own->processor);
     ST_FOR_EACH_RECORDER (recorder)
-        st_unlock(&recorder->lock);
+        if (recorder != own)
+            st_unlock(&recorder->lock);
     st_unlock(&st_runtime.registry);
+    if (own)
+        st_recorder_unlock_own(own);
 }
 
 void st_recorders_fold(void)

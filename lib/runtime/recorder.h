@@ -3,12 +3,14 @@
 #ifndef ST_RUNTIME_RECORDER_H
 #define ST_RUNTIME_RECORDER_H
 
-#include "process/processor.h"
+#include "runtime/observer.h"
 #include "runtime/state.h"
 
 enum {
     ST_BUFFER_RECORDS = 4096,
-    ST_BUFFER_SLACK = 4 /* the most that one call appends, so that one check does for all */
+    ST_READINGS_A_CALL = 1, /* such as the CPU time: each is a record before the call's own */
+    ST_BUFFER_SLACK =
+        ST_READINGS_A_CALL + 2 /* the most that one call appends, so that one check does for all */
 };
 
 struct st_recorder {
@@ -22,6 +24,7 @@ struct st_recorder {
     st_record *folded;
     uint64_t folds;
     struct st_recorder *next, **link;
+    struct st_notices notices; /* its own thread's alone */
     struct st_processor processor;
     _Alignas(ST_CACHE_LINE) st_record records[ST_BUFFER_RECORDS + ST_BUFFER_SLACK];
 };
@@ -38,6 +41,14 @@ void st_recorder_fold(struct st_recorder *recorder);
 void st_recorder_fold_own(struct st_recorder *recorder);
 void st_recorder_update_limit(struct st_recorder *recorder);
 void st_recorder_finish_own(struct st_recorder *recorder);
+
+/* For its own thread, which holds the lock and is marked as inside. */
+static inline void st_recorder_unlock_own(struct st_recorder *recorder)
+{
+    st_unlock(&recorder->lock);
+    if (recorder->notices.count)
+        st_notices_deliver(&recorder->notices);
+}
 
 /* The destructor of st_runtime.exit_key. */
 void st_recorder_retire(void *own);

@@ -38,7 +38,7 @@ static int take_profiles(const struct request *request, struct profiles *taken,
         return 0;
     if (!(taken->window = st_snapshot_stopped(request->extent, now_ns, error)))
         return -1;
-    st_export_close_window(&st_runtime.ledger, request->extent, now_ns);
+    st_snapshot_close_window(request->extent, now_ns);
     if (!is_empty(taken->window))
         taken->window->run.window = ++st_runtime.windows;
     return 0;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "process/open_steps.h"
 #include "runtime/control.h"
 #include "runtime/recorder.h"
 
@@ -56,16 +57,33 @@ static bool describe_run(struct steptrace_profile *profile, uint64_t now_ns)
            st_identity_describe(&st_runtime.identity, profile);
 }
 
+static bool count_what_is_open(uint64_t now_ns)
+{
+    st_open_steps_forget(&st_runtime.ledger);
+    ST_FOR_EACH_RECORDER (recorder)
+        if (!st_open_steps_count(&recorder->processor, now_ns))
+            return false;
+    return true;
+}
+
 struct steptrace_profile *st_snapshot_stopped(enum st_extent extent, uint64_t now_ns,
                                               struct st_error *error)
 {
     struct steptrace_profile *profile = st_profile_new();
-    if (profile && describe_run(profile, now_ns) &&
+    if (profile && describe_run(profile, now_ns) && count_what_is_open(now_ns) &&
         st_export(&st_runtime.ledger, extent, now_ns, profile))
         return profile;
     st_profile_free(profile);
     st_fail(error, ENOMEM, "no memory to make a report");
     return NULL;
+}
+
+void st_snapshot_close_window(enum st_extent extent, uint64_t now_ns)
+{
+    st_export_close_window(&st_runtime.ledger, extent, now_ns);
+    if (extent == ST_EXTENT_WINDOW)
+        ST_FOR_EACH_RECORDER (recorder)
+            st_open_steps_close_window(&recorder->processor, now_ns);
 }
 
 struct steptrace_profile *st_snapshot(struct st_error *error)

@@ -15,6 +15,9 @@ uint64_t st_snapshot_now_ns(void);
 struct steptrace_profile *st_snapshot_stopped(enum st_extent extent, uint64_t now_ns,
                                               struct st_error *error);
 
+/* While still stopped: starts a new window for what a snapshot of that extent held. */
+void st_snapshot_close_window(enum st_extent extent, uint64_t now_ns);
+
 /* Collects finished GPU work. The caller holds no lock. */
 void st_poll_gpu(void);
 
