@@ -18,6 +18,15 @@ TEST_LOOP(a_loaded_merge_prints_the_same_in_every_format, 2)
     assert_same_in_every_format(reloaded(live), live);
 }
 
+TEST(open_calls_and_causes_come_back_and_add_up)
+{
+    steptrace_profile *saved = reloaded(kept(scene_rich(1, 3)));
+    const cJSON *loop = json_at(as_json(MERGED(ST_MERGE_RUNS, saved, saved)), "loops/program");
+    assert_number(loop, "steps/load/open_calls", 2);
+    assert_string(loop, "problems/load/cause", "span_never_ended");
+    assert_number(loop, "problems/load/count", 2);
+}
+
 TEST(a_run_at_the_limits_loads_whole)
 {
     scene_start();

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <pthread.h>
 
+#include "profile/profile.h"
 #include "runtime/private.h"
 
 _Thread_local uint64_t scene_now;
@@ -118,6 +119,19 @@ static void iterate(unsigned iteration, const char *own_step, uint64_t *state)
     steptrace_iteration_end("animate");
 }
 
+/* As if the report had come during `load`, with a span that was never ended. */
+static steptrace_profile *with_open_work(steptrace_profile *profile)
+{
+    if (!profile)
+        return NULL;
+    struct st_loop *outside = profile->loops[profile->loop_count - 1];
+    outside->rows[1].figures.open_calls = 1;
+    st_problems_add(&outside->problems,
+                    &(struct st_problem){ST_PROBLEM_UNCLOSED, outside->rows[1].name, .count = 1,
+                                         .cause = ST_CAUSE_SPAN_NEVER_ENDED});
+    return profile;
+}
+
 steptrace_profile *scene_rich(unsigned seed, unsigned iterations)
 {
     char own_step[32];
@@ -130,5 +144,5 @@ steptrace_profile *scene_rich(unsigned seed, unsigned iterations)
     scene_step("load", 123456);
     for (unsigned iteration = 0; iteration < iterations; iteration++)
         iterate(iteration, own_step, &state);
-    return steptrace_profile_snapshot();
+    return with_open_work(steptrace_profile_snapshot());
 }
