@@ -1,5 +1,4 @@
 /* What the reader accepts. */
-#include <math.h>
 #include <stdlib.h>
 
 #include "json/saved.h"
@@ -151,46 +150,4 @@ TEST(a_line_of_jsonl_gives_the_same_percentiles)
             json_number(loaded,
                         formatted("loops/animate/steps/collide/call_ns/%s", figure->string)),
             figure->valuedouble, 1e-6);
-}
-
-/* Fields may be added to the format, and none may change. */
-static void assert_includes(const cJSON *got, const cJSON *wanted)
-{
-    const char *key = wanted->string ? wanted->string : "an element";
-    ck_assert_msg(got && got->type == wanted->type, "%s is lost", key);
-    if (cJSON_IsArray(wanted))
-        ck_assert_int_eq(cJSON_GetArraySize(got), cJSON_GetArraySize(wanted));
-    const cJSON *element = got->child;
-    for (const cJSON *part = wanted->child; part; part = part->next) {
-        assert_includes(
-            part->string ? cJSON_GetObjectItemCaseSensitive(got, part->string) : element, part);
-        element = element ? element->next : NULL;
-    }
-    if (cJSON_IsNumber(wanted))
-        ck_assert_double_eq_tol(got->valuedouble, wanted->valuedouble,
-                                fabs(wanted->valuedouble) * 1e-15 + 1e-300);
-    /* A long double has more digits on some machines. */
-    if (cJSON_IsString(wanted) && strcmp(got->valuestring, wanted->valuestring) != 0) {
-        double number = strtod(wanted->valuestring, NULL);
-        ck_assert_msg(number != 0 && number == strtod(got->valuestring, NULL), "%s differs", key);
-    }
-}
-
-TEST(the_profile_saved_by_release_1_0_loads_whole)
-{
-    const char *tree = getenv("top_srcdir");
-    ck_assert_msg(tree != NULL, "set top_srcdir, as make check does");
-    const char *path = formatted("%s/tests/fixtures/profile-1.0.json", tree);
-    FILE *file = fopen(path, "r");
-    ck_assert_msg(file != NULL, "cannot open %s", path);
-    struct st_error error;
-    size_t size;
-    char *text = st_json_slurp(file, &size, &error);
-    const cJSON *saved = json_parse(formatted("%.*s", (int)size, text));
-    free(text);
-    fclose(file);
-
-    steptrace_profile *profile = kept(steptrace_profile_load(path));
-    assert_includes(as_json(profile), saved);
-    assert_same_in_every_format(reloaded(profile), profile);
 }

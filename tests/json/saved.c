@@ -77,6 +77,18 @@ const char *formatted(const char *format, ...)
     return keep((struct result){.text = text}).text;
 }
 
+const char *fixture(const char *name)
+{
+    const char *tree = getenv("top_srcdir");
+    ck_assert_msg(tree != NULL, "set top_srcdir, as make check does");
+    FILE *file = fopen(formatted("%s/tests/fixtures/%s-1.0.json", tree, name), "r");
+    ck_assert_msg(file != NULL, "cannot open the fixture %s", name);
+    char *text = NULL;
+    ck_assert_int_gt(getdelim(&text, &(size_t){0}, '\0', file), 0);
+    fclose(file);
+    return keep((struct result){.text = text}).text;
+}
+
 steptrace_profile *merged(enum st_merge mode, steptrace_profile *const *inputs, size_t count)
 {
     struct st_error error;

@@ -17,6 +17,9 @@ const char *printed(const steptrace_profile *profile, const char *format);
 const cJSON *as_json(const steptrace_profile *profile);
 const char *formatted(const char *format, ...) ST_PRINTF(1);
 
+/* The text of tests/fixtures/NAME-1.0.json. */
+const char *fixture(const char *name);
+
 /* A new merge of the profiles, from left to right. */
 steptrace_profile *merged(enum st_merge mode, steptrace_profile *const *inputs, size_t count);
 #define MERGED(mode, ...)                              \

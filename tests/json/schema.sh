@@ -20,4 +20,4 @@ sample=$top_builddir/tests/json/sample
 "$sample" json ranks >"$work/ranks.json"
 "$sample" jsonl ranks >"$work/line.json"
 "$python" "$top_srcdir/tests/json/schema.py" "$top_srcdir/doc/steptrace.schema.json" \
-    "$top_srcdir/tests/fixtures/profile-1.0.json" "$work"/*.json
+    "$top_srcdir"/tests/fixtures/*.json "$work"/*.json
