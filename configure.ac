@@ -8,7 +8,7 @@ AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 
 dnl current:revision:age of the libraries, apart from the release number.
-AC_SUBST([ABI_VERSION], [1:0:0])
+AC_SUBST([ABI_VERSION], [2:0:1])
 
 AC_PROG_CC
 AC_PROG_CXX
