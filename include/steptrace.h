@@ -29,6 +29,10 @@
 #define STEPTRACE_END(step) STEPTRACE_END_AT(1, step)
 #define STEPTRACE_SCOPE(step) STEPTRACE_SCOPE_AT(1, step)
 
+/* A scope named after its function, and one for any string, which is copied. */
+#define STEPTRACE_FUNCTION_SCOPE() STEPTRACE_SCOPE_(1, __func__, __COUNTER__)
+#define STEPTRACE_SCOPE_NAMED(step) STEPTRACE_SCOPE_NAMED_(step, __COUNTER__)
+
 /* Ends one step and begins another with one clock read. */
 #define STEPTRACE_NEXT(ending, beginning) STEPTRACE_NEXT_("" ending "", "" beginning "")
 

@@ -17,8 +17,8 @@
 #include <steptrace.h>
 
 /* Warns of a guard without a variable, which would end at once. */
-#if __cplusplus >= 201703L && __has_cpp_attribute(nodiscard) >= 201907L
-#define STEPTRACE_KEEP_ [[nodiscard]]
+#if __cplusplus >= 201703L && __has_cpp_attribute(__nodiscard__) >= 201907L
+#define STEPTRACE_KEEP_ [[__nodiscard__]]
 #else
 #define STEPTRACE_KEEP_
 #endif

@@ -85,20 +85,40 @@ static inline void steptrace_cuda_end_per_thread_(const char *step, struct CUstr
 
 #else
 
+/* The wrappers for a per-thread stream are static, so only a static function may call them. */
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+#define STEPTRACE_CUDA_HELPER_ STEPTRACE_INLINE_
+#else
+#define STEPTRACE_CUDA_HELPER_ STEPTRACE_HELPER_
+#endif
+
 struct steptrace_cuda_scope_ {
     const char *name;
     struct CUstream_st *stream;
+    uintptr_t seal_;
 };
 
-STEPTRACE_INLINE_ void steptrace_cuda_leave_(const struct steptrace_cuda_scope_ *scope)
+STEPTRACE_CUDA_HELPER_ void steptrace_cuda_enter_(struct steptrace_cuda_scope_ *scope)
 {
-    steptrace_cuda_end(scope->name, scope->stream);
+    scope->seal_ = STEPTRACE_SEAL_(scope->name, scope->stream);
+    steptrace_cuda_begin(scope->name, scope->stream);
 }
 
-#define STEPTRACE_CUDA_SCOPE_(step, on, n)                                  \
-    const struct steptrace_cuda_scope_ STEPTRACE_JOIN_(steptrace_scope_, n) \
-        __attribute__((cleanup(steptrace_cuda_leave_))) = {step, on};       \
-    steptrace_cuda_begin(step, STEPTRACE_JOIN_(steptrace_scope_, n).stream)
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+STEPTRACE_CUDA_HELPER_ void steptrace_cuda_leave_(struct steptrace_cuda_scope_ *scope)
+{
+    if (STEPTRACE_UNSEAL_(scope, scope->name, scope->stream))
+        steptrace_cuda_end(scope->name, scope->stream);
+}
+#pragma GCC diagnostic pop
+
+#define STEPTRACE_CUDA_SCOPE_(step, on, n)                                             \
+    STEPTRACE_GUARD_(steptrace_cuda_scope_, steptrace_cuda_leave_, n) = {step, on, 0}; \
+    steptrace_cuda_enter_(&STEPTRACE_GUARD_NAME_(n))
 
 #endif
 #endif

@@ -3,7 +3,7 @@
 #ifndef STEPTRACE_DISABLED_H
 #define STEPTRACE_DISABLED_H
 
-#define STEPTRACE_UNUSED_(parameter) parameter __attribute__((unused))
+#define STEPTRACE_UNUSED_(parameter) parameter __attribute__((__unused__))
 #define STEPTRACE_NOTHING_1_(function, a) \
     STEPTRACE_INLINE_ void function(STEPTRACE_UNUSED_(a)) {}
 #define STEPTRACE_NOTHING_2_(function, a, b) \
@@ -45,5 +45,34 @@ STEPTRACE_INLINE_ int steptrace_active(void)
 {
     return 0;
 }
+
+/* The functions are static, since a program may take their addresses. GCC warns if a C99 inline
+ * function calls one, unless the name comes from a system header's macro. */
+#if !defined(__cplusplus) && !defined(__clang__)
+#pragma GCC system_header
+#define steptrace_iteration_begin steptrace_iteration_begin
+#define steptrace_iteration_end steptrace_iteration_end
+#define steptrace_begin steptrace_begin
+#define steptrace_end steptrace_end
+#define steptrace_next steptrace_next
+#define steptrace_begin_at steptrace_begin_at
+#define steptrace_end_at steptrace_end_at
+#define steptrace_begin_on steptrace_begin_on
+#define steptrace_pop steptrace_pop
+#define steptrace_mark steptrace_mark
+#define steptrace_mark_on steptrace_mark_on
+#define steptrace_set steptrace_set
+#define steptrace_add steptrace_add
+#define steptrace_bytes steptrace_bytes
+#define steptrace_add_time steptrace_add_time
+#define steptrace_here steptrace_here
+#define steptrace_begin_under steptrace_begin_under
+#define steptrace_span_begin steptrace_span_begin
+#define steptrace_span_end steptrace_span_end
+#define steptrace_active steptrace_active
+#define steptrace_meta steptrace_meta
+#define steptrace_cuda_begin steptrace_cuda_begin
+#define steptrace_cuda_end steptrace_cuda_end
+#endif
 
 #endif

@@ -8,16 +8,27 @@
 
 #include <stdint.h>
 
-#define STEPTRACE_API __attribute__((visibility("default")))
-#define STEPTRACE_INLINE_ static inline __attribute__((always_inline, unused))
+/* A program may have defined `unused` or any other word, so attributes have their underscores, and
+ * a macro expands to nothing but keywords and our own prefix. */
+#define STEPTRACE_API __attribute__((__visibility__("default")))
+#define STEPTRACE_INLINE_ static inline __attribute__((__always_inline__, __unused__))
 #define STEPTRACE_LOAD_(variable) __atomic_load_n(&(variable), __ATOMIC_RELAXED)
 #define STEPTRACE_LIKELY_(condition) __builtin_expect(!!(condition), 1)
-#define STEPTRACE_JOIN_(a, b) a##b
 
+/* A helper is not static, so that the program's own inline functions may call it. */
 #ifdef __cplusplus
 #define STEPTRACE_CAST_(type, x) static_cast<type>(x)
+#define STEPTRACE_HELPER_ inline __attribute__((__always_inline__, __no_instrument_function__))
 #else
 #define STEPTRACE_CAST_(type, x) ((type)(x))
+#define STEPTRACE_HELPER_ \
+    extern inline __attribute__((__gnu_inline__, __always_inline__, __no_instrument_function__))
+#endif
+
+#if defined(__cplusplus) && __cplusplus >= 201103L
+#define STEPTRACE_NULL_ nullptr
+#else
+#define STEPTRACE_NULL_ 0
 #endif
 
 #ifdef STEPTRACE_DISABLE
@@ -27,6 +38,7 @@
 #define STEPTRACE_ITERATION_SCOPE_(loop, n) ((void)sizeof(loop))
 #define STEPTRACE_EVENT_(level, op, name) ((void)(level), (void)sizeof(name))
 #define STEPTRACE_SCOPE_(level, step, n) ((void)(level), (void)sizeof(step))
+#define STEPTRACE_SCOPE_NAMED_(step, n) ((void)(step))
 #define STEPTRACE_NEXT_(ending, beginning) ((void)sizeof(ending), (void)sizeof(beginning))
 #define STEPTRACE_VALUE_(op, name, x) ((void)sizeof(name), (void)(x))
 #define STEPTRACE_BYTES_(n) ((void)(n))
@@ -71,12 +83,15 @@ STEPTRACE_API void steptrace_next_v1(uint32_t *sites, const char *ending, const 
 STEPTRACE_API void steptrace_iteration_begin_v1(uint32_t *site, const char *loop);
 STEPTRACE_API void steptrace_iteration_end_v1(uint32_t *site, const char *loop);
 
+/* Begins a step, and returns the code of its end: 0 if there is nothing to end. */
+STEPTRACE_API uint32_t steptrace_named_scope_v1(const char *step);
+
 #ifdef __cplusplus
 }
 #endif
 
 /* On other CPUs the library keeps the limit at zero, so the result is never used. */
-STEPTRACE_INLINE_ uint64_t steptrace_counter_(void)
+STEPTRACE_HELPER_ uint64_t steptrace_counter_(void)
 {
     uint64_t ticks = 0;
 #if defined(__x86_64__)
@@ -95,7 +110,7 @@ STEPTRACE_INLINE_ uint64_t steptrace_counter_(void)
 /* The release store lets a reporting thread read every record below the cursor. */
 #define STEPTRACE_PUBLISH_(buffer, end) __atomic_store_n(&(buffer)->cursor, end, __ATOMIC_RELEASE)
 
-STEPTRACE_INLINE_ void steptrace_event_(int level, int op, uint32_t *site, const char *name)
+STEPTRACE_HELPER_ void steptrace_event_(int level, int op, uint32_t *site, const char *name)
 {
     if (STEPTRACE_ON_(level)) {
         struct steptrace_buffer_v1 *buffer = steptrace_thread_v1;
@@ -111,7 +126,7 @@ STEPTRACE_INLINE_ void steptrace_event_(int level, int op, uint32_t *site, const
     }
 }
 
-STEPTRACE_INLINE_ void steptrace_next_(uint32_t *sites, const char *ending, const char *beginning)
+STEPTRACE_HELPER_ void steptrace_next_(uint32_t *sites, const char *ending, const char *beginning)
 {
     if (STEPTRACE_ON_(1)) {
         struct steptrace_buffer_v1 *buffer = steptrace_thread_v1;
@@ -128,7 +143,7 @@ STEPTRACE_INLINE_ void steptrace_next_(uint32_t *sites, const char *ending, cons
     }
 }
 
-STEPTRACE_INLINE_ void steptrace_value_(int op, uint32_t *site, const char *name, double x)
+STEPTRACE_HELPER_ void steptrace_value_(int op, uint32_t *site, const char *name, double x)
 {
     if (STEPTRACE_ON_(0)) {
         struct steptrace_buffer_v1 *buffer = steptrace_thread_v1;
@@ -146,66 +161,150 @@ STEPTRACE_INLINE_ void steptrace_value_(int op, uint32_t *site, const char *name
     }
 }
 
+/* Under OpenMP's default(none), only a function can read the level. */
+STEPTRACE_HELPER_ void steptrace_iteration_begin_(uint32_t *site, const char *loop)
+{
+    if (STEPTRACE_ON_(0))
+        steptrace_iteration_begin_v1(site, loop);
+}
+
+STEPTRACE_HELPER_ void steptrace_iteration_end_(uint32_t *site, const char *loop)
+{
+    if (STEPTRACE_ON_(0))
+        steptrace_iteration_end_v1(site, loop);
+}
+
+/* A scope is a variable with a cleanup, which also runs when a C++ exception passes.
+ *
+ * C++ and Clang refuse a jump past it. GCC's C allows one, and then cleans up whatever the stack
+ * held. So there a scope carries a seal, a mix of its contents, and is wiped when it ends. Where no
+ * jump is possible the optimiser leaves only the wiping. Being volatile, that also keeps the scope
+ * in memory: of a register that was never set, the optimiser would assume whatever suits it. */
+#pragma GCC diagnostic push
+#if defined(__cplusplus) || defined(__clang__)
+#define STEPTRACE_SEAL_(a, b) 0
+#define STEPTRACE_UNSEAL_(scope, a, b) 1
+#else
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#define STEPTRACE_SEAL_(a, b) ((uintptr_t)(a) ^ (uintptr_t)(b) ^ 0xfff5ea1ed5c09e5du)
+#define STEPTRACE_UNSEAL_(scope, a, b) \
+    ((scope)->seal_ == STEPTRACE_SEAL_(a, b) && (*(volatile uintptr_t *)&(scope)->seal_ = 0, 1))
+#endif
+
+#define STEPTRACE_GUARD_NAME_(n) steptrace_scope_##n
+#define STEPTRACE_GUARD_(type, leave, n) \
+    struct type STEPTRACE_GUARD_NAME_(n) __attribute__((__cleanup__(leave), __unused__))
+
 struct steptrace_scope_ {
     uint32_t *site;
     const char *name;
-    int level;
+    int steptrace_level_;
+    uintptr_t seal_;
 };
 
-STEPTRACE_INLINE_ void steptrace_leave_step_(const struct steptrace_scope_ *scope)
+struct steptrace_named_scope_ {
+    uint32_t code;
+    uintptr_t seal_;
+};
+
+STEPTRACE_HELPER_ void steptrace_enter_(struct steptrace_scope_ *scope, uint32_t *end_site)
 {
-    steptrace_event_(scope->level, STEPTRACE_OP_END_V1, scope->site, scope->name);
+    scope->site = end_site;
+    scope->seal_ = STEPTRACE_SEAL_(scope->site, scope->name);
 }
 
-STEPTRACE_INLINE_ void steptrace_leave_iteration_(const struct steptrace_scope_ *scope)
+STEPTRACE_HELPER_ void steptrace_leave_step_(struct steptrace_scope_ *scope)
 {
-    if (STEPTRACE_ON_(0))
-        steptrace_iteration_end_v1(scope->site, scope->name);
+    if (STEPTRACE_UNSEAL_(scope, scope->site, scope->name))
+        steptrace_event_(scope->steptrace_level_, STEPTRACE_OP_END_V1, scope->site, scope->name);
 }
 
-#define STEPTRACE_ITERATION_(function, loop)  \
-    do {                                      \
-        static uint32_t steptrace_site_;      \
-        if (STEPTRACE_ON_(0))                 \
-            function(&steptrace_site_, loop); \
+STEPTRACE_HELPER_ void steptrace_leave_iteration_(struct steptrace_scope_ *scope)
+{
+    if (STEPTRACE_UNSEAL_(scope, scope->site, scope->name))
+        steptrace_iteration_end_(scope->site, scope->name);
+}
+
+STEPTRACE_HELPER_ void steptrace_enter_named_(struct steptrace_named_scope_ *scope,
+                                              const char *step)
+{
+    scope->code = STEPTRACE_ON_(1) ? steptrace_named_scope_v1(step) : 0;
+    scope->seal_ = STEPTRACE_SEAL_(scope->code, 0);
+}
+
+STEPTRACE_HELPER_ void steptrace_leave_named_(struct steptrace_named_scope_ *scope)
+{
+    if (STEPTRACE_UNSEAL_(scope, scope->code, 0) && scope->code)
+        steptrace_event_(1, STEPTRACE_OP_END_V1, &scope->code, "");
+}
+
+#pragma GCC diagnostic pop
+
+/* Compilers warn that each file gets its own copy of a static in a C99 inline function, which does
+ * a site no harm. GCC has no name for that warning, but spares a struct that is declared by a macro
+ * of a system header, such as the rest of this file. */
+#define STEPTRACE_SITE_ steptrace_sites_.steptrace_codes_
+/* clang-format off */
+#ifdef __clang__
+#define STEPTRACE_DECLARE_SITES_(count)                                  \
+    _Pragma("clang diagnostic push")                                     \
+    _Pragma("clang diagnostic ignored \"-Wstatic-local-in-inline\"")     \
+    static struct { uint32_t steptrace_codes_[count]; } steptrace_sites_ \
+    _Pragma("clang diagnostic pop")
+#else
+#pragma GCC system_header
+#define STEPTRACE_DECLARE_SITES_(count) \
+    static struct { uint32_t steptrace_codes_[count]; } steptrace_sites_
+#endif
+/* clang-format on */
+
+#define STEPTRACE_ITERATION_(function, loop) \
+    do {                                     \
+        STEPTRACE_DECLARE_SITES_(1);         \
+        function(STEPTRACE_SITE_, loop);     \
     } while (0)
-#define STEPTRACE_ITERATION_BEGIN_(loop) STEPTRACE_ITERATION_(steptrace_iteration_begin_v1, loop)
-#define STEPTRACE_ITERATION_END_(loop) STEPTRACE_ITERATION_(steptrace_iteration_end_v1, loop)
+#define STEPTRACE_ITERATION_BEGIN_(loop) STEPTRACE_ITERATION_(steptrace_iteration_begin_, loop)
+#define STEPTRACE_ITERATION_END_(loop) STEPTRACE_ITERATION_(steptrace_iteration_end_, loop)
 
-#define STEPTRACE_EVENT_(level, op, name)                    \
+#define STEPTRACE_EVENT_(level, op, name)                   \
+    do {                                                    \
+        STEPTRACE_DECLARE_SITES_(1);                        \
+        steptrace_event_(level, op, STEPTRACE_SITE_, name); \
+    } while (0)
+
+#define STEPTRACE_NEXT_(ending, beginning)                   \
     do {                                                     \
-        static uint32_t steptrace_site_;                     \
-        steptrace_event_(level, op, &steptrace_site_, name); \
+        STEPTRACE_DECLARE_SITES_(2);                         \
+        steptrace_next_(STEPTRACE_SITE_, ending, beginning); \
     } while (0)
 
-#define STEPTRACE_NEXT_(ending, beginning)                    \
-    do {                                                      \
-        static uint32_t steptrace_sites_[2];                  \
-        steptrace_next_(steptrace_sites_, ending, beginning); \
-    } while (0)
-
-#define STEPTRACE_VALUE_(op, name, x)                                             \
-    do {                                                                          \
-        static uint32_t steptrace_site_;                                          \
-        steptrace_value_(op, &steptrace_site_, name, STEPTRACE_CAST_(double, x)); \
+#define STEPTRACE_VALUE_(op, name, x)                                            \
+    do {                                                                         \
+        STEPTRACE_DECLARE_SITES_(1);                                             \
+        steptrace_value_(op, STEPTRACE_SITE_, name, STEPTRACE_CAST_(double, x)); \
     } while (0)
 
 #define STEPTRACE_BYTES_(n) steptrace_bytes(STEPTRACE_CAST_(uint64_t, n))
 
-/* The cleanup attribute also runs when a C++ exception passes. */
-#define STEPTRACE_GUARD_(leave, level, name, n)                                                    \
-    static uint32_t STEPTRACE_JOIN_(steptrace_end_site_, n);                                       \
-    const struct steptrace_scope_ STEPTRACE_JOIN_(steptrace_scope_, n)                             \
-        __attribute__((cleanup(leave), unused)) = {&STEPTRACE_JOIN_(steptrace_end_site_, n), name, \
-                                                   level}
+#define STEPTRACE_ENTER_(leave, level, name, n)                                       \
+    STEPTRACE_GUARD_(steptrace_scope_, leave, n) = {STEPTRACE_NULL_, name, level, 0}; \
+    do {                                                                              \
+        STEPTRACE_DECLARE_SITES_(1);                                                  \
+        steptrace_enter_(&STEPTRACE_GUARD_NAME_(n), STEPTRACE_SITE_);                 \
+    } while (0)
 
-#define STEPTRACE_SCOPE_(at, step, n)                     \
-    STEPTRACE_GUARD_(steptrace_leave_step_, at, step, n); \
-    STEPTRACE_EVENT_(STEPTRACE_JOIN_(steptrace_scope_, n).level, STEPTRACE_OP_BEGIN_V1, step)
+#define STEPTRACE_SCOPE_(level, step, n)                     \
+    STEPTRACE_ENTER_(steptrace_leave_step_, level, step, n); \
+    STEPTRACE_EVENT_(STEPTRACE_GUARD_NAME_(n).steptrace_level_, STEPTRACE_OP_BEGIN_V1, step)
 
 #define STEPTRACE_ITERATION_SCOPE_(loop, n)                   \
-    STEPTRACE_GUARD_(steptrace_leave_iteration_, 0, loop, n); \
+    STEPTRACE_ENTER_(steptrace_leave_iteration_, 0, loop, n); \
     STEPTRACE_ITERATION_BEGIN_(loop)
+
+#define STEPTRACE_SCOPE_NAMED_(step, n)                                           \
+    STEPTRACE_GUARD_(steptrace_named_scope_, steptrace_leave_named_, n) = {0, 0}; \
+    steptrace_enter_named_(&STEPTRACE_GUARD_NAME_(n), step)
 
 #endif
 #endif

@@ -38,4 +38,5 @@ TEST(the_entry_points_are_fixed)
     ck_assert(HAS_TYPE(steptrace_next_v1, void(uint32_t *, const char *, const char *)));
     ck_assert(HAS_TYPE(steptrace_iteration_begin_v1, void(uint32_t *, const char *)));
     ck_assert(HAS_TYPE(steptrace_iteration_end_v1, void(uint32_t *, const char *)));
+    ck_assert(HAS_TYPE(steptrace_named_scope_v1, uint32_t(const char *)));
 }

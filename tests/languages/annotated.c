@@ -25,6 +25,8 @@ double simulate(int n, const char *name)
         STEPTRACE_ITERATION_SCOPE("outer");
         STEPTRACE_SCOPE("one");
         STEPTRACE_SCOPE_AT(n, "two");
+        STEPTRACE_FUNCTION_SCOPE();
+        STEPTRACE_SCOPE_NAMED(name);
         STEPTRACE_ITERATION_BEGIN("inner");
         STEPTRACE_BEGIN("first");
         STEPTRACE_BEGIN_AT(2, "detail");
@@ -47,6 +49,7 @@ double simulate(int n, const char *name)
         steptrace_pop();
         steptrace_begin_under(steptrace_here(), name);
         steptrace_pop();
+        steptrace_span_end(steptrace_span_begin(name));
         steptrace_mark(name);
         steptrace_mark_on(name, name);
         if (steptrace_active())

@@ -53,6 +53,35 @@ takes_only_literals() {
     done
 }
 
+# compiles_in COMPILER WHAT OPTION...
+compiles_in() {
+    compiler=$1 what=$2
+    shift 2
+    for mode in -USTEPTRACE_DISABLE -DSTEPTRACE_DISABLE; do
+        $compiler -Werror -Wall -Wextra $mode $include "$@" -c "$here/places.c"
+    done
+    echo "ok: $compiler, $what"
+}
+
+# Every plain word of the headers but the language's own, as a macro that breaks what uses it.
+cat "$top_srcdir"/include/steptrace.h "$top_srcdir"/include/steptrace/*.h |
+    grep -ow '[a-z][a-z_]*' | sort -u |
+    grep -vxE 'steptrace.*|const|defined|do|double|int|nullptr|sizeof|static.*|struct|void|while' |
+    grep -vxE 'and|not|or' |
+    sed 's/.*/#undef &\n#define & !/' >words.h
+
+compiles_anywhere() {
+    compiles_in $1 'in a C99 inline function' -std=c99 -DSPECIFIER=inline
+    compiles_in $1 'the macros there, with -pedantic' -std=c99 -DSPECIFIER=inline -pedantic \
+        -DCORE_MACROS_ONLY
+    compiles_in $1 'under default(none)' -fopenmp
+    for language in c c++; do
+        compiles_in $1 "$language, after macros named like attributes" -x $language -Dunused=! \
+            -Dused=! -Dcleanup=! -Dalways_inline=! -Dvisibility=! -Dweak=! -Dsection=!
+        compiles_in $1 "$language, among macros of every name" -x $language -I. '-DWORDS="words.h"'
+    done
+}
+
 # Sorted, because a compiler may schedule independent instructions either way.
 instructions() {
     "$@" $include -O2 -DSTEPTRACE_DISABLE -c -o code.o
@@ -84,6 +113,7 @@ for compiler in gcc clang; do
     gcc) takes_only_literals gcc -ftrack-macro-expansion=0 ;;
     clang) takes_only_literals clang -ferror-limit=0 ;;
     esac
+    compiles_anywhere $compiler
     vanishes $compiler
     tested=yes
 done

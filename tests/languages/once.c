@@ -34,6 +34,7 @@ int main(void)
         TRY(STEPTRACE_BYTES(number()));
         TRY(STEPTRACE_END_AT(number(), "step"));
         TRY(STEPTRACE_SCOPE_AT(number(), "step"));
+        TRY(STEPTRACE_SCOPE_NAMED(number() ? "step" : ""));
         TRY(steptrace_set("x", number()));
         TRY(steptrace_add("x", number()));
         TRY(steptrace_begin_at(number(), "step"));
