@@ -96,7 +96,6 @@ struct st_account {
     uint64_t ended;
     uint64_t open_iterations;         /* at the latest export */
     _Atomic uint64_t after_warmup_ns; /* just past the end of warm-up, or 0 until then */
-    uint64_t after_abandoned; /* one more than the latest iteration that never ended, or 0 */
     struct {
         uint64_t warmup_iterations, unfinished;
         st_wide warmup_ns;

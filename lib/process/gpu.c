@@ -1,9 +1,76 @@
 #include "process/gpu.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "process/journal.h"
 #include "process/ledger.h"
+
+/* Where the iteration's flight is, or would go. */
+static size_t flight_index(const struct st_gpu_track *track, uint64_t iteration)
+{
+    size_t low = 0, high = track->flight_count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (track->flights[middle].iteration < iteration)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static struct st_gpu_flight *flight_of(const struct st_gpu_track *track, uint64_t iteration)
+{
+    if (!track)
+        return NULL;
+    size_t at = flight_index(track, iteration);
+    bool found = at < track->flight_count && track->flights[at].iteration == iteration;
+    return found ? &track->flights[at] : NULL;
+}
+
+static bool add_pending(struct st_gpu_track *track, uint64_t iteration)
+{
+    struct st_gpu_flight *flight = flight_of(track, iteration);
+    if (!flight) {
+        if (!ST_RESERVE(track->flights, track->flight_capacity, track->flight_count + 1))
+            return false;
+        size_t at = flight_index(track, iteration);
+        flight = &track->flights[at];
+        memmove(flight + 1, flight, (track->flight_count++ - at) * sizeof *flight);
+        *flight = (struct st_gpu_flight){.iteration = iteration};
+    }
+    flight->pending++;
+    track->pending += !flight->is_abandoned;
+    return true;
+}
+
+/* Whether the result is to be counted. */
+static bool remove_pending(struct st_gpu_track *track, uint64_t iteration)
+{
+    struct st_gpu_flight *flight = flight_of(track, iteration);
+    if (!flight)
+        return false;
+    bool counts = !flight->is_abandoned;
+    track->pending -= counts;
+    if (--flight->pending == 0) {
+        size_t later = --track->flight_count - (size_t)(flight - track->flights);
+        memmove(flight, flight + 1, later * sizeof *flight);
+    }
+    return counts;
+}
+
+void st_gpu_abandon(struct st_account *account, uint64_t iteration)
+{
+    for (size_t row = 0; row < account->row_index.count; row++) {
+        struct st_gpu_track *track = account->rows[row].gpu;
+        struct st_gpu_flight *flight = flight_of(track, iteration);
+        if (flight) {
+            flight->is_abandoned = true;
+            track->pending -= flight->pending;
+        }
+    }
+}
 
 bool st_gpu_launch(struct st_account *account, const struct st_place *place)
 {
@@ -13,9 +80,7 @@ bool st_gpu_launch(struct st_account *account, const struct st_place *place)
     struct st_account_row *row = &account->rows[place->row];
     if (!row->gpu && (row->gpu = calloc(1, sizeof *row->gpu)) && row->history)
         row->gpu->history = st_journal_new_series(account);
-    bool tracked = row->gpu != NULL;
-    if (tracked)
-        row->gpu->pending++;
+    bool tracked = row->gpu && add_pending(row->gpu, place->iteration);
     st_unlock(&account->lock);
     st_ledger_check(account->ledger, tracked);
     return tracked;
@@ -60,10 +125,7 @@ static void count_result(struct st_account *account, uint64_t iteration,
                          const struct st_gpu_span *span)
 {
     struct st_account_row *row = &account->rows[span->row];
-    if (!span->counted || !row->gpu || !row->gpu->pending)
-        return;
-    row->gpu->pending--;
-    if (iteration + 1 == account->after_abandoned)
+    if (!span->counted || !remove_pending(row->gpu, iteration))
         return;
     if (span->gpu.state == ST_GPU_UNMEASURED) {
         row->window.gpu.unmeasured[span->gpu.reason]++;
@@ -114,7 +176,9 @@ struct st_series *st_gpu_history(const struct st_gpu_track *track, const struct 
 
 void st_gpu_track_free(struct st_gpu_track *track)
 {
-    if (track)
-        free(track->history);
+    if (!track)
+        return;
+    free(track->flights);
+    free(track->history);
     free(track);
 }

@@ -8,8 +8,16 @@
 /* How many iterations' results may interleave before one enters the history in two parts. */
 enum { ST_GPU_OPEN_ITERATIONS = 16 };
 
+/* A row's launches of one iteration, for as long as any of them lacks its result. */
+struct st_gpu_flight {
+    uint64_t iteration, pending;
+    bool is_abandoned;
+};
+
 struct st_gpu_track {
-    uint64_t pending;
+    uint64_t pending;              /* but for those of abandoned iterations */
+    struct st_gpu_flight *flights; /* in the order of their iterations */
+    size_t flight_count, flight_capacity;
     struct st_series *history;
     struct st_gpu_sum {
         bool used;
@@ -26,6 +34,9 @@ uint32_t st_gpu_credit(struct st_account *account, uint64_t iteration,
 
 /* Counts the results that came while the iteration was open. The caller holds the lock. */
 void st_gpu_close_meeting(struct st_account *account, const struct st_meeting *meeting);
+
+/* Leaves out the results that the iteration is still owed. The caller holds the lock. */
+void st_gpu_abandon(struct st_account *account, uint64_t iteration);
 
 /* A copy of the history, with the sums that may still grow. NULL without memory. */
 struct st_series *st_gpu_history(const struct st_gpu_track *track,

@@ -139,7 +139,7 @@ void st_lane_abandon_iteration(struct st_lane *lane)
 {
     struct st_account *account = lane->account;
     st_lock(&account->lock);
-    account->after_abandoned = lane->iteration + 1;
+    st_gpu_abandon(account, lane->iteration);
     close_meeting(lane);
     for (int scope = 0; scope < ST_SCOPES; scope++)
         account->in[scope].unfinished++;

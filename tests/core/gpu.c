@@ -33,3 +33,28 @@ TEST(gpu_time_of_an_iteration_that_never_ends_is_left_out_with_it)
     assert_number(gpu, "total_ns", 4);
     assert_number(gpu, "pending", 0);
 }
+
+TEST(late_gpu_times_of_any_number_of_abandoned_iterations_are_left_out)
+{
+    enum { ROUNDS = 300 };
+    struct steptrace_private_launch ended[ROUNDS], abandoned[ROUNDS];
+    script_start(0);
+    for (int round = 0; round < ROUNDS; round++) {
+        ITERATIONS (i, "sim", 1)
+            ended[round] = launch_kernel();
+        steptrace_iteration_begin("sim");
+        abandoned[round] = launch_kernel();
+        steptrace_configure("enable", "off");
+        steptrace_configure("enable", "on");
+    }
+    assert_number(loop_json("sim"), "steps/kernel/gpu/pending", ROUNDS);
+    for (int round = 0; round < ROUNDS; round++) {
+        finish_kernel(abandoned[round * 7 % ROUNDS], 1000);
+        finish_kernel(ended[round * 11 % ROUNDS], 1);
+    }
+
+    const cJSON *gpu = json_at(loop_json("sim"), "steps/kernel/gpu");
+    assert_number(gpu, "calls", ROUNDS);
+    assert_number(gpu, "total_ns", ROUNDS);
+    assert_number(gpu, "pending", 0);
+}
