@@ -1,7 +1,8 @@
 #include "record/clock.h"
 
-#include <stdio.h>
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <steptrace/inline.h>
 
@@ -26,12 +27,13 @@ bool st_counter_exists(void)
 /* The kernel tests that the counter is steady and agrees between cores, and leaves it if not. */
 bool st_counter_is_trusted(void)
 {
-    FILE *file = fopen("/sys/devices/system/clocksource/clocksource0/current_clocksource", "re");
-    if (!file)
+    int fd = open("/sys/devices/system/clocksource/clocksource0/current_clocksource",
+                  O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
         return false;
-    char source[32];
-    bool trusted = fgets(source, sizeof source, file) && strcmp(source, counter_source) == 0;
-    fclose(file);
+    char source[32] = "";
+    bool trusted = read(fd, source, sizeof source - 1) > 0 && strcmp(source, counter_source) == 0;
+    close(fd);
     return trusted;
 }
 
@@ -47,7 +49,7 @@ static void read_both(uint64_t *ticks, uint64_t *ns)
 {
     uint64_t tightest = UINT64_MAX;
     for (int try = 0; try < 4; try++) {
-        uint64_t before = steptrace_counter_(), now = st_system_ns(CLOCK_MONOTONIC);
+        uint64_t before = steptrace_counter_(), now = st_system_ns(ST_STEADY_CLOCK);
         uint64_t gap = steptrace_counter_() - before;
         if (gap <= tightest) {
             tightest = gap;
@@ -88,7 +90,7 @@ uint64_t st_clock_read(const struct st_clock *clock)
     if (clock->kind == ST_CLOCK_COUNTER)
         return steptrace_counter_();
     if (clock->kind == ST_CLOCK_MONOTONIC)
-        return st_system_ns(CLOCK_MONOTONIC);
+        return st_system_ns(ST_STEADY_CLOCK);
     return clock->caller_now(clock->caller_argument);
 }
 

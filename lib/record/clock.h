@@ -9,6 +9,9 @@
 
 enum st_clock_kind { ST_CLOCK_COUNTER, ST_CLOCK_MONOTONIC, ST_CLOCK_CALLER };
 
+/* NTP speeds up or slows down CLOCK_MONOTONIC, by as much as 10%, while it corrects the date. */
+#define ST_STEADY_CLOCK CLOCK_MONOTONIC_RAW
+
 /* A rate is nanoseconds a tick, times 2^32. */
 #define ST_RATE_ONE (UINT64_C(1) << 32)
 

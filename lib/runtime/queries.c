@@ -61,5 +61,5 @@ uint64_t steptrace_now_ns(void)
     const struct st_clock *clock = &st_runtime.clock;
     if (st_runtime.started && clock->kind == ST_CLOCK_CALLER)
         return st_clock_read(clock);
-    return st_system_ns(CLOCK_MONOTONIC);
+    return st_system_ns(ST_STEADY_CLOCK);
 }

@@ -1,4 +1,4 @@
-/* Hosts on machines whose counter cannot be trusted. */
+/* Hosts on machines whose counter cannot be trusted, or whose clock NTP is slewing. */
 #include <time.h>
 
 #include "host/host.h"
@@ -7,10 +7,10 @@
 static const char *const sources[] = {"kvm-clock\n", "hpet\n", "tsc-early\n", "", "tsc\n"};
 enum { UNTRUSTED_SOURCES = 4, TSC = 4 };
 
-static long long monotonic_ns(void)
+static long long true_ns(void)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(CLOCK_MONOTONIC_RAW, &now);
     return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
@@ -18,15 +18,16 @@ static long long monotonic_ns(void)
 HOST(has_a_clock_source)
 {
     spy.clock_source = sources[argument];
-    long long inside = 0, start = monotonic_ns();
+    spy.slews = getenv("SLEW");
+    long long inside = 0, start = true_ns();
     for (int i = 0; i < 20; i++) {
         STEPTRACE_SCOPE("spin");
-        long long from = monotonic_ns(), to;
-        while ((to = monotonic_ns()) < from + 1000000)
+        long long from = true_ns(), to;
+        while ((to = true_ns()) < from + 1000000)
             continue;
         inside += to - from;
     }
-    printf("[%lld, %lld]", inside, monotonic_ns() - start);
+    printf("[%lld, %lld]", inside, true_ns() - start);
     return 0;
 }
 
@@ -47,7 +48,19 @@ TEST(the_monotonic_clock_can_be_chosen)
     assert_clock(TSC, "monotonic");
 }
 
+TEST(a_slew_does_not_stretch_the_monotonic_clock)
+{
+    setenv("SLEW", "yes", 1);
+    assert_clock(0, "monotonic");
+}
+
 #ifdef __x86_64__
+TEST(a_slew_does_not_stretch_the_counter)
+{
+    setenv("SLEW", "yes", 1);
+    assert_clock(TSC, "counter");
+}
+
 TEST_LOOP(the_clock_falls_back_where_the_kernel_shuns_the_counter, UNTRUSTED_SOURCES)
 {
     assert_clock(_i, "monotonic");

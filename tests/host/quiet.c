@@ -126,7 +126,7 @@ static bool forbid_system_calls(void)
         RETURN_IF(true, SYS_mmap, SECCOMP_RET_ALLOW),
         RETURN_IF(false, SYS_clock_gettime, SECCOMP_RET_KILL_PROCESS),
         LOAD(args),
-        RETURN_IF(true, CLOCK_MONOTONIC, SECCOMP_RET_ALLOW),
+        RETURN_IF(true, CLOCK_MONOTONIC_RAW, SECCOMP_RET_ALLOW),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
     };
     struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};

@@ -1,12 +1,15 @@
 #include "host/spy.h"
 
+#include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <malloc.h>
+#include <stdarg.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 /* Sanitizers allocate while they start, before instrumented code can run. */
@@ -147,13 +150,40 @@ REPLACEMENT ssize_t write(int fd, const void *bytes, size_t size)
     return syscall(SYS_write, fd, bytes, size);
 }
 
-REPLACEMENT FILE *fopen(const char *path, const char *mode)
+static int open_text(const char *text)
 {
-    if (!spy.clock_source || !strstr(path, "/current_clocksource"))
-        return fopen64(path, mode);
+    int ends[2];
     errno = ENOENT;
-    size_t size = strlen(spy.clock_source);
-    return size ? fmemopen((void *)spy.clock_source, size, "r") : NULL;
+    if (!*text || pipe(ends) != 0)
+        return -1;
+    syscall(SYS_write, ends[1], text, strlen(text));
+    close(ends[1]);
+    return ends[0];
+}
+
+REPLACEMENT int open(const char *path, int flags, ...)
+{
+    if (spy.clock_source && strstr(path, "/current_clocksource"))
+        return open_text(spy.clock_source);
+    va_list rest;
+    va_start(rest, flags);
+    mode_t mode = flags & O_CREAT ? va_arg(rest, mode_t) : 0;
+    va_end(rest);
+    return openat(AT_FDCWD, path, flags, mode);
+}
+
+REPLACEMENT int clock_gettime(clockid_t id, struct timespec *now)
+{
+    static _Atomic(__typeof__(clock_gettime) *) real;
+    if (!real)
+        real = __extension__(__typeof__(clock_gettime) *) dlsym(RTLD_NEXT, "clock_gettime");
+    int status = real(id, now);
+    if (spy.slews && id != CLOCK_MONOTONIC_RAW) {
+        long long ns = now->tv_sec * 1000000000LL + now->tv_nsec;
+        ns += ns / 20;
+        *now = (struct timespec){.tv_sec = ns / 1000000000, .tv_nsec = ns % 1000000000};
+    }
+    return status;
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

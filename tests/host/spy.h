@@ -15,6 +15,9 @@ struct spy {
 
     /* If set, what the kernel seems to give as its clock source; "" hides the file. */
     const char *clock_source;
+
+    /* If set, every clock but the raw one runs 5% fast, as if NTP were correcting the date. */
+    bool slews;
 };
 
 extern struct spy spy;
