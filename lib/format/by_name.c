@@ -25,6 +25,7 @@ static bool add_row(struct pool *pool, const struct st_loop *loop, const struct 
         pooled->items[pooled->count++] = (struct st_name_total){row->name, kind, .order = at};
     }
     pooled->items[at].calls += row->figures.call.count;
+    pooled->items[at].open_calls += row->figures.open_calls;
     pooled->items[at].self_ns += row->figures.self_ns;
     pooled->items[at].inclusive_ns += st_unenclosed_ns(&pool->enclosures, loop, row);
     return true;
@@ -44,6 +45,16 @@ static st_wide time_outside_inner_loops(const struct st_loop *loop)
     return ns;
 }
 
+struct st_coverage st_coverage_of(const struct steptrace_profile *profile)
+{
+    st_wide sum = 0, longest = 0;
+    for (size_t i = 0; i < profile->loop_count; i++) {
+        sum += time_outside_inner_loops(profile->loops[i]);
+        longest = ST_MAX(longest, profile->loops[i]->rows[0].figures.call.sum);
+    }
+    return (struct st_coverage){ST_MAX(sum, longest), longest - ST_MIN(sum, longest)};
+}
+
 static int most_self_time_first(const void *first, const void *second)
 {
     const struct st_name_total *a = first, *b = second;
@@ -54,17 +65,12 @@ static int most_self_time_first(const void *first, const void *second)
 
 static bool add_loops(struct pool *pool, const struct steptrace_profile *profile)
 {
-    st_wide sum = 0, longest = 0;
     for (size_t i = 0; i < profile->loop_count; i++) {
         const struct st_loop *loop = profile->loops[i];
         for (const struct st_row *row = loop->rows; row < loop->rows + loop->row_count; row++)
             if (row->kind != ST_KIND_LOOP && row->figures.call.count && !add_row(pool, loop, row))
                 return false;
-        sum += time_outside_inner_loops(loop);
-        longest = ST_MAX(longest, loop->rows[0].figures.call.sum);
     }
-    /* The sum lacks inner loops' warm-up, which the loop around them does count. */
-    pool->pooled->covered_ns = ST_MAX(sum, longest);
     return true;
 }
 

@@ -9,7 +9,7 @@
 struct st_name_total {
     const char *name;
     enum st_kind kind;
-    uint64_t calls;
+    uint64_t calls, open_calls;
     st_wide self_ns, inclusive_ns; /* time within a step of the same name counts once */
     size_t order;                  /* of first appearance */
 };
@@ -17,8 +17,15 @@ struct st_name_total {
 struct st_by_name {
     struct st_name_total *items; /* by self time, most first; for the caller to free */
     size_t count;
-    st_wide covered_ns; /* the time of all loops, with inner loops counted once */
 };
+
+/* The time of all loops, with inner loops counted once. A loop around others has their warm-up and
+ * unfinished iterations, and no row's self time does: that is `uncounted_ns`. */
+struct st_coverage {
+    st_wide ns, uncounted_ns;
+};
+
+struct st_coverage st_coverage_of(const struct steptrace_profile *profile);
 
 /* False without memory, and there is then nothing to free. */
 bool st_pool_by_name(const struct steptrace_profile *profile, struct st_by_name *pooled);

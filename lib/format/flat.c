@@ -30,13 +30,23 @@ static void add_name(struct flat *flat, const struct st_name_total *total)
 {
     st_grid_row(&flat->grid, ST_STYLE_PLAIN, 0);
     st_grid_cell(&flat->grid, st_label(&flat->labels, total->name, NAME_WIDTH).text);
-    st_grid_cell(&flat->grid,
-                 total->kind == ST_KIND_ITERATION ? "run" : st_kind_names[total->kind]);
+    st_grid_cellf(&flat->grid, "%s%s",
+                  total->kind == ST_KIND_ITERATION ? "run" : st_kind_names[total->kind],
+                  total->open_calls ? ", open" : "");
     st_grid_cell(&flat->grid, st_count_text(total->calls / flat->ranks).text);
     if (total->kind == ST_KIND_MARK)
         return;
     add_times(flat, total->self_ns, total->calls);
     add_times(flat, total->inclusive_ns, total->calls);
+}
+
+static void add_uncounted(struct flat *flat, double ns)
+{
+    st_grid_row(&flat->grid, ST_STYLE_DIM, 0);
+    st_grid_cell(&flat->grid, "(" ST_UNCOUNTED_NAME ")");
+    st_grid_skip(&flat->grid, 2);
+    st_grid_cell(&flat->grid, st_duration_text(ns / flat->ranks, flat->unit).text);
+    st_grid_cell(&flat->grid, st_percent_text(ns / flat->covered_ns).text);
 }
 
 static void mention_what_is_left_out(struct st_buffer *out, const struct st_run *run,
@@ -52,6 +62,8 @@ static void mention_what_is_left_out(struct st_buffer *out, const struct st_run 
         st_write_unfinished(out, loop);
         st_put_char(out, '\n');
     }
+    if (st_write_open_calls(out, loop))
+        st_put_char(out, '\n');
 }
 
 bool st_print_flat(struct st_buffer *out, const struct steptrace_profile *profile,
@@ -73,16 +85,19 @@ bool st_print_flat(struct st_buffer *out, const struct steptrace_profile *profil
     struct st_by_name pooled;
     if (!st_pool_by_name(profile, &pooled))
         return false;
+    struct st_coverage covered = st_coverage_of(profile);
     struct flat flat = {
         .grid = {.columns = columns, .column_count = ST_COUNT(columns)},
         .unit = profile->run.unit,
-        .covered_ns = pooled.covered_ns,
+        .covered_ns = covered.ns,
     };
     for (size_t i = 0; i < profile->loop_count; i++)
         flat.ranks = ST_MAX(flat.ranks, st_rank_count(profile->loops[i]));
     for (size_t i = 0; i < pooled.count; i++)
         add_name(&flat, &pooled.items[i]);
     free(pooled.items);
+    if (covered.uncounted_ns)
+        add_uncounted(&flat, covered.uncounted_ns);
 
     st_put(out, "Flat profile, ");
     st_write_scope(out, &profile->run);

@@ -2,11 +2,14 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "format/by_name.h"
 #include "format/encoded_name.h"
 #include "format/printers.h"
+#include "format/wording.h"
 
 #define INNER_LOOP_TAG " [loop]"
 #define IMPLICIT_LOOP_TAG " [implicit]"
+#define UNCOUNTED_TAG " [uncounted]"
 
 /* flamegraph.pl takes a number at the end of a stack for the first count of a differential. */
 static bool is_before_last_number(const char *space)
@@ -18,8 +21,8 @@ static bool is_before_last_number(const char *space)
 /* Our own tags, and the annotations that flamegraph.pl strips. */
 static bool begins_tag(const char *at)
 {
-    static const char *const tags[] = {INNER_LOOP_TAG, IMPLICIT_LOOP_TAG, "_[k]", "_[w]", "_[i]",
-                                       "_[j]"};
+    static const char *const tags[] = {
+        INNER_LOOP_TAG, IMPLICIT_LOOP_TAG, UNCOUNTED_TAG, "_[k]", "_[w]", "_[i]", "_[j]"};
     for (size_t i = 0; i < ST_COUNT(tags); i++)
         if (strcmp(at, tags[i]) == 0)
             return true;
@@ -47,13 +50,15 @@ static bool has_own_stacks(const struct steptrace_profile *profile, const struct
 }
 
 static bool print_loop(struct st_buffer *out, const struct steptrace_profile *profile,
-                       const struct st_loop *loop)
+                       const struct st_loop *loop, st_wide *uncounted_ns)
 {
     bool shares_name = loop->implicit && st_profile_find_loop(profile, loop->name, false);
     for (uint32_t i = 0; i < loop->row_count; i++) {
         const struct st_row *row = &loop->rows[i];
         if (!row->figures.self_ns || has_own_stacks(profile, row))
             continue;
+        if (row->kind == ST_KIND_LOOP)
+            *uncounted_ns -= ST_MIN(*uncounted_ns, row->figures.self_ns);
         st_encode_name(out, &encoding, loop->name);
         st_putf(out, "%s%s", shares_name ? IMPLICIT_LOOP_TAG : "", i ? ";" : "");
         if (!st_encode_path(out, &encoding, loop, i))
@@ -68,8 +73,11 @@ bool st_print_folded(struct st_buffer *out, const struct steptrace_profile *prof
                      const struct st_print_options *options)
 {
     (void)options;
+    st_wide uncounted_ns = st_coverage_of(profile).uncounted_ns;
     for (size_t i = 0; i < profile->loop_count; i++)
-        if (!print_loop(out, profile, profile->loops[i]))
+        if (!print_loop(out, profile, profile->loops[i], &uncounted_ns))
             return false;
+    if (uncounted_ns)
+        st_putf(out, ST_UNCOUNTED_NAME UNCOUNTED_TAG " %.0f\n", (double)uncounted_ns);
     return true;
 }

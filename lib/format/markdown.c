@@ -30,7 +30,7 @@ static void add_figures(struct st_grid *grid, const struct st_loop *loop, const 
 {
     const struct st_figures *figures = &row->figures;
     double iterations = st_iteration_divisor(loop);
-    st_grid_cell(grid, st_kind_names[row->kind]);
+    st_grid_cellf(grid, "%s%s", st_kind_names[row->kind], figures->open_calls ? ", open" : "");
     st_grid_cell(grid, st_count_text(figures->call.count / iterations).text);
     if (row->kind == ST_KIND_MARK)
         return;

@@ -57,6 +57,9 @@ static void put_labels(struct writer *writer, const struct st_subject *subject)
     if (subject->problem) {
         put_label(writer, "kind", st_problem_names[subject->problem->kind]);
         put_label(writer, "name", subject->problem->name);
+        /* A mistake's cause may be learnt later, and must not start another series. */
+        if (subject->problem->kind == ST_PROBLEM_LIMIT && subject->problem->cause)
+            put_label(writer, "cause", st_cause_names[subject->problem->cause]);
     }
     if (subject->meta) {
         put_label(writer, "key", subject->meta->key);

@@ -32,6 +32,7 @@ SECONDS(slowest_time, ROOT.call.count, ROOT.call.max)
 SECONDS(unaccounted_time, true, ROOT.self_ns)
 
 FIGURE(calls, true, ROW.call.count)
+FIGURE(open_calls, ROW.open_calls, ROW.open_calls)
 SECONDS(total_time, IS_TIMED, ROW.call.sum)
 SECONDS(self_time, IS_TIMED, ROW.self_ns)
 SECONDS(cpu_time, ROW.has_cpu, ROW.cpu_ns)
@@ -91,6 +92,7 @@ const struct st_metric st_metrics[] = {
     COUNTER(ST_OF_LOOP, "warmup_seconds_total", warmup_time, "Time in warm-up."),
 
     COUNTER(ST_OF_ROW, "step_calls_total", calls, "Calls of a step, mark or inner loop."),
+    GAUGE(ST_OF_ROW, "step_open_calls", open_calls, "Calls that have not ended, and count so far."),
     COUNTER(ST_OF_ROW, "step_seconds_total", total_time, "Time in a step and its children."),
     COUNTER(ST_OF_ROW, "step_self_seconds_total", self_time, "Time in a step itself."),
     SUMMARY(ST_OF_ROW, "step_call_seconds", call_times, "Time of one call of a step."),

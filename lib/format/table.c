@@ -101,6 +101,8 @@ static bool print_loop(struct st_table *table, const struct st_loop *loop)
         st_write_unfinished(&table->prose, loop);
         st_table_paragraph(table, ST_STYLE_PLAIN);
     }
+    if (st_write_open_calls(&table->prose, loop))
+        st_table_paragraph(table, ST_STYLE_PLAIN);
     if (!print_figures(table, loop))
         return false;
     st_table_problems(table, &loop->problems, !loop->implicit);

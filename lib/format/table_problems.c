@@ -12,6 +12,33 @@ static const char *const limit_phrases[ST_LIMITS] = {
     [ST_LIMIT_DEPTH] = "nesting passed 256 levels",
 };
 
+/* `what` follows the problem's name, or `nameless`. `late_end` does for an `unmatched_end`. */
+static const struct {
+    const char *nameless, *what, *late_end, *remedy;
+} causes[ST_CAUSES] = {
+    [ST_CAUSE_OTHER_THREAD] = {"a step", "was left open on one thread and ended on another",
+                               "was ended on another thread than it began on, which was ignored",
+                               "Use a span (steptrace_span_begin) for work that changes threads."},
+    [ST_CAUSE_OVERLAP] = {"a step",
+                          "was still open when what it began in ended, so steptrace ended it",
+                          "was ended after steptrace had ended it, which was ignored",
+                          "Steps must nest. Use a span (steptrace_span_begin) for work that "
+                          "overlaps, as in fibers."},
+    [ST_CAUSE_REENTERED] = {"a loop",
+                            "was cut short when a loop was entered again inside its own iteration",
+                            "was ended after a re-entered loop had cut it short, which was ignored",
+                            "A loop cannot be recursive: give the inner one another name."},
+    [ST_CAUSE_WARMUP_PARENT] = {"work", "was not counted, because its parent is from warm-up",
+                                .remedy =
+                                    "Give workers a fresh steptrace_here() in each iteration."},
+    [ST_CAUSE_SPAN_NEVER_ENDED] = {"a span",
+                                   "never had its steptrace_span_end, and is not counted"},
+    [ST_CAUSE_HISTORY_FULL] =
+        {"a row or value", "has statistics and no history, because there were over 4,096 series"},
+    [ST_CAUSE_FIGURES_ONLY] = {"this report",
+                               "has statistics and no traces or history, because memory ran short"},
+};
+
 static void write_limits(struct st_buffer *out, uint32_t limits)
 {
     const char *separator = " because ";
@@ -29,6 +56,12 @@ static void write_what_happened(struct st_table *table, const struct st_problem 
     struct st_label name = {"a step"};
     if (problem->name)
         name = st_label(&table->labels, problem->name, ST_TABLE_MENTION_WIDTH);
+    const char *what = problem->kind == ST_PROBLEM_UNMATCHED_END ? causes[problem->cause].late_end
+                                                                 : causes[problem->cause].what;
+    if (what) {
+        st_putf(out, "%s %s", problem->name ? name.text : causes[problem->cause].nameless, what);
+        return;
+    }
     switch (problem->kind) {
     case ST_PROBLEM_UNCLOSED:
         st_putf(out, "%s was left open, so steptrace ended it", name.text);
@@ -46,6 +79,19 @@ static void write_what_happened(struct st_table *table, const struct st_problem 
     }
 }
 
+static void write_when(struct st_buffer *out, const struct st_problem *problem, bool in_loop)
+{
+    if (problem->count == 1)
+        st_put(out, " (once");
+    else
+        st_putf(out, " (%" PRIu64 " times", problem->count);
+    if (in_loop)
+        st_putf(out, ", %sin iteration %" PRIu64 "%s", problem->count == 1 ? "" : "first ",
+                problem->first_iteration,
+                problem->cause == ST_CAUSE_SPAN_NEVER_ENDED ? " or later" : "");
+    st_put_char(out, ')');
+}
+
 void st_table_problems(struct st_table *table, const struct st_problems *problems, bool in_loop)
 {
     struct st_buffer *out = &table->prose;
@@ -55,18 +101,19 @@ void st_table_problems(struct st_table *table, const struct st_problems *problem
     st_put(out, in_loop ? "Problems:" : "Problems outside loops:");
     st_table_paragraph(table, ST_STYLE_BAD);
 
+    bool met[ST_CAUSES] = {0};
     for (size_t i = 0; i < problems->count; i++) {
         const struct st_problem *problem = &problems->items[i];
+        met[problem->cause] = true;
         st_putf(out, "  %s: ", st_problem_names[problem->kind]);
         write_what_happened(table, problem);
-        if (problem->count == 1)
-            st_put(out, " (once");
-        else
-            st_putf(out, " (%" PRIu64 " times", problem->count);
-        if (in_loop)
-            st_putf(out, ", %sin iteration %" PRIu64, problem->count == 1 ? "" : "first ",
-                    problem->first_iteration);
-        st_put_char(out, ')');
+        write_when(out, problem, in_loop);
         st_table_paragraph(table, ST_STYLE_PLAIN);
+    }
+    for (int cause = 0; cause < ST_CAUSES; cause++) {
+        if (met[cause] && causes[cause].remedy) {
+            st_putf(out, "  %s", causes[cause].remedy);
+            st_table_paragraph(table, ST_STYLE_PLAIN);
+        }
     }
 }

@@ -10,12 +10,15 @@
 #include "format/table.h"
 
 enum {
+    SHORTEST_LABEL = 3,
     NARROWEST_TREE = 32, /* a wide unit widens the table, and does not crush the names */
     NARROWEST_NAME = 16  /* rows too deep to leave this much are indented no further */
 };
 
 static const char *kind_suffix(const struct st_row *row)
 {
+    if (row->figures.open_calls)
+        return row->kind == ST_KIND_LOOP ? " (loop, open)" : " (open)";
     return row->kind == ST_KIND_MARK ? " (mark)" : row->kind == ST_KIND_LOOP ? " (loop)" : "";
 }
 
@@ -53,8 +56,8 @@ void st_table_start_row(struct st_table *table, struct st_grid *grid, const stru
     char depth[16] = "";
     if (levels < row->depth)
         snprintf(depth, sizeof depth, "[%u] ", row->depth);
-    size_t width =
-        table->name_width - ST_GRID_INDENT * levels - strlen(depth) - strlen(kind_suffix(row));
+    size_t room = table->name_width - ST_GRID_INDENT * levels - strlen(depth);
+    size_t width = room - ST_MIN(strlen(kind_suffix(row)), room - SHORTEST_LABEL);
     struct st_label label = st_label_showing(&table->labels, row->name, width,
                                              differs_from_neighbours_at(table->loop, row));
     st_grid_row(grid, row->depth ? ST_STYLE_PLAIN : ST_STYLE_BOLD, levels);
@@ -179,7 +182,7 @@ static void warn_of_excess(struct st_table *table, const struct st_row *parent)
     struct st_buffer *out = &table->prose;
     st_put(out, "Warning: the children of ");
     st_path_write(out, table->loop, parent - table->loop->rows, &table->labels);
-    st_putf(out, " add up to %s, more than its own %s %s.",
+    st_putf(out, " add up to %s, more than its own %s %s. Spans and added time can overlap.",
             per_iteration(table, account.accounted_ns).text,
             per_iteration(table, parent->figures.call.sum).text, table->per_iteration);
     st_table_paragraph(table, ST_STYLE_BAD);

@@ -61,3 +61,14 @@ void st_write_unfinished(struct st_buffer *out, const struct st_loop *loop)
     st_putf(out, "%" PRIu64 " unfinished iteration%s left out.", loop->unfinished,
             loop->unfinished == 1 ? " is" : "s are");
 }
+
+bool st_write_open_calls(struct st_buffer *out, const struct st_loop *loop)
+{
+    uint64_t open = 0;
+    for (size_t i = 0; i < loop->row_count; i++)
+        open += loop->rows[i].figures.open_calls;
+    if (open)
+        st_putf(out, "%" PRIu64 " %s so far.", open,
+                open == 1 ? "call is still open, and counts" : "calls are still open, and count");
+    return open;
+}

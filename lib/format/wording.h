@@ -18,6 +18,12 @@ void st_write_iterations(struct st_buffer *out, const struct st_run *run,
 /* "1 unfinished iteration is left out." */
 void st_write_unfinished(struct st_buffer *out, const struct st_loop *loop);
 
+/* "2 calls are still open, and count so far." Nothing, and false, if the loop has none. */
+bool st_write_open_calls(struct st_buffer *out, const struct st_loop *loop);
+
+/* The name of the time in loops that no counted iteration has. */
+#define ST_UNCOUNTED_NAME "warm-up and unfinished"
+
 /* Completes "unmeasured: ". */
 extern const char *const st_gpu_reason_phrases[ST_GPU_REASONS];
 

@@ -10,9 +10,11 @@ if [ ! -f "$NVTX_INJECTION64_PATH" ]; then
 fi
 
 expect() {
-    seen=$(STEPTRACE_NVTX=$1 "$tests/nvtx_host")
-    [ "$seen" = "$2" ] && return
-    printf 'with nvtx=%s, wanted:\n%s\nand saw:\n%s\n' "$1" "$2" "$seen"
+    setting=$1 wanted=$2
+    shift 2
+    seen=$(STEPTRACE_NVTX=$setting timeout 60 "$tests/nvtx_host" "$@")
+    [ "$seen" = "$wanted" ] && return
+    printf 'with nvtx=%s, wanted:\n%s\nand saw:\n%s\n' "$setting" "$wanted" "$seen"
     exit 1
 }
 
@@ -32,6 +34,14 @@ pop'
 expect on "$iteration
 $iteration"
 expect off ''
+
+echo "a reset or a change of setting leaves no range open"
+expect on 'push sim
+push reset
+pop
+pop
+push switched off
+pop' lose
 
 echo "with no tool it does nothing"
 unset NVTX_INJECTION64_PATH

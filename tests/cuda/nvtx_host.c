@@ -2,8 +2,23 @@
 #include <errno.h>
 #include <steptrace.h>
 
-int main(void)
+static void lose_open_steps(void)
 {
+    steptrace_iteration_begin("sim");
+    STEPTRACE_BEGIN("reset");
+    steptrace_reset();
+    STEPTRACE_BEGIN("switched off");
+    steptrace_configure("nvtx", "off");
+    STEPTRACE_END("switched off");
+}
+
+int main(int argc, char **argv)
+{
+    (void)argv;
+    if (argc > 1) {
+        lose_open_steps();
+        return 0;
+    }
     errno = EDOM;
     for (int i = 0; i < 2; i++) {
         STEPTRACE_ITERATION_SCOPE("sim");

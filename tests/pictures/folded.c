@@ -56,7 +56,8 @@ TEST(folded_keeps_odd_names_distinct_and_one_frame_each)
         names++;
     /* The scene also has two steps named setup, b beneath a, and two long names. */
     ck_assert_int_eq(count_occurrences(text, " 1000\n"), names + 5);
-    ck_assert_int_eq(count_occurrences(text, "\n"), names + 5);
+    ck_assert_int_eq(count_occurrences(text, "\n"), names + 6);
+    assert_contains(text, "\nwarm-up and unfinished [uncounted] ");
     ck_assert_int_eq(count_occurrences(text, ";"), names + 6);
     assert_lines_distinct(text);
 }

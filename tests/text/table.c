@@ -122,7 +122,8 @@ TEST(children_that_exceed_their_parent_get_a_warning)
         "    (unaccounted; children account for 6.00 ms, 150.0%)           0 ns             0.0%\n"
         "  copy          2  2.00 ms  2.00 ms  2.00 ms    0 ns  2.00 ms  2.00 ms  2.00 ms   20.0%\n"
         "  (unaccounted; children account for 6.00 ms, 60.0%)           4.00 ms            40.0%\n"
-        "Warning: the children of solve add up to 6.00 ms, more than its own 4.00 ms per iteration.\n");
+        "Warning: the children of solve add up to 6.00 ms, more than its own 4.00 ms per iteration. Spans and added\n"
+        "    time can overlap.\n");
 }
 
 TEST(workers_may_exceed_their_parent)

@@ -72,20 +72,28 @@ export function valuesCard(values, history) {
     plainTable("figures", ["Value", "Samples", "Min", "Mean", "Max", "Stddev", "Not finite"], lines));
 }
 
-/** @type {Record<string, string>} */
+/** @type {Record<string, string>} By cause, or else by kind. */
 const PROBLEM_MEANINGS = {
   unclosed: "Never ended, so it was ended with what held it",
   unmatched_end: "Ended while it was not open; that end was ignored",
   clock_backwards: "The clock went back; time stood still until it caught up",
   limit: "Records were dropped",
+  other_thread: "Left open on one thread and ended on another; use a span",
+  overlap: "Outlasted what it began in, and was ended early; use a span",
+  reentered: "A loop began again inside its own iteration; give the inner one another name",
+  warmup_parent: "Work under a parent from warm-up is not counted; pass a fresh steptrace_here()",
+  span_never_ended: "A span never ended, and is not counted",
+  history_full: "No history: there were more than 4,096 series",
+  figures_only: "No traces or history: memory ran short",
 };
 
 /** @param {import("./profile.js").Problem[]} problems */
 export function problemsCard(problems, id = "problems", title = "Problems") {
-  const lines = problems.map(({ kind, name, count, first_iteration: first, limits }) => [
+  const lines = problems.map(({ kind, name, count, first_iteration: first, limits, cause }) => [
     element("span", { class: "tag", "data-kind": "problem" }, kind),
     element("span", { class: "name" }, name === null ? "–" : nameText(name)),
-    PROBLEM_MEANINGS[kind] + (limits ? ` (${limits.join(", ").replaceAll("_", " ")})` : ""),
+    PROBLEM_MEANINGS[cause ?? kind] +
+      (limits ? ` (${limits.join(", ").replaceAll("_", " ")})` : ""),
     numberText(count),
     numberText(first),
   ]);

@@ -7,7 +7,7 @@ import { findingsCard, problemsCard, valuesCard } from "./lists.js";
 import { StepTable } from "./steps.js";
 import { countText, durationText, nameText, numberText } from "./text.js";
 import { timelineCard } from "./timeline.js";
-import { Tree } from "./tree.js";
+import { sumOf, Tree } from "./tree.js";
 
 /** @param {Tree} tree */
 function headlineFigures({ loop, root, ranks }) {
@@ -28,7 +28,9 @@ function headlineFigures({ loop, root, ranks }) {
 /** @param {import("./profile.js").Loop} loop */
 function loopNotices(loop) {
   const why = loop.warmup_iterations ? "the loop is still in warm-up" : "no iteration has ended";
+  const open = sumOf(loop.steps.map((row) => row.open_calls ?? 0));
   return [
+    open > 0 && `${countText(open, "call")} still open, counted so far.`,
     !loop.iterations && `No statistics yet: ${why}.`,
     loop.unfinished_iterations > 0 &&
       `${countText(loop.unfinished_iterations, "unfinished iteration")} left out.`,

@@ -18,6 +18,7 @@
  * @property {number} self_ns
  * @property {Times} call_ns
  * @property {Times} iteration_ns
+ * @property {number} [open_calls]
  * @property {number} [added_ns]
  * @property {number} [bytes]
  * @property {number} [cpu_ns]
@@ -48,7 +49,7 @@
  * @typedef {{iteration: number, duration_ns: number, dropped: number, rank?: number,
  *   source?: number, records: TraceRecord[]}} Trace
  * @typedef {{kind: string, name: string | null, count: number, first_iteration: number,
- *   limits?: string[]}} Problem
+ *   limits?: string[], cause?: string}} Problem
  *
  * @typedef {object} Loop
  * @property {string} name

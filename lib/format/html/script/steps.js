@@ -57,7 +57,8 @@ export class StepTable {
     const toggle = element("span", { class: "toggle" });
     const name = element("td", { role: "gridcell", style: `--depth: ${row.depth}` }, toggle,
       swatch(this.tree.colours[row.id]), element("span", { class: "name" }, nameText(row.name)),
-      (row.kind === "mark" || row.kind === "loop") && element("small", {}, row.kind));
+      (row.kind === "mark" || row.kind === "loop") && element("small", {}, row.kind),
+      row.open_calls !== undefined && element("small", {}, "open"));
     const figures = this.columns.map(({ figure, text }) => {
       const number = figure(row);
       return element("td", { role: "gridcell" }, typeof number === "number" ? text(number) : "–");
