@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
-#include <stdbool.h>
 
 #include "runtime/private.h"
 
@@ -37,6 +36,7 @@ static void load(void)
         resolve(library);
 #define AND_PRESENT(member, ...) &&driver.member
         usable = true ST_CUDA_NEEDED_CALLS(AND_PRESENT);
+        driver.can_switch_context = true ST_CUDA_SWITCHING_CALLS(AND_PRESENT);
         if (!usable)
             steptrace_private_warn("GPU times need a driver for CUDA 12.0 or later");
     }

@@ -3,29 +3,18 @@
 #ifndef ST_CUDA_EVENTS_H
 #define ST_CUDA_EVENTS_H
 
-#include <stdbool.h>
-
-#include "cuda/driver.h"
+#include "cuda/context.h"
 #include "profile/figures.h"
-
-/* A device reset keeps the handle and changes the id. */
-struct st_cuda_context {
-    CUcontext handle;
-    unsigned long long id;
-};
 
 /* All zeros but for the context is a pair whose events are yet to be created. */
 struct st_cuda_pair {
     struct st_cuda_context context;
-    CUdevice device;
     CUevent start, end;
     bool crosses_streams; /* so the end may come first */
 };
 
 /* The context of a stream that can take an event now. Everything below needs one from here. */
 CUresult st_cuda_locate(CUstream stream, struct st_cuda_context *context);
-
-bool st_cuda_context_lives(const struct st_cuda_context *context);
 
 /* The stream has just been located in the pair's context. */
 CUresult st_cuda_record_start(struct st_cuda_pair *pair, CUstream stream);
@@ -38,9 +27,9 @@ struct st_cuda_reading {
 };
 
 /* CUDA_ERROR_NOT_READY while the GPU is at work. `other` is a finished pair of the same context,
- * or NULL. */
+ * or NULL. `may_switch` is as for st_cuda_enter. */
 CUresult st_cuda_read(const struct st_cuda_pair *pair, const struct st_cuda_pair *other,
-                      struct st_cuda_reading *reading);
+                      bool may_switch, struct st_cuda_reading *reading);
 
 /* The only two that block. */
 CUresult st_cuda_await_pair(const struct st_cuda_pair *pair);

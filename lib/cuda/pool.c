@@ -1,6 +1,7 @@
 #include "cuda/pool.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 struct st_cuda_pool {
@@ -8,12 +9,15 @@ struct st_cuda_pool {
     struct st_cuda_launch *launches; /* ST_CUDA_POOL_SIZE, of which the first `used` have been */
     size_t used, held;
     struct st_cuda_launch *idle, *anchor;
+    uint64_t last_take;
+    atomic_bool is_lost;
 };
 
 /* Guards the pools, and each launch's `holders`. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct st_cuda_pool pools[ST_CUDA_CONTEXTS];
 static size_t pool_count;
+static uint64_t takes;
 
 static void release_locked(struct st_cuda_launch *launch)
 {
@@ -24,9 +28,10 @@ static void release_locked(struct st_cuda_launch *launch)
     launch->pool->held--;
 }
 
-/* Its events went with the context, so they are forgotten and not destroyed. */
-static bool empty_dead_pool(struct st_cuda_pool *pool)
+/* Its events go with the context, so they are forgotten and not destroyed. */
+static bool empty_lost_pool(struct st_cuda_pool *pool)
 {
+    pool->is_lost = true;
     release_locked(pool->anchor);
     pool->anchor = NULL;
     if (pool->held)
@@ -36,20 +41,34 @@ static bool empty_dead_pool(struct st_cuda_pool *pool)
     return true;
 }
 
-/* The driver is asked about an old handle only as a last resort. */
+/* Nothing tells whether a context that is out of reach still exists, so the one unused for longest
+ * is taken for gone. It yields only to a newer one: live contexts that took pools from each other
+ * in turn would create events without end. */
+static struct st_cuda_pool *reclaim_pool(const struct st_cuda_context *newcomer)
+{
+    struct st_cuda_pool *stalest = NULL;
+    for (struct st_cuda_pool *pool = pools; pool < pools + pool_count; pool++) {
+        CUresult state =
+            pool->is_lost ? CUDA_ERROR_CONTEXT_IS_DESTROYED : st_cuda_check(&pool->context);
+        if (state == CUDA_ERROR_CONTEXT_IS_DESTROYED && empty_lost_pool(pool))
+            return pool;
+        if (state == ST_CUDA_OUT_OF_REACH && pool->context.id < newcomer->id &&
+            (!stalest || pool->last_take < stalest->last_take))
+            stalest = pool;
+    }
+    return stalest && empty_lost_pool(stalest) ? stalest : NULL;
+}
+
 static struct st_cuda_pool *vacant_pool(const struct st_cuda_context *context)
 {
-    for (size_t i = 0; i < pool_count; i++)
-        if (pools[i].context.handle == context->handle && empty_dead_pool(&pools[i]))
-            return &pools[i];
-    if (pool_count < ST_CUDA_CONTEXTS) {
-        pools[pool_count].launches = malloc(ST_CUDA_POOL_SIZE * sizeof(struct st_cuda_launch));
-        return pools[pool_count].launches ? &pools[pool_count++] : NULL;
-    }
-    for (size_t i = 0; i < pool_count; i++)
-        if (!st_cuda_context_lives(&pools[i].context) && empty_dead_pool(&pools[i]))
-            return &pools[i];
-    return NULL;
+    struct st_cuda_pool *vacant = NULL;
+    for (struct st_cuda_pool *pool = pools; pool < pools + pool_count; pool++)
+        if ((pool->is_lost || pool->context.handle == context->handle) && empty_lost_pool(pool))
+            vacant = pool;
+    if (vacant || pool_count == ST_CUDA_CONTEXTS)
+        return vacant ? vacant : reclaim_pool(context);
+    pools[pool_count].launches = malloc(ST_CUDA_POOL_SIZE * sizeof(struct st_cuda_launch));
+    return pools[pool_count].launches ? &pools[pool_count++] : NULL;
 }
 
 static struct st_cuda_pool *pool_of(const struct st_cuda_context *context)
@@ -58,13 +77,17 @@ static struct st_cuda_pool *pool_of(const struct st_cuda_context *context)
         if (pools[i].context.id == context->id)
             return &pools[i];
     struct st_cuda_pool *pool = vacant_pool(context);
-    if (pool)
+    if (pool) {
         pool->context = *context;
+        st_cuda_describe(&pool->context);
+    }
     return pool;
 }
 
 static struct st_cuda_launch *take_from(struct st_cuda_pool *pool)
 {
+    pool->is_lost = false;
+    pool->last_take = ++takes;
     struct st_cuda_launch *launch = pool->idle;
     if (launch) {
         pool->idle = launch->next;
@@ -86,6 +109,11 @@ struct st_cuda_launch *st_cuda_take(const struct st_cuda_context *context)
     struct st_cuda_launch *launch = pool ? take_from(pool) : NULL;
     pthread_mutex_unlock(&lock);
     return launch;
+}
+
+bool st_cuda_is_lost(const struct st_cuda_launch *launch)
+{
+    return launch->pool->is_lost;
 }
 
 void st_cuda_hold(struct st_cuda_launch *launch)

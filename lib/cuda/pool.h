@@ -22,8 +22,12 @@ struct st_cuda_launch {
     unsigned holders;
 };
 
-/* A launch that the caller holds, or NULL if the pool is full. */
+/* A launch that the caller holds, in a context that has just been located. NULL if its pool is
+ * full or there is none to spare; collecting results may change either. */
 struct st_cuda_launch *st_cuda_take(const struct st_cuda_context *context);
+
+/* Whether the launch's context has been replaced, or has had to give up its pool. */
+bool st_cuda_is_lost(const struct st_cuda_launch *launch);
 
 /* A launch's events are not recorded again until each holder has released it. NULL is ignored. */
 void st_cuda_hold(struct st_cuda_launch *launch);

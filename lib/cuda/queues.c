@@ -1,6 +1,7 @@
 #include "cuda/queues.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "cuda/result.h"
 
@@ -27,18 +28,22 @@ static bool serves(const struct queue *queue, unsigned long long context_id, CUs
            (stream != CU_STREAM_PER_THREAD || pthread_equal(queue->thread, pthread_self()));
 }
 
-static struct queue *spare_queue(void)
+/* An empty queue, or else one of the same context, since another's may be out of reach for good. */
+static struct queue *spare_queue(unsigned long long context_id)
 {
     if (queue_count < ST_CUDA_QUEUES) {
         pthread_mutex_init(&queues[queue_count].collecting, NULL);
         return &queues[queue_count++];
     }
-    struct queue *queue;
-    size_t tries = ST_CUDA_QUEUES;
-    do
-        queue = &queues[next_to_reuse++ % ST_CUDA_QUEUES];
-    while (queue->first && tries--);
-    return queue;
+    struct queue *shared = &queues[next_to_reuse++ % ST_CUDA_QUEUES];
+    for (size_t tries = 0; tries < ST_CUDA_QUEUES; tries++) {
+        struct queue *queue = &queues[next_to_reuse++ % ST_CUDA_QUEUES];
+        if (!queue->first)
+            return queue;
+        if (queue->context_id == context_id)
+            shared = queue;
+    }
+    return shared;
 }
 
 static struct queue *queue_of(unsigned long long context_id, CUstream stream)
@@ -46,7 +51,7 @@ static struct queue *queue_of(unsigned long long context_id, CUstream stream)
     for (size_t i = 0; i < queue_count; i++)
         if (serves(&queues[i], context_id, stream))
             return &queues[i];
-    struct queue *queue = spare_queue();
+    struct queue *queue = spare_queue(context_id);
     queue->context_id = context_id;
     queue->stream = stream;
     return queue;
@@ -113,12 +118,12 @@ static void drop_first(struct queue *queue)
 
 /* A launch leaves its queue only after its report, so an empty queue has been reported in full.
  * The caller holds `collecting`. */
-static void report_finished(const struct round *round)
+static void report_finished(const struct round *round, bool may_switch)
 {
     uint32_t number = (uint32_t)(round->queue - queues);
     bool finished = true;
     for (struct st_cuda_launch *launch; finished && (launch = hold_first(round));) {
-        finished = st_cuda_report_if_ready(launch, number);
+        finished = st_cuda_report_if_ready(launch, number, may_switch);
         if (finished)
             drop_first(round->queue);
         st_cuda_release(launch);
@@ -127,15 +132,27 @@ static void report_finished(const struct round *round)
 
 /* A queue that another thread is collecting is left to it, unless the results are this thread's
  * own: its next report must have them. */
-void st_cuda_collect(void)
+void st_cuda_collect(bool everywhere)
 {
     for (struct round round = {0}; next_queue(&round);) {
         pthread_mutex_t *collecting = &round.queue->collecting;
         if ((round.is_own ? pthread_mutex_lock : pthread_mutex_trylock)(collecting) == 0) {
-            report_finished(&round);
+            report_finished(&round, everywhere || round.is_own);
             pthread_mutex_unlock(collecting);
         }
     }
+}
+
+static CUresult await_launch(const struct st_cuda_launch *launch)
+{
+    static atomic_bool has_warned;
+    CUresult result = st_cuda_is_lost(launch) ? CUDA_SUCCESS : st_cuda_await_pair(&launch->pair);
+    if (result != ST_CUDA_OUT_OF_REACH)
+        return st_cuda_reason(result) == ST_GPU_CONTEXT_LOST ? CUDA_SUCCESS : result;
+    if (!atomic_exchange(&has_warned, true))
+        steptrace_private_warn("some GPU times stay pending: their context is neither current nor "
+                               "primary, so call steptrace_cuda_wait() while it is current");
+    return CUDA_SUCCESS;
 }
 
 /* The hold keeps other threads from reusing the event meanwhile, for work that we must not await.
@@ -147,12 +164,12 @@ static CUresult drain_queue(const struct round *round)
     struct st_cuda_launch *launch;
     while ((launch = hold_first(round)) && launch->ticket != awaited) {
         awaited = launch->ticket;
-        CUresult result = st_cuda_await_pair(&launch->pair);
+        CUresult result = await_launch(launch);
         st_cuda_release(launch);
-        if (failure == CUDA_SUCCESS && st_cuda_reason(result) != ST_GPU_CONTEXT_LOST)
+        if (failure == CUDA_SUCCESS)
             failure = result;
         pthread_mutex_lock(&round->queue->collecting);
-        report_finished(round);
+        report_finished(round, true);
         pthread_mutex_unlock(&round->queue->collecting);
     }
     st_cuda_release(launch);

@@ -12,10 +12,11 @@ enum { ST_CUDA_QUEUES = 1024 };
 /* Takes over the caller's hold. The launch's end has been recorded in `stream`. */
 void st_cuda_enqueue(struct st_cuda_launch *launch, CUstream stream);
 
-/* Reports what has finished. */
-void st_cuda_collect(void);
+/* Reports what has finished. Unless it is to look `everywhere`, it keeps to the current context and
+ * this thread's streams: another thread may be resetting a device that only it uses. */
+void st_cuda_collect(bool everywhere);
 
-/* Waits for all that is queued now, and reports it. Returns the first failure of the GPU's work. */
+/* Waits for all that is queued now and in reach, and reports it. Returns the first failure. */
 CUresult st_cuda_drain(void);
 
 #endif

@@ -36,7 +36,7 @@ static void report_measured(const struct st_cuda_launch *launch, int64_t duratio
 {
     struct steptrace_private_gpu_result result = {
         .measured = true,
-        .device = (uint32_t)launch->pair.device,
+        .device = (uint32_t)launch->pair.context.device,
         .stream = stream_number,
         .duration_ns = (uint64_t)duration_ns,
         .delay_ns = (uint64_t)(launch->start_ns - launch->issued_ns),
@@ -44,13 +44,22 @@ static void report_measured(const struct st_cuda_launch *launch, int64_t duratio
     steptrace_private_gpu_report(&launch->step, &result);
 }
 
-bool st_cuda_report_if_ready(struct st_cuda_launch *launch, uint32_t stream_number)
+/* These say nothing of the work itself. */
+static bool is_postponed(CUresult result)
+{
+    return result == CUDA_ERROR_NOT_READY || result == ST_CUDA_OUT_OF_REACH ||
+           result == CUDA_ERROR_NOT_PERMITTED /* in a stream callback */ ||
+           result == CUDA_ERROR_DEINITIALIZED /* at exit */;
+}
+
+bool st_cuda_report_if_ready(struct st_cuda_launch *launch, uint32_t stream_number, bool may_switch)
 {
     struct st_cuda_launch *anchor = st_cuda_hold_anchor(launch);
     struct st_cuda_reading reading;
-    CUresult result = st_cuda_read(&launch->pair, anchor ? &anchor->pair : NULL, &reading);
-    /* Work that outlasts the driver at exit is reported as pending, like any unfinished work. */
-    bool is_ready = result != CUDA_ERROR_NOT_READY && result != CUDA_ERROR_DEINITIALIZED;
+    CUresult result = CUDA_ERROR_CONTEXT_IS_DESTROYED;
+    if (!st_cuda_is_lost(launch))
+        result = st_cuda_read(&launch->pair, anchor ? &anchor->pair : NULL, may_switch, &reading);
+    bool is_ready = !is_postponed(result);
     if (result == CUDA_SUCCESS && reading.duration_ns >= 0) {
         launch->start_ns = estimate_start(launch, anchor, &reading);
         st_cuda_make_anchor(launch);

@@ -12,6 +12,7 @@ void st_cuda_report_unmeasured(const struct steptrace_private_launch *step,
                                enum st_gpu_reason reason);
 
 /* Reports an ended launch's time, or why it has none. False if it is still pending. */
-bool st_cuda_report_if_ready(struct st_cuda_launch *launch, uint32_t stream_number);
+bool st_cuda_report_if_ready(struct st_cuda_launch *launch, uint32_t stream_number,
+                             bool may_switch);
 
 #endif

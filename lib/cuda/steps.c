@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 /* The header renames its functions for callers that are compiled this way. */
 #undef CUDA_API_PER_THREAD_DEFAULT_STREAM
@@ -17,6 +19,8 @@ enum { POLL_EVERY_NS = 1000000 };
 static _Thread_local struct {
     struct st_cuda_launch *open; /* the innermost first */
     int64_t polled_ns;
+    unsigned long long ended_in; /* the id of the context of its last timed step */
+    enum { UNKNOWN, APPLICATIONS, MAYBE_DRIVERS } owner;
     bool is_inside; /* it may hold our locks, say when a signal handler calls exit */
 } self;
 
@@ -65,20 +69,35 @@ static void abandon_closed(void)
         abandon_innermost();
 }
 
-static void collect(void)
+/* A stream callback may make no CUDA call, not even to ask whether it is one. It runs on a thread
+ * of the driver's, which is neither the process's first nor one that begins GPU steps. */
+static bool may_call_driver(void)
+{
+    if (self.owner == UNKNOWN)
+        self.owner = syscall(SYS_gettid) == getpid() ? APPLICATIONS : MAYBE_DRIVERS;
+    return self.owner == APPLICATIONS;
+}
+
+static void collect(bool everywhere)
 {
     abandon_closed();
-    st_cuda_collect();
+    if (may_call_driver())
+        st_cuda_collect(everywhere);
     self.polled_ns = st_cuda_now_ns();
 }
 
-static void poll_results(void)
+static void poll_results(bool everywhere)
 {
     if (!is_timing() || self.is_inside)
         return;
     int host_errno = enter();
-    collect();
+    collect(everywhere);
     leave(host_errno);
+}
+
+static void poll_at_exit(void)
+{
+    poll_results(true);
 }
 
 static void on_thread_exit(void *unused)
@@ -107,7 +126,7 @@ static void note_context(void)
     if (has_seen_context || atomic_exchange(&has_seen_context, true))
         return;
     steptrace_private_gpu_attach(&hooks);
-    atexit(poll_results);
+    atexit(poll_at_exit);
 }
 
 static CUstream explicit_stream(CUstream stream)
@@ -122,9 +141,10 @@ static CUresult open_launch(const struct steptrace_private_launch *step, CUstrea
     if (result != CUDA_SUCCESS)
         return result;
     note_context();
+    self.owner = APPLICATIONS;
     struct st_cuda_launch *launch = st_cuda_take(&context);
     if (!launch) {
-        collect();
+        collect(false);
         launch = st_cuda_take(&context);
     }
     if (!launch)
@@ -177,27 +197,41 @@ static bool record_end(struct st_cuda_launch *launch, CUstream stream, enum st_g
 {
     struct st_cuda_context context;
     CUresult result = st_cuda_locate(stream, &context);
-    bool is_elsewhere = result == CUDA_SUCCESS && context.id != launch->pair.context.id;
-    if (result == CUDA_SUCCESS && !is_elsewhere) {
-        launch->pair.crosses_streams = stream != launch->stream;
-        result = st_cuda_record_end(&launch->pair, stream);
-        if (result == CUDA_SUCCESS)
-            return true;
+    if (result == ST_CUDA_OUT_OF_REACH ||
+        (result == CUDA_SUCCESS && context.id != launch->pair.context.id)) {
+        *why_not = ST_GPU_UNPAIRED;
+        return false;
     }
-    if (!st_cuda_context_lives(&launch->pair.context))
-        *why_not = ST_GPU_CONTEXT_LOST;
-    else
-        *why_not = is_elsewhere ? ST_GPU_UNPAIRED : st_cuda_reason(result);
-    return false;
+    launch->pair.crosses_streams = stream != launch->stream;
+    if (result == CUDA_SUCCESS)
+        result = st_cuda_record_end(&launch->pair, stream);
+    *why_not = st_cuda_reason(result);
+    return result == CUDA_SUCCESS;
+}
+
+/* Only a primary context can be polled from elsewhere, so any other is polled on each return. */
+static void note_end_in(const struct st_cuda_context *context)
+{
+    if (!context->is_primary && context->id != self.ended_in)
+        self.polled_ns = 0;
+    self.ended_in = context->id;
 }
 
 static void close_launch(uint64_t serial, CUstream stream, bool must_wait)
 {
     struct st_cuda_launch *launch = unlink_open(serial);
+    /* A scope keeps its stream to the end, even if that has gone with its context. */
+    CUresult state = launch ? st_cuda_check(&launch->pair.context) : CUDA_SUCCESS;
+    if (state != CUDA_SUCCESS) {
+        abandon(launch,
+                state == ST_CUDA_OUT_OF_REACH ? ST_GPU_CONTEXT_LOST : st_cuda_reason(state));
+        return;
+    }
     enum st_gpu_reason reason;
     if (launch && record_end(launch, stream, &reason)) {
         if (must_wait)
             st_cuda_await_pair(&launch->pair);
+        note_end_in(&launch->pair.context);
         st_cuda_enqueue(launch, stream);
         return;
     }
@@ -216,7 +250,7 @@ void steptrace_cuda_end(const char *step, CUstream stream)
         close_launch(serial, explicit_stream(stream), must_wait);
     steptrace_end(step);
     if (serial && is_timing() && (must_wait || st_cuda_now_ns() - self.polled_ns >= POLL_EVERY_NS))
-        collect();
+        collect(false);
     leave(host_errno);
 }
 

@@ -199,7 +199,7 @@ void st_append_iteration_end(uint64_t code)
     recorder->unended_begin = 0;
 
     thread->inside = false;
-    st_poll_gpu();
+    st_poll_own_gpu();
     leave(thread, due, mode & ST_MODE_TIMED, stamp);
 }
 

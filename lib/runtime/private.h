@@ -33,7 +33,7 @@ struct steptrace_private_gpu_result {
 
 /* The core holds no lock while it calls these. */
 struct steptrace_private_gpu_hooks {
-    void (*poll)(void); /* at each iteration's end and before each report; must not block */
+    void (*poll)(bool for_report); /* also at each iteration's end; keeps errno, never blocks */
 };
 
 /* `hooks` must live as long as the process. */

@@ -7,16 +7,6 @@
 #include "runtime/control.h"
 #include "runtime/recorder.h"
 
-void st_poll_gpu(void)
-{
-    const struct steptrace_private_gpu_hooks *hooks = st_runtime.gpu_hooks;
-    if (hooks && !st_thread.inside) {
-        int host_errno = errno;
-        hooks->poll();
-        errno = host_errno;
-    }
-}
-
 uint64_t st_snapshot_now_ns(void)
 {
     struct st_clock *clock = &st_runtime.clock;

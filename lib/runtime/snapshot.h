@@ -20,5 +20,6 @@ void st_snapshot_close_window(enum st_extent extent, uint64_t now_ns);
 
 /* Collects finished GPU work. The caller holds no lock. */
 void st_poll_gpu(void);
+void st_poll_own_gpu(void); /* only on the devices that this thread uses */
 
 #endif

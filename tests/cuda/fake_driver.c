@@ -22,11 +22,56 @@ static CUresult check_context(CUcontext context)
     return context->id ? CUDA_SUCCESS : CUDA_ERROR_CONTEXT_IS_DESTROYED;
 }
 
-static CUresult get_id(CUcontext context, unsigned long long *id)
+/* Any other may be freed by another thread at this very moment. */
+static void require_held(CUcontext context)
 {
+    fake_require(context->id, "no handle of a freed context");
+    fake_require(context == current() || context == fake_thread.retained,
+                 "only a context that is current or retained");
+}
+
+static CUresult get_id(CUcontext handle, unsigned long long *id)
+{
+    if (handle)
+        require_held(handle);
+    CUcontext context = handle ? handle : current();
     if (context)
         *id = context->id;
     return check_context(context);
+}
+
+static CUresult primary_state(CUdevice device, unsigned *flags, int *active)
+{
+    if (device < 0 || device >= FAKE_DEVICES)
+        return CUDA_ERROR_INVALID_DEVICE;
+    *flags = 0;
+    *active = fake_primaries[device].id != 0;
+    return CUDA_SUCCESS;
+}
+
+static void require_relaxed(void)
+{
+    fake_require(!fake_captures || fake_thread.mode == CU_STREAM_CAPTURE_MODE_RELAXED,
+                 "relaxed mode while any thread captures");
+}
+
+static CUresult retain(CUcontext *context, CUdevice device)
+{
+    require_relaxed();
+    fake_require(fake_primaries[device].id, "no retain that creates a context");
+    fake_require(!fake_thread.retained, "one context retained at a time");
+    *context = fake_thread.retained = &fake_primaries[device];
+    fake_primaries[device].references++;
+    return CUDA_SUCCESS;
+}
+
+static CUresult release(CUdevice device)
+{
+    fake_require(fake_thread.retained == &fake_primaries[device] && !fake_thread.depth,
+                 "a release of what was retained, and after its pop");
+    fake_drop_reference(fake_thread.retained);
+    fake_thread.retained = NULL;
+    return CUDA_SUCCESS;
 }
 
 static CUresult get_device(CUdevice *device)
@@ -38,7 +83,9 @@ static CUresult get_device(CUdevice *device)
 
 static CUresult push(CUcontext context)
 {
-    fake_require(context->id && !fake_thread.depth, "one live context pushed at a time");
+    fake_require(!context->is_green || !context->threads, "a green context on one thread only");
+    require_held(context);
+    fake_require(!fake_thread.depth, "one context pushed at a time");
     fake_thread.contexts[++fake_thread.depth] = context;
     return CUDA_SUCCESS;
 }
@@ -58,9 +105,17 @@ static CUresult exchange_mode(CUstreamCaptureMode *mode)
     return CUDA_SUCCESS;
 }
 
-static CUresult get_context(CUstream handle, CUcontext *context)
+static CUstream given_stream(CUstream handle)
 {
     CUstream stream = fake_stream(handle);
+    fake_require(!stream || !stream->is_destroyed, "no handle of a destroyed stream");
+    return stream;
+}
+
+/* cuda.h lists no error for a destroyed current context, here or in cuStreamIsCapturing. */
+static CUresult get_context(CUstream handle, CUcontext *context)
+{
+    CUstream stream = given_stream(handle);
     *context = stream ? stream->context : current();
     return *context ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
 }
@@ -73,25 +128,17 @@ static bool is_barred_by_capture(CUstream stream)
 
 static CUresult is_capturing(CUstream handle, CUstreamCaptureStatus *status)
 {
-    CUstream stream = fake_stream(handle);
-    if (!stream)
-        return check_context(current());
-    if (is_barred_by_capture(stream))
+    CUstream stream = given_stream(handle);
+    if (stream && is_barred_by_capture(stream))
         return CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
-    *status =
-        stream->is_capturing ? CU_STREAM_CAPTURE_STATUS_ACTIVE : CU_STREAM_CAPTURE_STATUS_NONE;
+    *status = stream && stream->is_capturing ? CU_STREAM_CAPTURE_STATUS_ACTIVE
+                                             : CU_STREAM_CAPTURE_STATUS_NONE;
     return CUDA_SUCCESS;
-}
-
-static void require_relaxed(void)
-{
-    fake_require(!fake_captures || fake_thread.mode == CU_STREAM_CAPTURE_MODE_RELAXED,
-                 "relaxed mode while any thread captures");
 }
 
 static CUstream usable_stream(CUstream handle)
 {
-    CUstream stream = fake_stream(handle);
+    CUstream stream = given_stream(handle);
     fake_require(stream, "a context for the stream");
     fake_require(!stream->is_capturing && !is_barred_by_capture(stream), "no use of a capture");
     return stream;
@@ -100,6 +147,7 @@ static CUstream usable_stream(CUstream handle)
 static void require_alive(CUevent event)
 {
     fake_require(event->context_id == event->context->id, "no event after its context");
+    require_held(event->context);
 }
 
 static CUresult create(CUevent *event, unsigned flags)
@@ -162,11 +210,15 @@ static CUresult wait_for_stream(CUstream handle)
 
 /* The parameters are named as in cuda.h. */
 // clang-format off
-DRIVER_CALL(cuCtxGetId, (CUcontext ctx, unsigned long long *ctxId), get_id(ctx ? ctx : current(), ctxId))
+DRIVER_CALL(cuCtxGetId, (CUcontext ctx, unsigned long long *ctxId), get_id(ctx, ctxId))
 DRIVER_CALL(cuCtxGetCurrent, (CUcontext *pctx), (*pctx = current(), CUDA_SUCCESS))
 DRIVER_CALL(cuCtxGetDevice, (CUdevice *device), get_device(device))
 DRIVER_CALL(cuCtxPushCurrent, (CUcontext ctx), push(ctx))
 DRIVER_CALL(cuCtxPopCurrent, (CUcontext *pctx), pop(pctx))
+DRIVER_CALL(cuDevicePrimaryCtxGetState, (CUdevice dev, unsigned *flags, int *active),
+            primary_state(dev, flags, active))
+DRIVER_CALL(cuDevicePrimaryCtxRetain, (CUcontext *pctx, CUdevice dev), retain(pctx, dev))
+DRIVER_CALL(cuDevicePrimaryCtxRelease, (CUdevice dev), release(dev))
 DRIVER_CALL(cuThreadExchangeStreamCaptureMode, (CUstreamCaptureMode *mode), exchange_mode(mode))
 DRIVER_CALL(cuStreamGetCtx, (CUstream hStream, CUcontext *pctx), get_context(hStream, pctx))
 DRIVER_CALL(cuStreamIsCapturing, (CUstream hStream, CUstreamCaptureStatus *captureStatus),

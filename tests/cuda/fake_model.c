@@ -18,11 +18,12 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static CUresult state = CUDA_ERROR_NOT_INITIALIZED;
 static pid_t owner;
 
-/* Nothing is ever freed, so that a stale handle can be told from a good one. */
-static struct CUctx_st contexts[FAKE_DEVICES];
+/* A freed object keeps its memory, so that any use of its handle is sure to be caught. */
+struct CUctx_st fake_primaries[FAKE_DEVICES];
+static struct CUctx_st contexts[1024];
 static struct CUstream_st streams[2048];
 static struct CUevent_st events[20000];
-static size_t stream_count, event_count;
+static size_t context_count, stream_count, event_count;
 static unsigned long long last_context_id;
 
 static struct function {
@@ -53,6 +54,7 @@ static struct function *function_named(const char *name)
 CUresult fake_enter(const char *name)
 {
     fake_require(!owner || owner == getpid(), "no call in the child of a fork");
+    fake_require(!fake_thread.is_in_callback, "no call in a callback");
     pthread_mutex_lock(&lock);
     struct function *function = function_named(name);
     function->calls++;
@@ -119,6 +121,15 @@ static void shut_down(void)
     state = CUDA_ERROR_DEINITIALIZED;
 }
 
+static void make_current(CUcontext context)
+{
+    if (fake_thread.contexts[0])
+        fake_thread.contexts[0]->threads--;
+    if (context)
+        context->threads++;
+    fake_thread.contexts[0] = context;
+}
+
 void fake_set_device(int device)
 {
     LOCKED();
@@ -127,15 +138,69 @@ void fake_set_device(int device)
         state = CUDA_SUCCESS;
         atexit(shut_down);
     }
-    if (!contexts[device].id)
-        contexts[device] = (struct CUctx_st){.id = ++last_context_id, .device = device};
-    fake_thread.contexts[0] = &contexts[device];
+    CUcontext primary = &fake_primaries[device];
+    if (!primary->id) {
+        primary->id = ++last_context_id;
+        primary->device = device;
+    }
+    primary->references += !primary->is_held_by_runtime;
+    primary->is_held_by_runtime = true;
+    make_current(primary);
 }
 
 void fake_reset_device(int device)
 {
     LOCKED();
-    contexts[device].id = 0;
+    fake_primaries[device].id = 0;
+}
+
+void fake_drop_reference(CUcontext primary)
+{
+    if (--primary->references == 0)
+        primary->id = 0;
+}
+
+void fake_release_device(int device)
+{
+    LOCKED();
+    fake_primaries[device].is_held_by_runtime = false;
+    fake_drop_reference(&fake_primaries[device]);
+}
+
+bool fake_device_is_active(int device)
+{
+    LOCKED();
+    return fake_primaries[device].id != 0;
+}
+
+CUcontext fake_create_context(bool is_green, CUcontext freed)
+{
+    LOCKED();
+    fake_require(context_count < ST_COUNT(contexts), "a bounded number of contexts");
+    CUcontext context = freed ? freed : &contexts[context_count++];
+    *context = (struct CUctx_st){.id = ++last_context_id, .is_green = is_green};
+    make_current(context);
+    return context;
+}
+
+void fake_destroy_context(CUcontext context)
+{
+    LOCKED();
+    context->id = 0;
+    if (fake_thread.contexts[0] == context)
+        make_current(NULL);
+}
+
+void fake_set_context(CUcontext context)
+{
+    LOCKED();
+    make_current(context);
+}
+
+void fake_destroy_stream(CUstream stream)
+{
+    LOCKED();
+    stream->is_destroyed = true;
 }
 
 CUstream fake_create_stream(void)
@@ -192,6 +257,20 @@ int fake_end_capture(CUstream stream)
     return fake_stream(stream)->nodes;
 }
 
+static void *call_back(void *callback)
+{
+    fake_thread.is_in_callback = true;
+    (*(void (**)(void))callback)();
+    return NULL;
+}
+
+void fake_run_callback(void (*callback)(void))
+{
+    pthread_t thread;
+    fake_require(pthread_create(&thread, NULL, call_back, &callback) == 0, "a thread to be had");
+    pthread_join(thread, NULL);
+}
+
 void fake_allow_blocking(bool allow)
 {
     LOCKED();
@@ -219,5 +298,6 @@ uint64_t fake_calls(const char *function)
 
 bool fake_thread_is_untouched(void)
 {
-    return !fake_thread.depth && fake_thread.mode == CU_STREAM_CAPTURE_MODE_GLOBAL;
+    return !fake_thread.depth && !fake_thread.retained &&
+           fake_thread.mode == CU_STREAM_CAPTURE_MODE_GLOBAL;
 }

@@ -11,13 +11,16 @@ struct CUstream_st {
     unsigned long long context_id;
     uint64_t queued, finished; /* events, counted from the start */
     uint64_t busy_until_ns;
-    bool is_capturing;
+    bool is_capturing, is_destroyed;
     int nodes;
 };
 
 struct CUctx_st {
     unsigned long long id; /* 0 while it is destroyed */
     int device, captures;
+    int references; /* to a primary context */
+    int threads;    /* that the application has made it current to */
+    bool is_green, is_held_by_runtime;
     CUstream legacy;
 };
 
@@ -31,11 +34,14 @@ struct CUevent_st {
 struct fake_thread {
     CUcontext contexts[4]; /* contexts[depth] is current */
     int depth;
+    CUcontext retained;
+    bool is_in_callback;
     CUstreamCaptureMode mode;
     CUstream streams[FAKE_DEVICES];
 };
 
 extern _Thread_local struct fake_thread fake_thread;
+extern struct CUctx_st fake_primaries[FAKE_DEVICES];
 extern int fake_captures;
 extern bool fake_may_block;
 
@@ -50,5 +56,6 @@ CUresult fake_leave(CUresult result);
 CUstream fake_stream(CUstream handle);
 
 CUevent fake_create_event(CUcontext context);
+void fake_drop_reference(CUcontext primary);
 
 #endif

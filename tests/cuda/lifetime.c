@@ -228,6 +228,32 @@ TEST(exit_from_inside_the_driver_does_not_hang)
     assert_contains(output_of("json", exit_in_a_poll), "kernel");
 }
 
+static void finish_and_destroy(CUstream unused)
+{
+    (void)unused;
+    CUcontext context = fake_create_context(false, NULL);
+    gpu_iteration("kernel", NULL, 1000);
+    fake_finish(NULL);
+    fake_destroy_context(context);
+}
+
+TEST(exit_leaves_a_destroyed_context_alone)
+{
+    const cJSON *report = json_parse(output_of("json", finish_and_destroy));
+    assert_number(report, "loops/sim/steps/kernel/gpu/pending", 1);
+}
+
+static void wait_after_destroying(CUstream stream)
+{
+    finish_and_destroy(stream);
+    exit(steptrace_cuda_wait());
+}
+
+TEST(wait_says_what_it_cannot_reach)
+{
+    assert_contains(output_of("none", wait_after_destroying), "while it is current");
+}
+
 static void echo_and_wait(CUstream stream)
 {
     steptrace_configure("echo", "on");

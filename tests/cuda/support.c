@@ -110,3 +110,11 @@ void assert_unmeasured(const char *name, const char *reason, int calls)
     assert_number(json_at(row, "gpu/unmeasured_reasons"), reason, calls);
     ck_assert(cJSON_IsNull(json_at(row, "gpu/call_ns/mean")));
 }
+
+void assert_timing_works(CUstream stream)
+{
+    gpu_iteration("later", stream, 500);
+    fake_finish(stream);
+    assert_gpu("later", 1, 0, 0, 500);
+    ck_assert(fake_thread_is_untouched());
+}

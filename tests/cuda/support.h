@@ -38,6 +38,9 @@ void run_in_thread(void *(*body)(void *), void *argument);
         assert_number(gpu_, "total_ns", total_ns);                \
     } while (0)
 
+/* Times a step named "later". */
+void assert_timing_works(CUstream stream);
+
 /* All of the row's calls were recorded on the host, and none was timed on the GPU. */
 void assert_unmeasured(const char *name, const char *reason, int calls);
 

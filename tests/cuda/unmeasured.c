@@ -4,14 +4,6 @@
 #include "cuda/pool.h"
 #include "cuda/support.h"
 
-static void assert_timing_works(CUstream stream)
-{
-    gpu_iteration("later", stream, 500);
-    fake_finish(stream);
-    assert_gpu("later", 1, 0, 0, 500);
-    ck_assert(fake_thread_is_untouched());
-}
-
 TEST_LOOP(without_a_usable_driver, 2)
 {
     hide_from_loader(_i ? "cuCtxGetId" : "libcuda.so.1");
