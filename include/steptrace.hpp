@@ -1,4 +1,4 @@
-/* steptrace for C++11 and later: scope guards, and names that are only known at run time.
+/* steptrace for C++11 and later: scope guards, spans, and names that are only known at run time.
  * SPDX-License-Identifier: MIT
  *
  * A name is a const char *, or anything with data() and size(), such as std::string and
@@ -189,6 +189,48 @@ class iteration_scope
 
   private:
     detail::copy loop_;
+};
+
+/* Work that overlaps other work or moves between threads: one call beneath the step in which it
+ * began. It ends once, on any thread: by end(), or when its owner is destroyed or assigned to. */
+class span
+{
+  public:
+    span() noexcept {}
+
+    STEPTRACE_KEEP_ explicit span(detail::name step) noexcept
+    {
+        detail::copy copy(detail::plain_step, step);
+        if (copy.wanted())
+            begun_ = steptrace_span_begin(copy.text());
+    }
+
+    span(span &&from) noexcept : begun_(from.take()) {}
+
+    span &operator=(span &&from) noexcept
+    {
+        steptrace_span next = from.take();
+        end();
+        begun_ = next;
+        return *this;
+    }
+
+    ~span() { end(); }
+
+    span(const span &) = delete;
+    span &operator=(const span &) = delete;
+
+    void end() noexcept { steptrace_span_end(take()); }
+
+  private:
+    steptrace_span take() noexcept
+    {
+        steptrace_span taken = begun_;
+        begun_ = steptrace_span();
+        return taken;
+    }
+
+    steptrace_span begun_ = steptrace_span();
 };
 
 /* A point in time. */

@@ -16,6 +16,7 @@ module steptrace
   public :: steptrace_begin_at, steptrace_end_at, steptrace_mark, steptrace_mark_on
   public :: steptrace_set, steptrace_add, steptrace_bytes, steptrace_add_time, steptrace_active
   public :: steptrace_parent, steptrace_here, steptrace_begin_under
+  public :: steptrace_span, steptrace_span_begin, steptrace_span_end
   public :: steptrace_configure, steptrace_parse_args, steptrace_help, steptrace_meta
   public :: steptrace_clock, steptrace_set_clock, steptrace_now_ns, steptrace_last_ns
   public :: steptrace_write, steptrace_flush, steptrace_reset, steptrace_error, steptrace_version
@@ -23,6 +24,11 @@ module steptrace
   ! A row and an iteration. Copy it freely and keep it for any time; the default means none.
   type, bind(c) :: steptrace_parent
     integer(c_int64_t) :: row = 0, iteration = 0
+  end type
+
+  ! A span that has begun. Copy it freely, to any thread; the default means none.
+  type, bind(c) :: steptrace_span
+    integer(c_int64_t) :: row = 0, iteration = 0, start = 0
   end type
 
   ! Names are copied to the stack. One byte past the library's limit is enough for it to report.
@@ -94,6 +100,14 @@ module steptrace
       import
       type(steptrace_parent), value :: parent
       character(kind=c_char), intent(in) :: step(*)
+    end subroutine
+    type(steptrace_span) function c_span_begin(step) bind(c, name='steptrace_span_begin')
+      import
+      character(kind=c_char), intent(in) :: step(*)
+    end function
+    subroutine steptrace_span_end(span) bind(c)
+      import
+      type(steptrace_span), value :: span
     end subroutine
     subroutine c_set(name, x) bind(c, name='steptrace_set')
       import
@@ -233,6 +247,13 @@ contains
     call terminate(step, copy)
     call c_begin_under(parent, copy)
   end subroutine
+
+  recursive type(steptrace_span) function steptrace_span_begin(step)
+    character(*), intent(in) :: step
+    character(room(step)) :: copy
+    call terminate(step, copy)
+    steptrace_span_begin = c_span_begin(copy)
+  end function
 
   recursive subroutine steptrace_set(name, x)
     character(*), intent(in) :: name

@@ -21,6 +21,9 @@ double simulate(int n, const text &name)
         steptrace::iteration_scope iteration(name);
         steptrace::scope plain("step"), on(name, "object"), at(2, name);
         steptrace::scope under(steptrace_here(), name);
+        steptrace::span task(name), moved(static_cast<steptrace::span &&>(task));
+        task = steptrace::span("next");
+        moved.end();
         steptrace::mark(name);
         steptrace::mark("mark", name);
         steptrace::set(name, sum);

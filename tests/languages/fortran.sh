@@ -26,6 +26,9 @@ check 'steps, marks and parents' '[(loop("loop") | rows), problems]' \
 check objects '[loop("loop").traces.last.records[].object // empty]' '["liver","liver","wall"]'
 check meta .run.meta '{"mesh":"fine"}'
 
+run spans
+check 'spans overlap' '[(loop("loop") | rows), problems]' '[[["post",1,1,1],["halo",2,2,40]],[]]'
+
 run names
 check 'only trailing blanks are trimmed' 'loop("loop") | rows[:4]' \
     '[["solve",1,2,2],["sol",1,1,4],[" a b",1,1,5],["",1,1,6]]'

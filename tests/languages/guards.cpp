@@ -3,6 +3,8 @@
 
 #include <stdexcept>
 #include <string>
+#include <thread>
+#include <vector>
 #if __cplusplus >= 201703L
 #include <string_view>
 using view = std::string_view;
@@ -113,6 +115,28 @@ static void step_left_open()
     now += 100;
 }
 
+static void spans()
+{
+    steptrace::iteration_scope iteration("loop");
+    std::vector<steptrace::span> tasks;
+    {
+        steptrace::scope submit("submit");
+        for (int i = 0; i < 3; i++)
+            tasks.emplace_back(view("task?", 4));
+        now += 1;
+    }
+    now += 9;
+    tasks[0].end();
+    tasks[0].end();
+    now += 10;
+    tasks[1] = steptrace::span("next");
+    steptrace::span &same = tasks[1];
+    tasks[1] = std::move(same);
+    now += 10;
+    std::thread([](steptrace::span) {}, std::move(tasks[2])).join();
+    now += 10;
+}
+
 int main(int argc, char **argv)
 {
     const struct {
@@ -125,6 +149,7 @@ int main(int argc, char **argv)
                      {"null", null_name},
                      {"forms", forms},
                      {"values", values},
+                     {"spans", spans},
                      {"open", step_left_open}};
     steptrace_set_clock([](void *) { return now; }, nullptr);
     steptrace_configure("warmup", "0");

@@ -13,7 +13,7 @@ check() {
 
 for standard in 11 17; do
     $CXX -std=c++$standard $CFLAGS $LDFLAGS -Wall -Wextra -Werror $include "$here/guards.cpp" \
-        -o guards $core_libs
+        -pthread -o guards $core_libs
     for scopes in macros guards; do
         check "$scopes end under exceptions" $scopes \
             '[(loop("loop") | .iterations, .steps[0].total_ns, rows), problems]' \
@@ -33,6 +33,8 @@ for standard in 11 17; do
         '[[["remesh",1,1,0],["contact",1,1,0],["copy",1,1,30]],"wall"]'
     check 'a guard ends its own step' open '[(loop("loop") | rows), problems]' \
         '[[["outer",1,1,5],["forgotten",2,1,5]],[["unclosed","forgotten",1]]]'
+    check 'spans end once, wherever they move' spans '[(loop("loop") | rows), problems]' \
+        '[[["submit",1,1,1],["task",2,3,60],["next",1,1,20]],[]]'
 done
 STEPTRACE_ENABLE=off check 'guards record nothing when off' forms '.loops' '[]'
 

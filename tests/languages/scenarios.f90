@@ -27,6 +27,7 @@ program scenarios
   call steptrace_iteration_begin('loop   ')
   select case (scenario)
   case ('steps'); call steps()
+  case ('spans'); call spans()
   case ('names'); call names()
   case ('kinds'); call kinds()
   case ('counts'); call counts()
@@ -73,6 +74,20 @@ contains
     call steptrace_meta('mesh ', 'fine ')
     call steptrace_meta('removed', 'soon')
     call steptrace_meta('removed')
+  end subroutine
+
+  subroutine spans()
+    type(steptrace_span) :: first, second, none
+    call steptrace_begin('post')
+    first = steptrace_span_begin('halo  ')
+    now = now + 1
+    second = steptrace_span_begin('halo')
+    call steptrace_end('post')
+    now = now + 9
+    call steptrace_span_end(first)
+    call steptrace_span_end(none)
+    now = now + 21
+    call steptrace_span_end(second)
   end subroutine
 
   subroutine names()
