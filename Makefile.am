@@ -9,6 +9,12 @@ AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden $(KEEP_ERRNO) $(WARNINGS) \
 	-Wstrict-prototypes -Wmissing-prototypes
 AM_CXXFLAGS = -pthread $(WARNINGS)
 
+# Fast math would turn our tests for NaN into constants. When linking, it adds code that makes the
+# whole host flush small numbers to zero, which only leaving the options out prevents.
+override exact_math = $(filter-out -ffast-math -funsafe-math-optimizations,$(1:-Ofast=-O3))
+override CFLAGS := $(call exact_math,$(CFLAGS)) -fno-fast-math
+override LDFLAGS := $(call exact_math,$(LDFLAGS))
+
 # Threads run our destructors as they exit, so our libraries must outlive a dlclose.
 LIBRARY_LDFLAGS = -version-info $(ABI_VERSION) -no-undefined -Wl,-z,nodelete
 

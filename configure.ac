@@ -4,7 +4,7 @@ AC_CONFIG_SRCDIR([include/steptrace.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
 AC_CONFIG_HEADERS([config.h])
-AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 dnl current:revision:age of the libraries, apart from the release number.
@@ -20,8 +20,17 @@ PKG_INSTALLDIR
 
 AC_CHECK_TYPE([unsigned __int128], [], [AC_MSG_ERROR([steptrace needs a 64-bit target])])
 AC_SEARCH_LIBS([dlopen], [dl])
-PKG_CHECK_MODULES([CJSON], [libcjson], [],
-    [AC_MSG_ERROR([cJSON was not found: install libcjson-dev (Debian, Ubuntu) or cjson-devel])])
+dnl The header is checked too, since CJSON_CFLAGS and CJSON_LIBS can take pkg-config's place.
+st_cjson_needed="cJSON 1.7.13 or later is needed, for cJSON_ParseWithLengthOpts"
+PKG_CHECK_MODULES([CJSON], [libcjson >= 1.7.13], [], [AC_MSG_ERROR([$st_cjson_needed:
+install libcjson-dev (Debian, Ubuntu) or cjson-devel.
+$CJSON_PKG_ERRORS])])
+st_saved_CPPFLAGS=$CPPFLAGS
+CPPFLAGS="$CPPFLAGS $CJSON_CFLAGS"
+AC_CHECK_DECL([cJSON_ParseWithLengthOpts], [],
+    [AC_MSG_ERROR([$st_cjson_needed: no cJSON.h with it is found by "$CPPFLAGS"])],
+    [#include <cJSON.h>])
+CPPFLAGS=$st_saved_CPPFLAGS
 PKG_CHECK_MODULES([CHECK], [check], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 
