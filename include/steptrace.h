@@ -5,8 +5,9 @@
  * Any thread may call anything here. Recording calls cannot fail and keep errno. Other calls
  * return 0, or -1 with errno set and a sentence in steptrace_error().
  *
- * With STEPTRACE_DISABLE defined, the macros and the recording functions vanish and need no
- * library. A number argument is still evaluated exactly once. */
+ * With STEPTRACE_DISABLE defined, no library is needed. The macros and the recording functions
+ * vanish, though a number argument is still evaluated exactly once. The other functions work if the
+ * library is linked all the same, and otherwise have nothing to do. */
 #ifndef STEPTRACE_H
 #define STEPTRACE_H
 
@@ -111,8 +112,6 @@ STEPTRACE_API int steptrace_active(void);
 /* Describes the run in its reports. Both strings are copied; a NULL value removes the key. */
 STEPTRACE_API void steptrace_meta(const char *key, const char *value);
 
-#else
-#include <steptrace/disabled.h>
 #endif
 
 /* The rest belongs to the application, not to libraries that annotate. */
@@ -151,6 +150,10 @@ STEPTRACE_API const char *steptrace_error(void);
 
 /* The release of the library in use, such as "1.0.0". Static storage. */
 STEPTRACE_API const char *steptrace_version(void);
+
+#ifdef STEPTRACE_DISABLE
+#include <steptrace/disabled.h>
+#endif
 
 #ifdef __cplusplus
 }

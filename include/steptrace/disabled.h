@@ -1,4 +1,4 @@
-/* The recording functions under STEPTRACE_DISABLE. Include <steptrace.h>, not this file.
+/* The functions of <steptrace.h> under STEPTRACE_DISABLE. Include that, not this file.
  * SPDX-License-Identifier: MIT */
 #ifndef STEPTRACE_DISABLED_H
 #define STEPTRACE_DISABLED_H
@@ -46,10 +46,89 @@ STEPTRACE_INLINE_ int steptrace_active(void)
     return 0;
 }
 
+#pragma GCC system_header
+
+/* A linker's --as-needed drops a library that has only weak references. A strong one that nothing
+ * uses keeps it, and is no error without it, unless a shared library passes it on. */
+#if defined(__PIE__) || !defined(__PIC__)
+#define STEPTRACE_KEEP_LIBRARY_ __asm__(".globl steptrace_level_v1")
+#else
+#define STEPTRACE_KEEP_LIBRARY_
+#endif
+
+/* Other files of the program may record, so a call reaches the library if that is there. */
+#define STEPTRACE_IF_LINKED_(type, function, parameters, arguments, otherwise) \
+    extern __typeof__(function) function __attribute__((__weak__));            \
+    STEPTRACE_INLINE_ type function##_if_linked_ parameters                    \
+    {                                                                          \
+        STEPTRACE_KEEP_LIBRARY_;                                               \
+        if (function)                                                          \
+            return function arguments;                                         \
+        otherwise;                                                             \
+    }
+
+/* The program's own parser must not meet our options. */
+STEPTRACE_INLINE_ int steptrace_drop_args_(int *argc, char **argv)
+{
+    int kept = 1, ended = 0, i;
+    for (i = 1; i < *argc; i++) {
+        ended |= !argv[i] || __builtin_strcmp(argv[i], "--") == 0;
+        if (ended || __builtin_strncmp(argv[i], "--steptrace-", sizeof "--steptrace-" - 1) != 0)
+            argv[kept++] = argv[i];
+    }
+    if (kept < *argc) {
+        argv[kept] = NULL;
+        *argc = kept;
+    }
+    return 0;
+}
+
+/* Strict C has no clock_gettime in <time.h>. Clock 4 is Linux's CLOCK_MONOTONIC_RAW. */
+int steptrace_clock_gettime_(int clock_id, long *timespec) __asm__("clock_gettime");
+STEPTRACE_INLINE_ uint64_t steptrace_system_ns_(void)
+{
+    long now[2] = {0, 0};
+    steptrace_clock_gettime_(4, now);
+    return now[0] * 1000000000 + now[1];
+}
+
+#define STEPTRACE_QUOTE_(x) #x
+#define STEPTRACE_RELEASE_(a, b, c) \
+    STEPTRACE_QUOTE_(a) "." STEPTRACE_QUOTE_(b) "." STEPTRACE_QUOTE_(c)
+
+STEPTRACE_IF_LINKED_(int, steptrace_configure, (const char *key, const char *value), (key, value),
+                     return 0)
+STEPTRACE_IF_LINKED_(int, steptrace_parse_args, (int *argc, char **argv), (argc, argv),
+                     return argc && argv ? steptrace_drop_args_(argc, argv) : 0)
+STEPTRACE_IF_LINKED_(const char *, steptrace_help, (void), (), return "")
+STEPTRACE_IF_LINKED_(void, steptrace_set_clock, (uint64_t(*now_ns)(void *), void *arg),
+                     (now_ns, arg), (void)0)
+STEPTRACE_IF_LINKED_(int, steptrace_write, (const char *format, FILE *out), (format, out), return 0)
+STEPTRACE_IF_LINKED_(int, steptrace_flush, (void), (), return 0)
+STEPTRACE_IF_LINKED_(void, steptrace_reset, (void), (), (void)0)
+STEPTRACE_IF_LINKED_(uint64_t, steptrace_now_ns, (void), (), return steptrace_system_ns_())
+STEPTRACE_IF_LINKED_(int64_t, steptrace_last_ns, (const char *loop, const char *step), (loop, step),
+                     return -1)
+STEPTRACE_IF_LINKED_(const char *, steptrace_error, (void), (),
+                     return "the program was built with STEPTRACE_DISABLE and without the library")
+STEPTRACE_IF_LINKED_(const char *, steptrace_version, (void), (),
+                     return STEPTRACE_RELEASE_(STEPTRACE_VERSION_MAJOR, STEPTRACE_VERSION_MINOR,
+                                               STEPTRACE_VERSION_PATCH))
+
+#define steptrace_configure steptrace_configure_if_linked_
+#define steptrace_parse_args steptrace_parse_args_if_linked_
+#define steptrace_help steptrace_help_if_linked_
+#define steptrace_set_clock steptrace_set_clock_if_linked_
+#define steptrace_write steptrace_write_if_linked_
+#define steptrace_flush steptrace_flush_if_linked_
+#define steptrace_reset steptrace_reset_if_linked_
+#define steptrace_now_ns steptrace_now_ns_if_linked_
+#define steptrace_last_ns steptrace_last_ns_if_linked_
+#define steptrace_error steptrace_error_if_linked_
+#define steptrace_version steptrace_version_if_linked_
+
 /* The functions are static, since a program may take their addresses. GCC warns if a C99 inline
  * function calls one, unless the name comes from a system header's macro. */
-#if !defined(__cplusplus) && !defined(__clang__)
-#pragma GCC system_header
 #define steptrace_iteration_begin steptrace_iteration_begin
 #define steptrace_iteration_end steptrace_iteration_end
 #define steptrace_begin steptrace_begin
@@ -73,6 +152,5 @@ STEPTRACE_INLINE_ int steptrace_active(void)
 #define steptrace_meta steptrace_meta
 #define steptrace_cuda_begin steptrace_cuda_begin
 #define steptrace_cuda_end steptrace_cuda_end
-#endif
 
 #endif

@@ -35,6 +35,7 @@ SPECIFIER void Annotated(void)
 #ifndef CORE_MACROS_ONLY
         STEPTRACE_CUDA_SCOPE("kernel", 0);
         steptrace_span_end(steptrace_span_begin("span"));
+        steptrace_flush();
 #endif
     }
 }
