@@ -97,7 +97,7 @@ static enum st_diff_format format_of(const struct request *request)
 
 static bool load(const struct request *request, size_t index, struct st_runs *runs)
 {
-    struct steptrace_profile *profile = st_load(request->files[index]);
+    struct steptrace_profile *profile = st_load(request->files[index], ST_TO_SHOW);
     if (!profile)
         return false;
     runs->items[runs->count++] = profile;

@@ -47,7 +47,7 @@ int st_command_explain(int argc, char **argv)
     if (!request.file)
         return st_complain("explain needs a file; try steptrace explain --help");
 
-    struct steptrace_profile *profile = st_load(request.file);
+    struct steptrace_profile *profile = st_load(request.file, ST_TO_SHOW);
     struct st_print_options print_options = st_options_for(request.output);
     status =
         profile ? st_save(&request.format, profile, &print_options, request.output) : ST_EXIT_ERROR;

@@ -1,12 +1,14 @@
 #include "files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "commands.h"
+#include "format/json_input.h"
 #include "format/json_read.h"
 
 static bool is_standard(const char *path)
@@ -29,19 +31,52 @@ bool st_check_inputs(char *const *paths, size_t count)
     return standard <= 1;
 }
 
-struct steptrace_profile *st_load(const char *path)
+static void tell_unknowns(const char *name, const struct st_unknowns *unknowns,
+                          enum st_purpose purpose)
 {
-    FILE *in = is_standard(path) ? stdin : fopen(path, "re");
-    if (!in) {
+    const char *verb = purpose == ST_TO_SAVE ? "dropping" : "passing over";
+    for (const struct st_unknown *item = unknowns->items; item < unknowns->items + unknowns->count;
+         item++)
+        if (item->is_word || purpose == ST_TO_SAVE)
+            st_complain("%s: %s %s%s, which this release does not know", name, verb,
+                        item->is_word ? "" : "the field ", item->text);
+    if (unknowns->more && purpose == ST_TO_SAVE)
+        st_complain("%s: dropping more that this release does not know", name);
+}
+
+static struct steptrace_profile *parse(const char *name, const char *text, size_t size,
+                                       enum st_purpose purpose, struct st_error *error)
+{
+    struct st_unknowns unknowns = {0};
+    struct st_read_options options = {.unknowns = &unknowns};
+    struct steptrace_profile *profile = st_profile_parse_with(text, size, options, error);
+    if (!profile && error->code == ENOMEM && purpose == ST_TO_SHOW) {
+        options.figures_only = true;
+        if ((profile = st_profile_parse_with(text, size, options, error)))
+            st_complain("%s: no memory for its traces and history; using its figures alone", name);
+    }
+    if (profile)
+        tell_unknowns(name, &unknowns, purpose);
+    return profile;
+}
+
+struct steptrace_profile *st_load(const char *path, enum st_purpose purpose)
+{
+    int fd = is_standard(path) ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) {
         st_complain("cannot read %s: %s", path, strerror(errno));
         return NULL;
     }
     struct st_error error;
-    struct steptrace_profile *profile = st_profile_read(in, &error);
+    size_t size;
+    char *text = st_json_slurp((struct st_input){.fd = fd}, &size, &error);
+    if (!is_standard(path))
+        close(fd);
+    const char *name = st_input_name(path);
+    struct steptrace_profile *profile = text ? parse(name, text, size, purpose, &error) : NULL;
     if (!profile)
-        st_complain("%s: %s", st_input_name(path), error.message);
-    if (in != stdin)
-        fclose(in);
+        st_complain("%s: %s", name, error.message);
+    free(text);
     return profile;
 }
 

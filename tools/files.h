@@ -11,8 +11,12 @@ const char *st_input_name(const char *path);
 /* False if standard input is named more than once. */
 bool st_check_inputs(char *const *paths, size_t count);
 
+/* A profile that is to be saved again is loaded whole or not at all, with a warning for all that it
+ * will lose. One that is to be shown may go without traces and history if memory is short. */
+enum st_purpose { ST_TO_SHOW, ST_TO_SAVE };
+
 /* For the caller to free, or NULL. */
-struct steptrace_profile *st_load(const char *path);
+struct steptrace_profile *st_load(const char *path, enum st_purpose purpose);
 
 /* Colour is for a terminal alone. */
 struct st_print_options st_options_for(const char *path);

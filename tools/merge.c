@@ -38,7 +38,7 @@ static bool take(void *context, int code, char *text)
 static int add_file(struct steptrace_profile *pool, const char *path, enum st_merge mode)
 {
     struct st_error error;
-    struct steptrace_profile *profile = st_load(path);
+    struct steptrace_profile *profile = st_load(path, ST_TO_SAVE);
     if (!profile)
         return ST_EXIT_ERROR;
     int failed = st_profile_merge(pool, profile, mode, &error);

@@ -98,7 +98,9 @@ static int report(struct request *request)
     if (!request->format)
         return st_complain("%s, or name one with -f", error.message);
 
-    struct steptrace_profile *profile = st_load(request->file);
+    const char *format = request->format->name;
+    bool saves = strcmp(format, "json") == 0 || strcmp(format, "jsonl") == 0;
+    struct steptrace_profile *profile = st_load(request->file, saves ? ST_TO_SAVE : ST_TO_SHOW);
     int status = profile ? print(request, profile) : ST_EXIT_ERROR;
     st_profile_free(profile);
     return status;

@@ -26,7 +26,8 @@ static void add(struct group group, const char *name, struct st_field field)
 {
     group.path[group.depth] = name;
     memcpy(field.path, group.path, sizeof field.path);
-    group.fields->items[group.fields->count++] = field;
+    if (group.fields->count < ST_MAX_FIELDS)
+        group.fields->items[group.fields->count++] = field;
 }
 
 static void integer_if(struct group group, const char *name, bool defined, st_wide x)

@@ -5,7 +5,8 @@
 
 #include "profile/profile.h"
 
-enum { ST_FIELD_DEPTH = 3, ST_MAX_FIELDS = 64 };
+/* Fields past the limit are lost. A test holds a row that has every field below it. */
+enum { ST_FIELD_DEPTH = 3, ST_MAX_FIELDS = 96 };
 
 enum st_field_type {
     ST_FIELD_NULL,

@@ -51,7 +51,7 @@ static bool load_buckets(const struct st_node *exact, struct st_distribution *di
         return st_node_no_memory(exact);
     struct st_node buckets = st_node_array(exact, "buckets");
     struct st_node counts = st_node_array(exact, "counts");
-    if (cJSON_GetArraySize(buckets.json) != cJSON_GetArraySize(counts.json))
+    if (st_node_length(&buckets) != st_node_length(&counts))
         return st_node_fail(&counts, NULL, "must be as long as buckets");
 
     st_wide total = 0;

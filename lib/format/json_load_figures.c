@@ -2,7 +2,9 @@
 #include <math.h>
 
 #include "base/array.h"
+#include "base/keyword.h"
 #include "format/json_load.h"
+#include "format/json_unknown.h"
 #include "profile/rebuild.h"
 
 /* No call lasts 2^64 ns. */
@@ -90,6 +92,9 @@ static void load_gpu(const struct st_node *row, const struct st_node *exact,
         unexplained -= gpu->unmeasured[reason];
     }
     gpu->unmeasured[ST_GPU_DRIVER_ERROR] += unexplained;
+    ST_FOR_EACH (reason, &reasons)
+        if (st_find_keyword(reason.json->string, st_gpu_reason_names, ST_GPU_REASONS) < 0)
+            st_note_unknown(&reasons, NULL, reason.json->string);
 }
 
 static void load_ranks(const struct st_node *owner, const struct st_node *exact, struct st_row *row)

@@ -22,7 +22,7 @@ static double load_figure(const struct st_node *element, bool is_time, double ab
 static struct st_node load_column(const struct st_node *node, const char *key, uint32_t points)
 {
     struct st_node column = st_node_array(node, key);
-    if (column.json && cJSON_GetArraySize(column.json) != (int)points)
+    if (column.json && st_node_length(&column) != points)
         st_node_fail(&column, NULL, "must have the %u points of the loop's history", points);
     return column;
 }

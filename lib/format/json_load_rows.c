@@ -3,12 +3,15 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/buffer.h"
 #include "format/json_load.h"
 
 /* One element of `steps`. */
 struct entry {
-    struct st_node node;
-    uint64_t id;
+    struct st_node node; /* for its place alone */
+    uint64_t id, parent_id;
+    const char *name;
+    enum st_kind kind;
     struct entry *parent;
     struct entry *waiting; /* the child that needs this entry's row */
     uint32_t row;
@@ -22,6 +25,38 @@ struct tree {
     struct st_map by_id;
 };
 
+#define NO_PARENT UINT64_MAX
+
+/* A row of a later release's kind stays as a step, so that its time and its children do. Its kind
+ * goes into its name, as in "halo (wait)", to tell it from a real step. */
+static void load_kind(struct entry *entry, const struct st_node *node)
+{
+    bool is_root = entry->parent_id == NO_PARENT;
+    entry->kind = st_node_choice(node, "kind", st_kind_names, ST_KINDS,
+                                 is_root ? ST_KIND_ITERATION : ST_KIND_STEP, ST_KINDS);
+    if (entry->kind != ST_KINDS || !entry->name)
+        return;
+    struct st_buffer text = {0};
+    st_putf(&text, "%s (%s)", entry->name, st_node_text(node, "kind"));
+    char *name = st_buffer_take(&text, NULL);
+    entry->kind = ST_KIND_STEP;
+    entry->name = name ? st_profile_string(node->reader->profile, name) : NULL;
+    if (!entry->name)
+        st_node_no_memory(node);
+    free(name);
+}
+
+static struct entry load_entry(const struct st_node *node, uint64_t id)
+{
+    struct entry entry = {.node = *node, .id = id, .row = ST_NONE};
+    entry.node.json = NULL;
+    entry.parent_id = st_node_integer(node, "parent", ST_MAX_COUNT, NO_PARENT);
+    entry.name = entry.parent_id == NO_PARENT ? NULL : st_node_string(node, "name");
+    entry.has_self = st_node_has(node, "self_ns");
+    load_kind(&entry, node);
+    return entry;
+}
+
 static void list_entry(struct tree *tree, const struct st_node *node)
 {
     uint64_t id = st_node_integer(node, "id", ST_MAX_COUNT, node->index);
@@ -31,18 +66,17 @@ static void list_entry(struct tree *tree, const struct st_node *node)
              !st_map_put(&tree->by_id, id, 0, tree->count))
         st_node_no_memory(node);
     else
-        tree->entries[tree->count++] = (struct entry){
-            .node = *node, .id = id, .row = ST_NONE, .has_self = st_node_has(node, "self_ns")};
+        tree->entries[tree->count++] = load_entry(node, id);
 }
 
 static void link_entry(struct tree *tree, struct entry *entry)
 {
     const struct st_node *node = &entry->node;
-    if (st_node_has(node, "parent")) {
-        uint64_t id = st_node_integer(node, "parent", ST_MAX_COUNT, 0);
-        uint32_t at = st_map_get(&tree->by_id, id, 0);
+    if (entry->parent_id != NO_PARENT) {
+        uint32_t at = st_map_get(&tree->by_id, entry->parent_id, 0);
         if (at == ST_NONE)
-            st_node_fail(node, "parent", "is %" PRIu64 ", and no row has that id", id);
+            st_node_fail(node, "parent", "is %" PRIu64 ", and no row has that id",
+                         entry->parent_id);
         else
             entry->parent = &tree->entries[at];
     } else if (tree->root) {
@@ -50,7 +84,7 @@ static void link_entry(struct tree *tree, struct entry *entry)
     } else {
         tree->root = entry;
         entry->row = 0;
-        if (st_node_choice(node, "kind", st_kind_names, ST_KINDS, 0) != ST_KIND_ITERATION)
+        if (entry->kind != ST_KIND_ITERATION)
             st_node_fail(node, "kind", "must be \"iteration\" in a row with no parent");
     }
 }
@@ -59,11 +93,10 @@ static bool add_row(struct st_loop *loop, struct entry *entry)
 {
     const struct st_node *node = &entry->node;
     uint32_t parent = entry->parent->row;
-    st_node_require(node, "name");
-    const char *name = st_node_string(node, "name");
-    enum st_kind kind = st_node_choice(node, "kind", st_kind_names, ST_KINDS, ST_KIND_STEP);
-    if (!st_node_ok(node))
-        return false;
+    const char *name = entry->name;
+    enum st_kind kind = entry->kind;
+    if (!name)
+        return st_node_fail(node, "name", "is missing");
     if (kind == ST_KIND_ITERATION)
         return st_node_fail(node, "kind", "is \"iteration\" in a row that has a parent");
     if (loop->rows[parent].kind == ST_KIND_MARK)
@@ -100,17 +133,23 @@ static void take_from_parent(struct st_loop *loop, const struct entry *entry)
     *self -= ST_MIN(*self, figures->call.sum - elsewhere);
 }
 
-static void load_all_figures(const struct tree *tree, struct st_map *ids)
+static void load_all_figures(const struct tree *tree, const struct st_node *steps,
+                             struct st_map *ids)
 {
     struct st_loop *loop = tree->loop;
-    const struct st_node *root = &tree->root->node;
     const struct entry *end = tree->entries + tree->count;
-    st_load_figures(root, loop, &loop->rows[0]);
-    for (const struct entry *entry = tree->entries; entry < end && st_node_ok(root); entry++) {
+    ST_FOR_EACH (node, steps) {
+        if (node.index == tree->root->node.index) {
+            st_load_figures(&node, loop, &loop->rows[0]);
+            break;
+        }
+    }
+    ST_FOR_EACH (node, steps) {
+        const struct entry *entry = &tree->entries[node.index];
         if (entry->parent)
-            st_load_figures(&entry->node, loop, &loop->rows[entry->row]);
+            st_load_figures(&node, loop, &loop->rows[entry->row]);
         if (!st_map_put(ids, entry->id, 0, entry->row))
-            st_node_no_memory(root);
+            st_node_no_memory(steps);
     }
     for (const struct entry *entry = tree->entries; entry < end; entry++)
         if (entry->parent && !entry->parent->has_self)
@@ -131,7 +170,7 @@ void st_load_rows(const struct st_node *node, struct st_loop *loop, struct st_ma
     if (!tree.root)
         st_node_fail(&steps, NULL, "is empty: a loop has at least the row of its iteration");
     else if (st_node_ok(node))
-        load_all_figures(&tree, ids);
+        load_all_figures(&tree, &steps, ids);
     free(tree.entries);
     st_map_free(&tree.by_id);
 }

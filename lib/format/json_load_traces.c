@@ -28,23 +28,21 @@ static void load_gpu(const struct st_node *record, struct st_trace_gpu *gpu)
     if (!node.json)
         return;
     gpu->state = st_node_choice(&node, "state", st_json_gpu_state_names,
-                                ST_COUNT(st_json_gpu_state_names), ST_GPU_NONE);
-    gpu->reason =
-        st_node_choice(&node, "reason", st_gpu_reason_names, ST_GPU_REASONS, ST_GPU_DRIVER_ERROR);
+                                ST_COUNT(st_json_gpu_state_names), ST_GPU_NONE, ST_GPU_NONE);
+    gpu->reason = st_node_choice(&node, "reason", st_gpu_reason_names, ST_GPU_REASONS,
+                                 ST_GPU_DRIVER_ERROR, ST_GPU_DRIVER_ERROR);
     gpu->device = st_node_integer(&node, "device", UINT32_MAX, 0);
     gpu->stream = st_node_integer(&node, "stream", UINT32_MAX, 0);
     gpu->start_ns = st_node_amount(&node, "start_ns", UINT64_MAX, 0);
     gpu->duration_ns = st_node_amount(&node, "duration_ns", UINT64_MAX, 0);
 }
 
-static struct st_trace_record load_record(const struct st_node *node)
+static struct st_trace_record load_record(const struct st_node *node, enum st_trace_op op)
 {
-    struct st_trace_record record = {.row = ST_NONE};
+    struct st_trace_record record = {.op = op, .row = ST_NONE};
     st_node_require(node, "t_ns");
-    st_node_require(node, "op");
     st_node_require(node, "name");
     record.t_ns = st_node_amount(node, "t_ns", UINT64_MAX, 0);
-    record.op = st_node_choice(node, "op", st_json_op_names, ST_TRACE_TIME, 0);
     record.name = st_node_string(node, "name");
     record.object = st_node_string(node, "object");
     record.thread = st_node_integer(node, "thread", UINT32_MAX, 0);
@@ -116,7 +114,11 @@ static bool nest(struct loader *loader, const struct st_node *node, struct st_tr
 static void add_record(struct loader *loader, const struct st_node *node)
 {
     struct st_trace *trace = loader->trace;
-    struct st_trace_record record = load_record(node);
+    st_node_require(node, "op");
+    int op = st_node_choice(node, "op", st_json_op_names, ST_TRACE_TIME, -1, -1);
+    if (op < 0)
+        return;
+    struct st_trace_record record = load_record(node, op);
     if (trace->record_count && record.t_ns < trace->records[trace->record_count - 1].t_ns)
         st_node_fail(node, "t_ns", "is earlier than that of the record before it");
     if (trace->record_count < ST_TRACE_RECORDS && st_node_ok(node) && nest(loader, node, &record))
@@ -137,7 +139,7 @@ static void load_trace(const struct st_node *node, struct loader loader)
     trace->source = st_node_integer(node, "source", ST_MAX_COUNT, 0);
 
     struct st_node records = st_node_array(node, "records");
-    size_t count = cJSON_GetArraySize(records.json);
+    size_t count = st_node_length(&records);
     if (!count)
         return;
     trace->records = calloc(ST_MIN(count, ST_TRACE_RECORDS), sizeof *trace->records);

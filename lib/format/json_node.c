@@ -9,21 +9,22 @@
 
 #include "base/array.h"
 #include "base/keyword.h"
+#include "format/json_unknown.h"
 #include "format/json_value.h"
 #include "profile/rebuild.h"
 
-enum { PLACE_SIZE = 200 };
-
-static void describe_place(char place[PLACE_SIZE], const struct st_node *node)
+void st_node_place(char place[ST_PLACE_SIZE], const struct st_node *node, bool numbered)
 {
-    char inner[PLACE_SIZE];
+    char inner[ST_PLACE_SIZE];
     for (place[0] = '\0'; node->parent; node = node->parent) {
         memcpy(inner, place, sizeof inner);
         if (node->key)
-            snprintf(place, PLACE_SIZE, "%s%.40s%.150s", node->parent->parent ? "." : "", node->key,
-                     inner);
+            snprintf(place, ST_PLACE_SIZE, "%s%.40s%.150s", node->parent->parent ? "." : "",
+                     node->key, inner);
+        else if (numbered)
+            snprintf(place, ST_PLACE_SIZE, "[%zu]%.150s", node->index, inner);
         else
-            snprintf(place, PLACE_SIZE, "[%zu]%.150s", node->index, inner);
+            snprintf(place, ST_PLACE_SIZE, "[]%.150s", inner);
     }
 }
 
@@ -31,8 +32,8 @@ bool st_node_fail(const struct st_node *node, const char *key, const char *forma
 {
     if (!st_node_ok(node))
         return false;
-    char place[PLACE_SIZE], fault[256];
-    describe_place(place, key ? &(struct st_node){.parent = node, .key = key} : node);
+    char place[ST_PLACE_SIZE], fault[256];
+    st_node_place(place, key ? &(struct st_node){.parent = node, .key = key} : node, true);
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(fault, sizeof fault, format, arguments);
@@ -85,24 +86,49 @@ bool st_node_require(const struct st_node *node, const char *key)
 struct st_node st_node_object(const struct st_node *node, const char *key)
 {
     const cJSON *json = find_typed(node, key, cJSON_IsObject, "an object");
-    return (struct st_node){json, node->reader, node, key, 0};
+    struct st_node object = {json, node->reader, node, .key = key};
+    st_note_unknown_fields(&object);
+    return object;
 }
 
 struct st_node st_node_array(const struct st_node *node, const char *key)
 {
     const cJSON *json = find_typed(node, key, cJSON_IsArray, "an array");
-    return (struct st_node){json, node->reader, node, key, 0};
+    return (struct st_node){json, node->reader, node, .key = key};
+}
+
+size_t st_node_length(const struct st_node *array)
+{
+    return st_json_is_long_array(array->json) ? array->json->valueint
+                                              : cJSON_GetArraySize(array->json);
+}
+
+/* `parsed` is the element, unless its array is a long one. */
+static void arrive(struct st_node *element, const cJSON *parsed)
+{
+    struct st_reader *reader = element->reader;
+    cJSON *array = (cJSON *)element->parent->json;
+    element->json = parsed;
+    if (st_json_is_long_array(array)) {
+        if (!reader->failed &&
+            st_json_parse_element(reader->text, array, &element->rest, reader->error))
+            reader->failed = true;
+        element->json = reader->failed ? NULL : array->child;
+    }
+    st_note_unknown_fields(element);
 }
 
 struct st_node st_node_first(const struct st_node *array)
 {
-    return (struct st_node){array->json ? array->json->child : NULL, array->reader, array, NULL, 0};
+    struct st_node element = {.reader = array->reader, .parent = array};
+    arrive(&element, array->json ? array->json->child : NULL);
+    return element;
 }
 
 void st_node_next(struct st_node *element)
 {
     if (element->json)
-        element->json = element->json->next;
+        arrive(element, element->json->next);
     element->index++;
 }
 
@@ -149,14 +175,14 @@ uint64_t st_node_integer(const struct st_node *node, const char *key, uint64_t m
     return json ? st_node_amount(node, key, max, absent) : absent;
 }
 
-static const char *find_text(const struct st_node *node, const char *key)
+const char *st_node_text(const struct st_node *node, const char *key)
 {
     return cJSON_GetStringValue(find_typed(node, key, cJSON_IsString, "a string"));
 }
 
 st_wide st_node_sum(const struct st_node *node, const char *key, st_wide absent)
 {
-    const char *digit = find_text(node, key);
+    const char *digit = st_node_text(node, key);
     if (!digit)
         return absent;
     st_wide sum = 0;
@@ -172,7 +198,7 @@ st_wide st_node_sum(const struct st_node *node, const char *key, st_wide absent)
 
 long double st_node_long_double(const struct st_node *node, const char *key, long double absent)
 {
-    const char *text = find_text(node, key);
+    const char *text = st_node_text(node, key);
     if (!text)
         return absent;
     char *end;
@@ -185,7 +211,7 @@ long double st_node_long_double(const struct st_node *node, const char *key, lon
 
 const char *st_node_string(const struct st_node *node, const char *key)
 {
-    const char *text = find_text(node, key);
+    const char *text = st_node_text(node, key);
     const char *copy = text ? st_profile_string(node->reader->profile, text) : NULL;
     if (text && !copy)
         st_node_no_memory(node);
@@ -193,15 +219,12 @@ const char *st_node_string(const struct st_node *node, const char *key)
 }
 
 int st_node_choice(const struct st_node *node, const char *key, const char *const *words,
-                   size_t count, int absent)
+                   size_t count, int absent, int unknown)
 {
-    const char *text = find_text(node, key);
+    const char *text = st_node_text(node, key);
     int choice = text ? st_find_keyword(text, words, count) : absent;
-    if (choice >= 0)
+    if (!text || choice >= 0)
         return choice;
-    char list[160];
-    for (size_t i = 0, used = 0; i < count && used < sizeof list; i++)
-        used += snprintf(list + used, sizeof list - used, "%s%s", i ? ", " : "", words[i]);
-    st_node_fail(node, key, "is \"%.40s\", and must be one of %s", text, list);
-    return absent;
+    st_note_unknown(node, key, text);
+    return unknown;
 }

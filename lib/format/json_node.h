@@ -4,12 +4,12 @@
 #ifndef ST_FORMAT_JSON_NODE_H
 #define ST_FORMAT_JSON_NODE_H
 
-#include <cJSON.h>
-
-#include "base/error.h"
-#include "profile/profile.h"
+#include "format/json_parse.h"
+#include "format/json_read.h"
 
 struct st_reader {
+    struct st_json_text text;
+    struct st_read_options options;
     struct steptrace_profile *profile;
     struct st_error *error;
     bool failed;
@@ -22,7 +22,13 @@ struct st_node {
     const struct st_node *parent;
     const char *key; /* NULL for an array's element */
     size_t index;
+    const char *rest; /* of a long array's text */
 };
+
+enum { ST_PLACE_SIZE = 200 };
+
+/* As "loops[0].steps[2].calls", or without the numbers. */
+void st_node_place(char place[ST_PLACE_SIZE], const struct st_node *node, bool numbered);
 
 /* These fail the read and return false. The message follows the member's place, or with a NULL
  * key the node's own: "loops[0].steps[2].calls" + " is missing". */
@@ -41,6 +47,9 @@ bool st_node_require(const struct st_node *node, const char *key);
 struct st_node st_node_object(const struct st_node *node, const char *key);
 struct st_node st_node_array(const struct st_node *node, const char *key);
 
+size_t st_node_length(const struct st_node *array);
+
+/* An element lasts only until the next call of either for the same array. */
 struct st_node st_node_first(const struct st_node *array);
 void st_node_next(struct st_node *element);
 
@@ -66,8 +75,11 @@ long double st_node_long_double(const struct st_node *node, const char *key, lon
 /* The profile's copy, or NULL. */
 const char *st_node_string(const struct st_node *node, const char *key);
 
-/* Which of the words it is. */
+/* The text as the file has it, which lasts as long as the node, or NULL. */
+const char *st_node_text(const struct st_node *node, const char *key);
+
+/* Which of the words it is. Any other, as a later release may write, is noted and is `unknown`. */
 int st_node_choice(const struct st_node *node, const char *key, const char *const *words,
-                   size_t count, int absent);
+                   size_t count, int absent, int unknown);
 
 #endif

@@ -1,23 +1,14 @@
 #include "format/json_parse.h"
 
 #include <errno.h>
-#include <stdbool.h>
+#include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#include "base/array.h"
 #include "base/keyword.h"
 
 /* cJSON recurses, and the caller's stack may be small. A profile nests 8 deep. */
 enum { MAX_NESTING = 128 };
-
-static int too_large(struct st_error *error)
-{
-    return st_fail(error, EFBIG, "too large: a profile may have at most %d MiB",
-                   ST_JSON_MAX_SIZE >> 20);
-}
 
 static int no_memory(struct st_error *error)
 {
@@ -27,44 +18,6 @@ static int no_memory(struct st_error *error)
 static int foreign(struct st_error *error)
 {
     return st_fail(error, EINVAL, "not a steptrace profile: it lacks \"format\": \"steptrace\"");
-}
-
-static int read_rest(FILE *in, char **text, size_t *size, struct st_error *error)
-{
-    size_t capacity = 0;
-    for (clearerr(in); !feof(in);) {
-        errno = 0;
-        if (*size == ST_JSON_MAX_SIZE) {
-            if (fgetc(in) != EOF)
-                return too_large(error);
-        } else if (ST_RESERVE(*text, capacity, ST_MAX(*size + 1, BUFSIZ))) {
-            *size += fread(*text + *size, 1, capacity - *size, in);
-        } else {
-            return no_memory(error);
-        }
-        int code = errno ? errno : EIO;
-        if (ferror(in) && code != EINTR)
-            return st_fail(error, code, "cannot read: %s", strerror(code));
-        if (ferror(in))
-            clearerr(in);
-    }
-    return 0;
-}
-
-char *st_json_slurp(FILE *in, size_t *size, struct st_error *error)
-{
-    struct stat file;
-    if (fileno(in) >= 0 && fstat(fileno(in), &file) == 0 && S_ISREG(file.st_mode) &&
-        file.st_size - ftello(in) > ST_JSON_MAX_SIZE) {
-        too_large(error);
-        return NULL;
-    }
-    char *text = NULL;
-    *size = 0;
-    if (read_rest(in, &text, size, error) == 0)
-        return text;
-    free(text);
-    return NULL;
 }
 
 static int fail_at(struct st_error *error, const char *text, const char *at, const char *fault)
@@ -78,15 +31,14 @@ static int fail_at(struct st_error *error, const char *text, const char *at, con
                    fault);
 }
 
-static void fail_in_syntax(struct st_error *error, const char *text, const char *at,
-                           const char *end)
+static int fail_in_syntax(struct st_error *error, struct st_json_text text, const char *at)
 {
     int shown = 0;
-    while (shown < 16 && at + shown < end && at[shown] >= ' ' && at[shown] <= '~')
+    while (shown < 16 && at + shown < text.end && at[shown] >= ' ' && at[shown] <= '~')
         shown++;
     char fault[64];
     snprintf(fault, sizeof fault, "syntax error at or before '%.*s'", shown, at);
-    fail_at(error, text, at, shown ? fault : "syntax error");
+    return fail_at(error, text.start, at, shown ? fault : "syntax error");
 }
 
 static bool starts_with(const char *text, const char *end, const char *prefix)
@@ -101,8 +53,15 @@ static const char *skip_spaces(const char *text, const char *end)
     return text;
 }
 
-static int check_start(const char *text, const char *end, struct st_error *error)
+static const char *skip_byte_order_mark(struct st_json_text text)
 {
+    static const char mark[] = "\xef\xbb\xbf";
+    return text.start + (starts_with(text.start, text.end, mark) ? strlen(mark) : 0);
+}
+
+int st_json_check_start(struct st_json_text whole, struct st_error *error)
+{
+    const char *text = skip_byte_order_mark(whole), *end = whole.end;
     if (starts_with(text, end, "\xff\xfe") || starts_with(text, end, "\xfe\xff"))
         return st_fail(error, EINVAL, "the text is UTF-16: save it as UTF-8");
     if (starts_with(text, end, "\x1f\x8b"))
@@ -153,39 +112,155 @@ static int check_outline(const char *text, const char *end, struct st_error *err
                    (size_t)(end - text));
 }
 
-static int check_text(const char *text, size_t size, struct st_error *error)
+/* Past the bracket that closes the one at `at`, or NULL if there is none before `end`. */
+static const char *skip_brackets(const char *at, const char *end, int *commas)
 {
-    if (check_start(text, text + size, error) || check_outline(text, text + size, error))
-        return -1;
-    return memmem(text, size, "steptrace", strlen("steptrace")) ? 0 : foreign(error);
+    *commas = 0;
+    for (int depth = 0; at < end; at++) {
+        if (*at == '"') {
+            for (at++; end - at > 1 && *at != '"'; at++)
+                at += *at == '\\';
+            if (at == end)
+                break;
+        } else if (*at == ',') {
+            *commas += depth == 1 && *commas < INT_MAX - 1;
+        } else if (*at == '{' || *at == '[') {
+            depth++;
+        } else if ((*at == '}' || *at == ']') && --depth == 0) {
+            return at + 1;
+        }
+    }
+    return NULL;
 }
 
-cJSON *st_json_parse(const char *text, size_t size, struct st_error *error)
-{
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    if (size > ST_JSON_MAX_SIZE) {
-        too_large(error);
-        return NULL;
-    }
-    if (starts_with(text, text + size, byte_order_mark)) {
-        text += strlen(byte_order_mark);
-        size -= strlen(byte_order_mark);
-    }
-    if (check_text(text, size, error))
-        return NULL;
+struct parser {
+    struct st_json_text text;
+    const char *at;
+    struct st_error *error;
+};
 
-    const char *stop = text;
+static bool is_at(struct parser *parser, char wanted)
+{
+    parser->at = skip_spaces(parser->at, parser->text.end);
+    return parser->at < parser->text.end && *parser->at == wanted;
+}
+
+static bool accept(struct parser *parser, char wanted)
+{
+    bool found = is_at(parser, wanted);
+    parser->at += found;
+    return found;
+}
+
+static bool expect(struct parser *parser, bool found)
+{
+    if (!found)
+        fail_in_syntax(parser->error, parser->text, parser->at);
+    return found;
+}
+
+static cJSON *parse_whole(struct parser *parser)
+{
     errno = 0;
-    cJSON *json = cJSON_ParseWithLengthOpts(text, size, &stop, false);
+    cJSON *json =
+        cJSON_ParseWithLengthOpts(parser->at, parser->text.end - parser->at, &parser->at, false);
+    if (!json && errno == ENOMEM)
+        no_memory(parser->error);
+    else
+        expect(parser, json != NULL);
+    return json;
+}
+
+static cJSON *parse_value(struct parser *parser);
+
+static bool parse_member(struct parser *parser, cJSON *object)
+{
+    cJSON *key = expect(parser, is_at(parser, '"')) ? parse_whole(parser) : NULL;
+    cJSON *value = key && expect(parser, accept(parser, ':')) ? parse_value(parser) : NULL;
+    bool added = value && cJSON_AddItemToObject(object, key->valuestring, value);
+    if (value && !added) {
+        no_memory(parser->error);
+        cJSON_Delete(value);
+    }
+    cJSON_Delete(key);
+    return added;
+}
+
+static bool parse_members(struct parser *parser, cJSON *object)
+{
+    parser->at++;
+    if (accept(parser, '}'))
+        return true;
+    do {
+        if (!parse_member(parser, object))
+            return false;
+    } while (accept(parser, ','));
+    return expect(parser, accept(parser, '}'));
+}
+
+/* The array's node keeps where it is in the text, and its length, in fields that arrays lack. */
+static bool postpone_elements(struct parser *parser, cJSON *array)
+{
+    const char *after = skip_brackets(parser->at, parser->text.end, &array->valueint);
+    if (!expect(parser, after != NULL))
+        return false;
+    array->valuedouble = (double)(++parser->at - parser->text.start);
+    array->valueint += !is_at(parser, ']');
+    parser->at = after;
+    return true;
+}
+
+static cJSON *parse_value(struct parser *parser)
+{
+    int commas;
+    bool is_object = is_at(parser, '{');
+    if (!(is_object || is_at(parser, '[')) || parser->text.end - parser->at <= ST_JSON_LONG ||
+        skip_brackets(parser->at, parser->at + ST_JSON_LONG, &commas))
+        return parse_whole(parser);
+    cJSON *json = is_object ? cJSON_CreateObject() : cJSON_CreateArray();
+    if (!json)
+        no_memory(parser->error);
+    else if (is_object ? parse_members(parser, json) : postpone_elements(parser, json))
+        return json;
+    cJSON_Delete(json);
+    return NULL;
+}
+
+int st_json_parse_element(struct st_json_text text, cJSON *array, const char **at,
+                          struct st_error *error)
+{
+    text.start = skip_byte_order_mark(text);
+    struct parser parser = {text, *at ? *at : text.start + (size_t)array->valuedouble, error};
+    cJSON_Delete(array->child);
+    array->child = NULL;
+    if (is_at(&parser, ']'))
+        return 0;
+    if (!*at || expect(&parser, accept(&parser, ',')))
+        array->child = parse_value(&parser);
+    *at = parser.at;
+    return array->child ? 0 : -1;
+}
+
+static int check_text(struct st_json_text text, struct st_error *error)
+{
+    if (st_json_check_start(text, error) || check_outline(text.start, text.end, error))
+        return -1;
+    return memmem(text.start, text.end - text.start, "steptrace", strlen("steptrace"))
+               ? 0
+               : foreign(error);
+}
+
+cJSON *st_json_parse(struct st_json_text text, struct st_error *error)
+{
+    text.start = skip_byte_order_mark(text);
+    if (check_text(text, error))
+        return NULL;
+    cJSON *json = parse_value(&(struct parser){text, text.start, error});
     const char *format = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(json, "format"));
     if (format && strcmp(format, "steptrace") == 0)
         return json;
     if (json)
         foreign(error);
-    else if (errno == ENOMEM)
-        no_memory(error);
-    else
-        fail_in_syntax(error, text, stop, text + size);
     cJSON_Delete(json);
     return NULL;
 }

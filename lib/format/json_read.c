@@ -2,11 +2,11 @@
 
 #include <errno.h>
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/array.h"
 #include "base/neutral.h"
 #include "format/json_load.h"
+#include "format/json_unknown.h"
 #include "format/json_value.h"
 
 static bool check_version(const struct st_node *root)
@@ -38,8 +38,10 @@ static void load_meta(const struct st_node *meta, struct steptrace_profile *prof
     ST_FOR_EACH (entry, meta) {
         char buffer[ST_JSON_DIGITS];
         const char *text = meta_text(entry.json, buffer);
-        if (!text)
+        if (!text) {
+            st_note_unknown(meta, entry.json->string, NULL);
             continue;
+        }
         const char *key = st_profile_string(profile, entry.json->string);
         const char *value = st_profile_string(profile, text);
         if (!key || !value || !st_profile_set_meta(profile, key, value))
@@ -58,7 +60,7 @@ static void load_run(const struct st_node *node, struct st_run *run)
     run->id = st_node_string(node, "id");
     run->first_loop = st_node_string(node, "first_loop");
     run->complete = st_node_bool(node, "complete", true);
-    run->unit = st_node_choice(node, "unit", st_unit_names, ST_UNITS, ST_UNIT_AUTO);
+    run->unit = st_node_choice(node, "unit", st_unit_names, ST_UNITS, ST_UNIT_AUTO, ST_UNIT_AUTO);
     run->window = st_node_integer(node, "window", ST_MAX_COUNT, 0);
     run->sources = st_node_integer(node, "sources", ST_MAX_COUNT, 1);
     run->rank = (int64_t)st_node_integer(node, "rank", ST_MAX_RANK, UINT64_MAX);
@@ -78,15 +80,20 @@ static void load_problems(const struct st_node *owner, struct st_problems *probl
     struct st_node list = st_node_array(owner, "problems");
     ST_FOR_EACH (node, &list) {
         st_node_require(&node, "kind");
-        struct st_problem problem = {0};
-        problem.kind = st_node_choice(&node, "kind", st_problem_names, ST_PROBLEM_KINDS, 0);
-        problem.cause = st_node_choice(&node, "cause", st_cause_names, ST_CAUSES, 0);
+        int kind = st_node_choice(&node, "kind", st_problem_names, ST_PROBLEM_KINDS, -1, -1);
+        if (kind < 0)
+            continue;
+        struct st_problem problem = {.kind = kind};
+        problem.cause =
+            st_node_choice(&node, "cause", st_cause_names, ST_CAUSES, ST_CAUSE_NONE, ST_CAUSE_NONE);
         problem.name = st_node_string(&node, "name");
         problem.count = st_node_integer(&node, "count", ST_MAX_COUNT, 1);
         problem.first_iteration = st_node_integer(&node, "first_iteration", UINT64_MAX, 0);
         struct st_node limits = st_node_array(&node, "limits");
-        ST_FOR_EACH (limit, &limits)
-            problem.limits |= 1U << st_node_choice(&limit, NULL, st_limit_names, ST_LIMITS, 0);
+        ST_FOR_EACH (word, &limits) {
+            int limit = st_node_choice(&word, NULL, st_limit_names, ST_LIMITS, -1, -1);
+            problem.limits |= limit < 0 ? 0 : 1U << limit;
+        }
         if (!st_problems_add(problems, &problem))
             st_node_no_memory(&node);
     }
@@ -120,11 +127,14 @@ static void load_counts(const struct st_node *node, struct st_loop *loop)
 static void load_loop(const struct st_node *node, struct st_loop *loop)
 {
     struct st_map ids = {0};
-    st_load_history(node, &loop->history);
+    bool detailed = !node->reader->options.figures_only;
+    if (detailed)
+        st_load_history(node, &loop->history);
     st_load_rows(node, loop, &ids);
     load_counts(node, loop);
     st_load_values(node, loop);
-    st_load_traces(node, loop, &ids);
+    if (detailed)
+        st_load_traces(node, loop, &ids);
     load_problems(node, &loop->problems);
     st_map_free(&ids);
     if (st_node_ok(node) && !st_loop_order(loop))
@@ -143,6 +153,7 @@ static void infer_ranks(struct st_run *run, const struct st_loop *loop)
 
 static void load_profile(const struct st_node *root, struct steptrace_profile *profile)
 {
+    st_note_unknown_fields(root);
     struct st_node run = st_node_object(root, "run");
     load_run(&run, &profile->run);
     bool infer_first_loop = !cJSON_GetObjectItemCaseSensitive(run.json, "first_loop");
@@ -158,11 +169,15 @@ static void load_profile(const struct st_node *root, struct steptrace_profile *p
             profile->run.first_loop = loop->name;
     }
     load_problems(root, &profile->problems);
+    struct st_problem left_out = {ST_PROBLEM_LIMIT, .count = 1, .limits = 1U << ST_LIMIT_MEMORY,
+                                  .cause = ST_CAUSE_FIGURES_ONLY};
+    if (root->reader->options.figures_only && !st_problems_add(&profile->problems, &left_out))
+        st_node_no_memory(root);
 }
 
-static struct steptrace_profile *load(const cJSON *json, struct st_error *error)
+static struct steptrace_profile *load(const cJSON *json, struct st_reader reader)
 {
-    struct st_reader reader = {st_profile_new(), error, false};
+    reader.profile = st_profile_new();
     struct st_node root = {.json = json, .reader = &reader};
     if (!reader.profile)
         st_node_no_memory(&root);
@@ -174,22 +189,21 @@ static struct steptrace_profile *load(const cJSON *json, struct st_error *error)
     return NULL;
 }
 
-struct steptrace_profile *st_profile_parse(const char *text, size_t size, struct st_error *error)
+struct steptrace_profile *st_profile_parse_with(const char *text, size_t size,
+                                                struct st_read_options options,
+                                                struct st_error *error)
 {
     struct st_neutral neutral;
     st_neutral_enter(&neutral);
-    cJSON *json = st_json_parse(text, size, error);
-    struct steptrace_profile *profile = json ? load(json, error) : NULL;
+    struct st_reader reader = {{text, text + size}, options, .error = error};
+    cJSON *json = st_json_parse(reader.text, error);
+    struct steptrace_profile *profile = json ? load(json, reader) : NULL;
     cJSON_Delete(json);
     st_neutral_leave(&neutral);
     return profile;
 }
 
-struct steptrace_profile *st_profile_read(FILE *in, struct st_error *error)
+struct steptrace_profile *st_profile_parse(const char *text, size_t size, struct st_error *error)
 {
-    size_t size;
-    char *text = st_json_slurp(in, &size, error);
-    struct steptrace_profile *profile = text ? st_profile_parse(text, size, error) : NULL;
-    free(text);
-    return profile;
+    return st_profile_parse_with(text, size, (struct st_read_options){0}, error);
 }

@@ -1,9 +1,13 @@
 /* <steptrace/profile.h>: making, merging and writing profiles. */
 #include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
 #include <steptrace/profile.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "format/format.h"
+#include "format/json_input.h"
 #include "format/json_read.h"
 #include "profile/merge.h"
 #include "runtime/api.h"
@@ -23,20 +27,29 @@ steptrace_profile *steptrace_profile_snapshot(void)
     return leave_with(&call, st_snapshot(&call.error));
 }
 
+static steptrace_profile *read_from(struct st_input input, struct st_error *error)
+{
+    size_t size;
+    char *text = st_json_slurp(input, &size, error);
+    steptrace_profile *profile = text ? st_profile_parse(text, size, error) : NULL;
+    free(text);
+    return profile;
+}
+
 static steptrace_profile *load(const char *path, struct st_error *error)
 {
     if (!path) {
         st_fail(error, EINVAL, "cannot load a profile: the path is NULL");
         return NULL;
     }
-    FILE *in = fopen(path, "re");
-    if (!in) {
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+    if (fd < 0) {
         st_fail(error, errno, "cannot open %.300s: %s", path, strerror(errno));
         return NULL;
     }
     struct st_error cause;
-    steptrace_profile *profile = st_profile_read(in, &cause);
-    fclose(in);
+    steptrace_profile *profile = read_from((struct st_input){.fd = fd}, &cause);
+    close(fd);
     if (!profile)
         st_fail(error, cause.code, "%.200s: %.300s", path, cause.message);
     return profile;
@@ -55,7 +68,7 @@ steptrace_profile *steptrace_profile_read(FILE *in)
     st_call_enter(&call);
     if (!in)
         st_fail(&call.error, EINVAL, "cannot read a profile: the stream is NULL");
-    return leave_with(&call, in ? st_profile_read(in, &call.error) : NULL);
+    return leave_with(&call, in ? read_from((struct st_input){.stream = in}, &call.error) : NULL);
 }
 
 steptrace_profile *steptrace_private_profile_parse(const char *text, size_t size)

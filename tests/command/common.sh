@@ -44,6 +44,18 @@ refuses() {
     [ ! -s out ] || fail "steptrace $*: wrote to standard output"
 }
 
+# warns WARNING ARGUMENT...
+warns() {
+    warning=$1
+    shift
+    steptrace "$@" >out 2>err || fail "steptrace $*: status $?"
+    says "$warning"
+}
+
+says() {
+    grep -qF -- "$1" err || fail "no warning '$1'"
+}
+
 prints() {
     grep -qF -- "$1" out || fail "no '$1'"
 }

@@ -79,9 +79,11 @@ TEST(printing_fails_rather_than_drop_a_field)
     ck_assert_int_gt(failures, 100);
 }
 
-TEST_LOOP(loading_without_memory_says_so, 2)
+TEST_LOOP(loading_without_memory_says_so, 3)
 {
-    const char *text = printed(small_profile("a"), _i ? "jsonl" : "json");
+    const char *text = printed(small_profile("a"), _i == 1 ? "jsonl" : "json");
+    if (_i == 2)
+        text = lengthened(text, "\"loops\":[");
     const char *wanted = printed(parsed(text), "json");
     long failures = 0;
     for (bool reached = true; reached; failures++) {

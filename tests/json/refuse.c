@@ -48,7 +48,7 @@ static const struct {
     {LOOP_WITH("'history': {'points': 513}"), "points is 513, out of the range"},
     {LOOP_WITH("'values': [{'name': 'x', 'samples': 0}, {'name': 'x'}]"), "repeats the value"},
     {LOOP_WITH("'values': [{'name': 'x', 'samples': 1, 'mean': 1e999}]"), "mean is inf"},
-    {LOOP_WITH("'problems': [{'kind': 'odd'}]"), "must be one of unclosed, unmatched_end"},
+    {LOOP_WITH("'problems': [{'kind': 7}]"), "problems[0].kind must be a string"},
     {ROWS(""), "steps is empty"},
     {ROWS(ROOT ", {'id': 1}"), "steps[1].parent is missing"},
     {ROWS(ROOT ", {'id': 1, 'parent': 1}"), "steps[1].parent makes a cycle"},
@@ -73,7 +73,7 @@ static const struct {
     {ROW_WITH("'exact': {'call': {'buckets': [1920], 'counts': [2]}}"), "buckets[0] is 1920"},
     {ROW_WITH("'exact': {'call': {'buckets': [2], 'counts': []}}"), "as long as buckets"},
     {ROW_WITH("'history': {'sum': [1, 2, 3]}"), "sum must have the 2 points"},
-    {RECORDS("{'t_ns': 1, 'op': 'jump', 'name': 'b'}"), "records[0].op is \"jump\""},
+    {RECORDS("{'t_ns': 1, 'name': 'b'}"), "records[0].op is missing"},
     {RECORDS("{'t_ns': 2, 'op': 'mark', 'name': 'b'}, {'t_ns': 1, 'op': 'mark', 'name': 'b'}"),
      "records[1].t_ns is earlier"},
 };
@@ -84,6 +84,31 @@ TEST(each_fault_is_named)
         const char *text = quoted(faults[i].text);
         const char *message = refusal(text, strlen(text));
         assert_contains(message, faults[i].message);
+    }
+}
+
+TEST(each_fault_is_named_in_a_long_file_too)
+{
+    for (size_t i = 0; i < ST_COUNT(faults); i++) {
+        const char *text = lengthened(quoted(faults[i].text), "[");
+        assert_contains(refusal(text, strlen(text)), faults[i].message);
+    }
+}
+
+TEST(bad_syntax_between_long_parts_is_found)
+{
+    static const char *const texts[] = {
+        FILE_WITH("'loops': [],"),
+        FILE_WITH("'loops' []"),
+        FILE_WITH("'loops': [] 'run': {}"),
+        FILE_WITH("'loops': [], 5: 1"),
+        FILE_WITH("'loops': [,]"),
+        ROWS(ROOT ","),
+        ROWS(ROOT ROOT),
+    };
+    for (size_t i = 0; i < ST_COUNT(texts); i++) {
+        const char *text = lengthened(quoted(texts[i]), "[");
+        assert_contains(refusal(text, strlen(text)), "syntax error");
     }
 }
 
@@ -112,14 +137,16 @@ TEST(rows_deeper_than_the_limit_are_refused)
     assert_contains(refusal(text, strlen(text)), "steps[257] is nested more than 256 deep");
 }
 
-TEST(a_file_over_the_size_limit_is_not_read)
+TEST_LOOP(a_huge_file_is_refused_before_it_is_read, 2)
 {
     FILE *file = tmpfile();
-    ck_assert_int_eq(ftruncate(fileno(file), (off_t)ST_JSON_MAX_SIZE + 1), 0);
+    fputs(_i ? "{" : "", file);
+    rewind(file);
+    ck_assert_int_eq(ftruncate(fileno(file), (off_t)sysconf(_SC_PHYS_PAGES) * getpagesize()), 0);
     ck_assert_ptr_null(steptrace_profile_read(file));
-    ck_assert_int_eq(errno, EFBIG);
-    assert_contains(steptrace_error(), "256 MiB");
-    ck_assert_int_eq(ftello(file), 0);
+    ck_assert_int_eq(errno, _i ? EFBIG : EINVAL);
+    assert_contains(steptrace_error(), _i ? "too large" : "not a steptrace profile");
+    ck_assert_int_le(ftello(file), 1 << 20);
     fclose(file);
 }
 
@@ -134,7 +161,7 @@ TEST(an_endless_stream_is_cut_off)
 {
     FILE *in = fopencookie(NULL, "r", (cookie_io_functions_t){.read = read_spaces});
     ck_assert_ptr_null(steptrace_profile_read(in));
-    assert_contains(steptrace_error(), "256 MiB");
+    assert_contains(steptrace_error(), "empty");
     fclose(in);
 }
 

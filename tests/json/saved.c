@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "format/format.h"
+#include "format/json_parse.h"
 
 static struct result {
     steptrace_profile *profile;
@@ -104,6 +105,15 @@ const char *quoted(const char *text)
     for (char *quote = copy; (quote = strchr(quote, '\''));)
         *quote = '"';
     return copy;
+}
+
+const char *lengthened(const char *text, const char *opening)
+{
+    struct st_buffer out = {0};
+    for (const char *at; (at = strstr(text, opening)); text = at + strlen(opening))
+        st_putf(&out, "%.*s%s%*s", (int)(at - text), text, opening, ST_JSON_LONG, "");
+    st_put(&out, text);
+    return keep((struct result){.text = st_buffer_take(&out, NULL)}).text;
 }
 
 const char *refusal(const char *text, size_t size)

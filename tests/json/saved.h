@@ -29,6 +29,9 @@ steptrace_profile *merged(enum st_merge mode, steptrace_profile *const *inputs, 
 /* The text with each ' as ", so that JSON is readable in C. */
 const char *quoted(const char *text);
 
+/* The text with so many blanks after each `opening` that the reader takes it in parts. */
+const char *lengthened(const char *text, const char *opening);
+
 /* The reader's message for a text that it must refuse. */
 const char *refusal(const char *text, size_t size);
 
