@@ -72,3 +72,12 @@ char *st_buffer_take(struct st_buffer *buffer, size_t *size)
     *buffer = (struct st_buffer){0};
     return text;
 }
+
+void st_append_text(char *text, size_t size, const char *format, ...)
+{
+    size_t used = strlen(text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text + used, size - used, format, arguments);
+    va_end(arguments);
+}

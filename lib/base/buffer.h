@@ -22,4 +22,8 @@ __attribute__((format(printf, 2, 3))) void st_putf(struct st_buffer *out, const 
  * `size` may be NULL. */
 char *st_buffer_take(struct st_buffer *buffer, size_t *size);
 
+/* Adds to the string in an array of `size` bytes, as much as fits. It needs no memory. */
+__attribute__((format(printf, 3, 4))) void st_append_text(char *text, size_t size,
+                                                          const char *format, ...);
+
 #endif

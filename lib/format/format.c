@@ -31,11 +31,11 @@ const size_t st_format_count = ST_COUNT(st_formats);
 
 static void list_choices(char *list, size_t size, bool extensions)
 {
-    size_t used = 0;
-    for (size_t i = 0; i < st_format_count && used < size; i++) {
+    *list = '\0';
+    for (size_t i = 0; i < st_format_count; i++) {
         const char *choice = extensions ? st_formats[i].extension : st_formats[i].name;
         if (choice)
-            used += snprintf(list + used, size - used, "%s%s", used ? ", " : "", choice);
+            st_append_text(list, size, "%s%s", *list ? ", " : "", choice);
     }
 }
 

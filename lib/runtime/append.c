@@ -10,6 +10,8 @@ struct st_recorder *st_thread_join(int level)
     st_runtime_start();
     /* Only now has the environment had its say about the level. */
     struct st_recorder *recorder = st_level_is_on(level) ? st_recorder_create() : NULL;
+    if (recorder)
+        st_children_note_work();
     st_thread.inside = recorder != NULL;
     errno = host_errno;
     return recorder;

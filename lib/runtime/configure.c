@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/keyword.h"
+#include "format/text.h"
 #include "runtime/control.h"
 #include "runtime/messages.h"
 #include "runtime/nvtx.h"
@@ -31,6 +32,7 @@ void st_configure_apply(void)
     st_runtime.ledger.rules.warmup = settings->warmup;
     st_runtime.ledger.rules.cpu_time = settings->cpu_time;
     st_runtime.mode = mode_of(settings);
+    st_runtime.reporter = st_outputs_reporter(&settings->output);
     if (atomic_exchange(&st_runtime.period_ns, settings->interval.ns) != settings->interval.ns)
         st_runtime.deadline_ns = 0;
     st_ledger_apply_policy(&st_runtime.ledger);
@@ -47,6 +49,42 @@ void st_configure_apply(void)
                          __ATOMIC_RELAXED);
 }
 
+static void list_loops(char *list, size_t size)
+{
+    enum { MOST_LISTED = 8, WIDTH = 60 };
+    const struct st_ledger *ledger = &st_runtime.ledger;
+    size_t count = 0;
+    for (size_t i = 0; i < ledger->account_count; i++) {
+        const struct st_account *account = ledger->accounts[i];
+        if (!st_account_is_implicit(account) && count++ < MOST_LISTED)
+            st_append_text(list, size, "%s\"%s\"", count == 1 ? "the loops seen are " : ", ",
+                           st_name_text(st_ledger_loop_name(ledger, account->name), WIDTH).text);
+    }
+    if (count > MOST_LISTED)
+        st_append_text(list, size, " and %zu more", count - MOST_LISTED);
+    if (!count)
+        st_append_text(list, size, "no loop was seen, and steps outside loops belong to \"%s\"",
+                       ST_IMPLICIT_LOOP_NAME);
+}
+
+static void check_loops(const char *key, const struct st_loop_list *named, const char *seen)
+{
+    for (size_t i = 0; i < named->count; i++)
+        if (!named->items[i].has_run)
+            st_say("the setting %s names \"%s\", but no loop of that name ran; %s", key,
+                   st_name_text(named->items[i].name, ST_LABEL_MAX_WIDTH).text, seen);
+}
+
+void st_configure_check_loops(void)
+{
+    char seen[1024] = "";
+    st_recorders_stop();
+    list_loops(seen, sizeof seen);
+    st_recorders_resume();
+    check_loops("enable", &st_runtime.settings.enable.only, seen);
+    check_loops("interval", &st_runtime.settings.interval.by_loop, seen);
+}
+
 static enum st_clock_kind built_in_clock(enum st_clock_choice choice)
 {
     bool counter =
@@ -59,14 +97,15 @@ static int change_clock(enum st_clock_kind kind, uint64_t (*now)(void *), void *
                         struct st_error *error)
 {
     struct st_clock *clock = &st_runtime.clock;
-    if (kind == clock->kind && now == clock->caller_now && argument == clock->caller_argument)
+    if (kind == clock->kind &&
+        (!now || st_caller_clock_is(&st_runtime.caller_clock, now, argument)))
         return 0;
     if (st_recorders_have_records())
         return st_fail(error, EBUSY,
                        "ignoring a change of clock: make it before the first record, or after "
                        "steptrace_reset()");
-    clock->caller_now = now;
-    clock->caller_argument = argument;
+    if (now)
+        st_caller_clock_set(&st_runtime.caller_clock, now, argument);
     st_clock_start(clock, kind);
     st_recorders_forget();
     return 0;
@@ -185,6 +224,8 @@ static bool is_setting_variable(const char *variable)
 void st_configure_start(void)
 {
     st_settings_start(&st_runtime.settings);
+    st_runtime.clock.caller_now = st_caller_clock_read;
+    st_runtime.clock.caller_argument = &st_runtime.caller_clock;
     st_clock_start(&st_runtime.clock, built_in_clock(ST_CHOOSE_AUTO));
     for (char **variable = environ; variable && *variable; variable++) {
         if (!is_setting_variable(*variable))

@@ -8,4 +8,7 @@ void st_configure_start(void);
 /* While stopped: makes everything follow st_runtime.settings. */
 void st_configure_apply(void);
 
+/* Not while stopped: tells the user of each loop that a setting names and that has never run. */
+void st_configure_check_loops(void);
+
 #endif

@@ -8,20 +8,18 @@ static char help[4096];
 
 static void write_help(void)
 {
-    size_t used = snprintf(help, sizeof help,
-                           "Timing options (or STEPTRACE_KEY=VALUE in the environment):\n");
+    st_append_text(help, sizeof help,
+                   "Timing options (or STEPTRACE_KEY=VALUE in the environment):\n");
     for (size_t i = 0; i < ST_SETTINGS; i++) {
         const struct st_setting *setting = &st_setting_table[i];
-        used += snprintf(help + used, sizeof help - used,
-                         "  --steptrace-%s=VALUE%*s%s (default: %s)\n      %s\n", setting->key,
-                         (int)(10 - strlen(setting->key)), "", setting->meaning,
-                         setting->default_text, setting->allowed);
+        st_append_text(help, sizeof help, "  --steptrace-%s=VALUE%*s%s (default: %s)\n      %s\n",
+                       setting->key, ST_MAX(10 - (int)strlen(setting->key), 1), "",
+                       setting->meaning, setting->default_text, setting->allowed);
     }
-    used += snprintf(help + used, sizeof help - used, "Formats:");
+    st_append_text(help, sizeof help, "Formats:");
     for (size_t i = 0; i < st_format_count; i++)
-        used += snprintf(help + used, sizeof help - used, "%s%s", i == 8 ? "\n         " : " ",
-                         st_formats[i].name);
-    snprintf(help + used, sizeof help - used, "\n");
+        st_append_text(help, sizeof help, "%s%s", i == 8 ? "\n         " : " ", st_formats[i].name);
+    st_append_text(help, sizeof help, "\n");
 }
 
 const char *steptrace_help(void)

@@ -18,15 +18,22 @@ static struct st_policy policy_of(const char *loop)
     return st_settings_policy(&st_runtime.settings, loop);
 }
 
+static void start_pacing(void)
+{
+    st_runtime.pacing = (struct st_pacing){.start_ns = st_system_ns(CLOCK_MONOTONIC)};
+    st_runtime.deadline_ns = st_runtime.not_before_ns = 0;
+}
+
 /* Nothing is locked before a fork: the host's own handlers may wait for a thread that would then
  * wait for us. So the child cannot trust what other threads were changing, and leaves it behind. */
 static void after_fork_in_child(void)
 {
     st_runtime.identity.pid = getpid();
     st_runtime.identity.forked = true;
+    st_runtime.children.has_recorded = false;
     st_runtime.gpu_hooks = NULL;
     st_runtime.windows = st_runtime.reporting_ns = st_runtime.merged_generation = 0;
-    st_runtime.deadline_ns = 0;
+    start_pacing();
     pthread_mutex_init(&st_runtime.control, NULL);
     st_unlock(&st_runtime.names.lock);
     st_unlock(&st_runtime.objects.lock);
@@ -40,6 +47,7 @@ static void after_fork_in_child(void)
         st_runtime.editing = false;
     }
     st_outputs_leave_to_parent(&st_runtime.settings.output);
+    st_runtime.reporter = st_outputs_reporter(&st_runtime.settings.output);
     if (st_thread.inside) {
         __atomic_store_n(&steptrace_level_v1, -1, __ATOMIC_RELAXED);
         st_runtime.started = false;
@@ -51,6 +59,8 @@ static void start(void)
     struct st_call call;
     st_call_enter(&call);
     pthread_mutex_init(&st_runtime.control, NULL);
+    st_children_start();
+    start_pacing();
     st_identity_start(&st_runtime.identity);
     st_identity_find_rank(&st_runtime.identity);
     st_runtime.ledger.rules = (struct st_rules){.names = &st_runtime.names,
@@ -80,6 +90,7 @@ void st_runtime_start(void)
  * may change directory before its first record. */
 __attribute__((constructor)) static void on_load(void)
 {
+    st_children_start();
     /* Under `steptrace run` we are loaded only at the first event. */
     const char *given = getenv("STEPTRACE_RUN_DIRECTORY");
     if (!st_runtime.started && getenv("STEPTRACE_OUTPUT"))
@@ -89,8 +100,12 @@ __attribute__((constructor)) static void on_load(void)
 /* Later than atexit handlers and the destructors of whatever links us, so their records count. */
 __attribute__((destructor(101))) static void on_exit_of_process(void)
 {
-    if (st_runtime.started)
+    /* A child of _Fork or clone has run no handler, so the run and the locks are its parent's. */
+    if (st_runtime.started && st_runtime.identity.pid != getpid())
+        return;
+    if (st_runtime.started && (!st_runtime.identity.forked || st_runtime.children.has_recorded))
         st_report_at_exit();
+    st_children_at_exit();
 }
 
 static int reset(void *unused, struct st_error *error)

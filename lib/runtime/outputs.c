@@ -57,17 +57,20 @@ void st_outputs_inherit(struct st_output_list *list, struct st_output_list *old)
 
 void st_outputs_leave_to_parent(struct st_output_list *list)
 {
+    list->standard.is_parents |= list->is_default;
     list->is_default = false;
     for (size_t i = 0; i < list->count; i++)
         list->items[i].is_parents = !st_output_names_process(&list->items[i]);
 }
 
-bool st_outputs_are_none(const struct st_output_list *list)
+enum st_reporter st_outputs_reporter(const struct st_output_list *list)
 {
+    bool has_own = list->is_default;
     for (size_t i = 0; i < list->count; i++)
-        if (!list->items[i].is_parents)
-            return false;
-    return !list->is_default;
+        has_own |= !list->items[i].is_parents;
+    if (has_own)
+        return ST_SELF_REPORTS;
+    return list->count || list->standard.is_parents ? ST_PARENT_REPORTS : ST_NOBODY_REPORTS;
 }
 
 bool st_outputs_want_run_midway(const struct st_output_list *list)

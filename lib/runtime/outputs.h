@@ -21,7 +21,10 @@ void st_outputs_inherit(struct st_output_list *list, struct st_output_list *old)
 /* For a forked child: keeps only the outputs that name the process. */
 void st_outputs_leave_to_parent(struct st_output_list *list);
 
-bool st_outputs_are_none(const struct st_output_list *list);
+/* Who would write a report: a forked child may have only its parent's outputs. */
+enum st_reporter { ST_NOBODY_REPORTS, ST_PARENT_REPORTS, ST_SELF_REPORTS };
+enum st_reporter st_outputs_reporter(const struct st_output_list *list);
+
 bool st_outputs_want_run_midway(const struct st_output_list *list);
 
 /* Writes all that it can, and tells the user of each new failure. */

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "format/number.h"
 #include "process/span.h"
 #include "profile/merge.h"
 #include "runtime/api.h"
@@ -48,7 +49,8 @@ static int make_report(void *argument, struct st_error *error)
 {
     const struct request *request = argument;
     struct st_output_list *outputs = &st_runtime.settings.output;
-    if (st_outputs_are_none(outputs) || (st_runtime.finished && request->occasion != ST_AT_END))
+    if (st_runtime.reporter != ST_SELF_REPORTS ||
+        (st_runtime.finished && request->occasion != ST_AT_END))
         return 0;
 
     uint64_t start_ns = st_system_ns(CLOCK_MONOTONIC);
@@ -68,42 +70,75 @@ static int make_report(void *argument, struct st_error *error)
         report.window = !taken.window ? taken.run : is_empty(taken.window) ? NULL : taken.window;
         status = st_outputs_write(outputs, &report, error);
     }
+    if (request->occasion != ST_AT_INTERVAL)
+        st_children_note_report();
     st_profile_free(taken.window);
     st_profile_free(taken.run);
     st_runtime.reporting_ns += st_system_ns(CLOCK_MONOTONIC) - start_ns;
     return status;
 }
 
-/* The thread that moves the deadline on is the one that reports. */
-static bool passes_deadline(uint64_t stamp)
+static int say_backing_off(void *unused, struct st_error *error)
 {
-    uint64_t period_ns = st_runtime.period_ns, deadline_ns = st_runtime.deadline_ns;
+    (void)unused, (void)error;
+    double cost_ns = (double)st_runtime.pacing.latest_ns;
+    st_say("a report took %s, so timed reports will come less often than the interval asks, about "
+           "every %s for now, to keep them within %d%% of the run",
+           st_duration_text(cost_ns, ST_UNIT_AUTO).text,
+           st_duration_text(cost_ns * ST_RUN_PER_REPORT, ST_UNIT_AUTO).text,
+           100 / ST_RUN_PER_REPORT);
+    return 0;
+}
+
+/* True for one thread, which is then to make the report. Others go on recording meanwhile. */
+static bool takes_timed_report(uint64_t stamp)
+{
+    uint64_t period_ns = st_runtime.period_ns, not_before_ns = st_runtime.not_before_ns;
+    uint64_t deadline_ns = st_runtime.deadline_ns;
     uint64_t now_ns =
         st_runtime.clock.kind == ST_CLOCK_COUNTER ? st_system_ns(CLOCK_MONOTONIC_COARSE) : stamp;
-    if (!period_ns || (deadline_ns && now_ns < deadline_ns))
+    if (!period_ns || now_ns < deadline_ns || not_before_ns == UINT64_MAX)
         return false;
+    if (deadline_ns && st_system_ns(CLOCK_MONOTONIC) < not_before_ns) {
+        if (!st_runtime.has_backed_off && !atomic_exchange(&st_runtime.has_backed_off, true))
+            st_control_run(say_backing_off, NULL);
+        return false;
+    }
     uint64_t late_ns = deadline_ns ? (now_ns - deadline_ns) % period_ns : 0;
     return atomic_compare_exchange_strong(&st_runtime.deadline_ns, &deadline_ns,
                                           now_ns - late_ns + period_ns) &&
-           deadline_ns;
+           deadline_ns &&
+           atomic_compare_exchange_strong(&st_runtime.not_before_ns, &not_before_ns, UINT64_MAX);
 }
 
 /* Its failures are said, and are no failure of any call that the program made. */
-static int make_unasked_report(void *argument, struct st_error *error)
+static int make_interval_report(void *is_timed, struct st_error *error)
 {
-    make_report(argument, error);
+    struct st_pacing *pacing = &st_runtime.pacing;
+    bool timed = *(const bool *)is_timed;
+    uint64_t start_ns = st_system_ns(CLOCK_MONOTONIC);
+    make_report(&(struct request){ST_AT_INTERVAL, timed ? ST_EXTENT_WINDOW : ST_EXTENT_DUE_WINDOW},
+                error);
+    uint64_t end_ns = st_system_ns(CLOCK_MONOTONIC), cost_ns = end_ns - start_ns;
+    if (timed)
+        st_runtime.not_before_ns =
+            st_pacing_add_timed(pacing, cost_ns, end_ns, st_runtime.clock.kind == ST_CLOCK_CALLER);
+    else if (st_pacing_add_counted(pacing, cost_ns, end_ns))
+        st_say(
+            "reports have taken %s of the run so far. An interval in iterations is obeyed at any "
+            "cost: raise it, or give a time such as 30s, which keeps them within %d%%",
+            st_percent_text((double)pacing->counted_ns / (double)(end_ns - pacing->start_ns)).text,
+            100 / ST_RUN_PER_REPORT);
     return 0;
 }
 
 void st_report_if_due(bool loop_is_due, uint64_t stamp)
 {
-    bool is_time = stamp != ST_NO_STAMP && passes_deadline(stamp);
+    bool is_time = stamp != ST_NO_STAMP && takes_timed_report(stamp);
     if (!is_time && !loop_is_due)
         return;
     st_poll_gpu();
-    st_control_run(
-        make_unasked_report,
-        &(struct request){ST_AT_INTERVAL, is_time ? ST_EXTENT_WINDOW : ST_EXTENT_DUE_WINDOW});
+    st_control_run(make_interval_report, &is_time);
 }
 
 int steptrace_flush(void)
@@ -130,9 +165,12 @@ static int finish(void *unused, struct st_error *error)
                     (st_runtime.merged_generation == st_runtime.ledger.generation ||
                      !st_recorders_have_records());
     st_recorders_resume();
-    if (reported)
-        return 0;
-    return make_unasked_report(&(struct request){ST_AT_END, ST_EXTENT_WINDOW}, error);
+    if (!reported)
+        make_report(&(struct request){ST_AT_END, ST_EXTENT_WINDOW}, error);
+    /* A child often does only a part of the program's work. */
+    if (!st_runtime.identity.forked)
+        st_configure_check_loops();
+    return 0;
 }
 
 void st_report_at_exit(void)

@@ -63,7 +63,7 @@ static bool add_loop(struct st_loop_list *list, const char *name, uint64_t itera
     char *copy = ST_RESERVE(list->items, list->capacity, list->count + 1) ? strdup(name) : NULL;
     if (!copy)
         return !st_fail(why, ENOMEM, "there is no memory for it");
-    list->items[list->count++] = (struct st_named_loop){copy, iterations};
+    list->items[list->count++] = (struct st_named_loop){.name = copy, .iterations = iterations};
     return true;
 }
 

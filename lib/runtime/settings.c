@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "base/buffer.h"
 #include "base/keyword.h"
 #include "runtime/setting_values.h"
 
@@ -41,15 +42,14 @@ void st_settings_start(struct st_settings *settings)
 
 const struct st_setting *st_setting_find(const char *key, size_t length, struct st_error *error)
 {
-    char typed[64], keys[160] = "";
+    char typed[64], keys[sizeof error->message] = "";
     snprintf(typed, sizeof typed, "%.*s", (int)ST_MIN(length, sizeof typed), key);
     for (char *dash = strchr(typed, '-'); dash; dash = strchr(dash, '-'))
         *dash = '_';
-    for (size_t i = 0, used = 0; i < ST_SETTINGS; i++) {
+    for (size_t i = 0; i < ST_SETTINGS; i++) {
         if (st_same_keyword(typed, st_setting_table[i].key))
             return &st_setting_table[i];
-        used += snprintf(keys + used, sizeof keys - used, "%s%s", i ? ", " : "",
-                         st_setting_table[i].key);
+        st_append_text(keys, sizeof keys, "%s%s", i ? ", " : "", st_setting_table[i].key);
     }
     st_fail(error, EINVAL, "the settings are %s", keys);
     return NULL;
@@ -114,19 +114,24 @@ enum st_source st_settings_output_source(const struct st_settings *settings)
         ->sources[st_setting_find("output", strlen("output"), &unused) - st_setting_table];
 }
 
-static const struct st_named_loop *find_loop(const struct st_loop_list *list, const char *name)
+/* The last of that name. */
+static const struct st_named_loop *meet_loop(struct st_loop_list *list, const char *name)
 {
-    for (size_t i = list->count; i-- > 0;)
-        if (strcmp(list->items[i].name, name) == 0)
-            return &list->items[i];
-    return NULL;
+    const struct st_named_loop *found = NULL;
+    for (size_t i = 0; i < list->count; i++) {
+        if (strcmp(list->items[i].name, name) == 0) {
+            list->items[i].has_run = true;
+            found = &list->items[i];
+        }
+    }
+    return found;
 }
 
-struct st_policy st_settings_policy(const struct st_settings *settings, const char *loop)
+struct st_policy st_settings_policy(struct st_settings *settings, const char *loop)
 {
-    const struct st_named_loop *own = find_loop(&settings->interval.by_loop, loop);
+    const struct st_named_loop *own = meet_loop(&settings->interval.by_loop, loop);
     return (struct st_policy){
-        .enabled = !settings->enable.only.count || find_loop(&settings->enable.only, loop),
+        .enabled = !settings->enable.only.count || meet_loop(&settings->enable.only, loop),
         .interval = own ? own->iterations : settings->interval.iterations,
     };
 }

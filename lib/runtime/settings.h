@@ -15,6 +15,7 @@ enum st_clock_choice { ST_CHOOSE_AUTO, ST_CHOOSE_COUNTER, ST_CHOOSE_MONOTONIC };
 struct st_named_loop {
     char *name;
     uint64_t iterations; /* of an interval */
+    bool has_run;
 };
 
 struct st_loop_list {
@@ -74,6 +75,7 @@ void st_settings_start(struct st_settings *settings);
 
 enum st_source st_settings_output_source(const struct st_settings *settings);
 
-struct st_policy st_settings_policy(const struct st_settings *settings, const char *loop);
+/* For a loop that has appeared, which is noted where a setting names it. */
+struct st_policy st_settings_policy(struct st_settings *settings, const char *loop);
 
 #endif

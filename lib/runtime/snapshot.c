@@ -86,6 +86,7 @@ struct steptrace_profile *st_snapshot(struct st_error *error)
     st_recorders_publish();
     struct steptrace_profile *profile = st_snapshot_stopped(ST_EXTENT_RUN, now_ns, error);
     st_recorders_resume();
+    st_children_note_report();
     st_control_unlock();
     return profile;
 }

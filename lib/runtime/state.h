@@ -9,7 +9,10 @@
 #include <pthread.h>
 
 #include "process/ledger.h"
+#include "runtime/caller_clock.h"
+#include "runtime/children.h"
 #include "runtime/outputs.h"
+#include "runtime/pacing.h"
 #include "runtime/private.h"
 #include "runtime/settings.h"
 
@@ -34,7 +37,9 @@ struct st_runtime {
 
     /* Changed while stopped, with `control` held. */
     struct st_clock clock;
+    struct st_caller_clock caller_clock;
     struct st_settings settings;
+    _Atomic enum st_reporter reporter;
     _Atomic unsigned mode;
     _Atomic uint64_t period_ns; /* between timed reports */
     bool finished;
@@ -46,6 +51,10 @@ struct st_runtime {
     uint32_t merged_generation; /* the ledger's, when a merge of ranks last reported it; or 0 */
     char *launch_directory;
     _Atomic uint64_t deadline_ns; /* of the next timed report; 0 until a record sets it */
+    struct st_pacing pacing;
+    _Atomic uint64_t not_before_ns; /* for a timed report, in real time; UINT64_MAX during one */
+    atomic_bool has_backed_off;
+    struct st_children children;
 
     struct st_lock registry;
     struct st_recorder *recorders;

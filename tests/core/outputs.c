@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "core/core.h"
+#include "runtime/pacing.h"
 #include "runtime/private.h"
 
 static void simulate(void)
@@ -146,6 +147,26 @@ TEST(a_timed_interval_follows_the_recorders_clock)
     ck_assert_str_eq(windows_in("run.jsonl"), "sim:4|sim:4|sim:2|");
     run_with("run.jsonl", "4s", no_loop);
     ck_assert_str_eq(windows_in("run.jsonl"), "program:1|program:1|program:1|");
+}
+
+TEST(timed_reports_keep_to_their_share_of_the_run)
+{
+    struct st_pacing pacing = {.start_ns = 7000};
+    /* The first is twice its share, so the second ends when both together are 5%. */
+    ck_assert_uint_eq(st_pacing_add_timed(&pacing, 100, 8000, false), 7000 + 20 * 200 - 100);
+    ck_assert_uint_eq(st_pacing_add_timed(&pacing, 100, 11000, false), 11000 + 1900);
+    ck_assert_uint_eq(st_pacing_add_timed(&pacing, 100, 900000, false), 900000 + 1900);
+    ck_assert_uint_eq(st_pacing_add_timed(&pacing, 100, 900100, true), 0);
+}
+
+TEST(an_interval_in_iterations_is_warned_of_once_it_passes_its_share)
+{
+    const uint64_t second = 1000000000;
+    struct st_pacing pacing = {0};
+    ck_assert(!st_pacing_add_counted(&pacing, second / 10, second / 5));
+    ck_assert(!st_pacing_add_counted(&pacing, second - second / 10, 20 * second));
+    ck_assert(st_pacing_add_counted(&pacing, second, 39 * second));
+    ck_assert(!st_pacing_add_counted(&pacing, second, 40 * second));
 }
 
 TEST(flush_leaves_complete_files_of_an_incomplete_run)

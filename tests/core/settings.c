@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "core/core.h"
+#include "runtime/state.h"
 
 static void three_iterations(void)
 {
@@ -186,4 +187,51 @@ TEST(the_clock_changes_only_before_the_first_record)
     script_now = 42;
     assert_string(script_json(), "run/clock", "caller");
     ck_assert_uint_eq(steptrace_now_ns(), 42);
+}
+
+static void two_loops_and_a_reset(void)
+{
+    script_start(0);
+    ITERATIONS (i, "early", 1) {
+    }
+    steptrace_reset();
+    three_iterations();
+    ITERATIONS (i, "render", 1) {
+    }
+}
+
+TEST(a_loop_that_a_setting_names_and_that_never_runs_is_named_at_exit)
+{
+    enter_scratch_directory();
+    setenv("STEPTRACE_ENABLE", "simm,render,early,program", 1);
+    setenv("STEPTRACE_INTERVAL", "solve=2,render=5", 1);
+    run_to_exit(two_loops_and_a_reset);
+    ck_assert_str_eq(file_text("stderr"),
+                     "steptrace: the setting enable names \"simm\", but no loop of that name ran; "
+                     "the loops seen are \"sim\", \"render\"\n"
+                     "steptrace: the setting interval names \"solve\", but no loop of that name "
+                     "ran; the loops seen are \"sim\", \"render\"\n");
+}
+
+static uint64_t read_argument(void *argument)
+{
+    return *(const uint64_t *)argument;
+}
+
+/* The thread had seen that the clock was the caller's just before another took that away. */
+TEST(a_thread_that_is_late_for_a_change_of_clock_calls_a_whole_one)
+{
+    static uint64_t first = 1, second = 2;
+    steptrace_set_clock(read_argument, &first);
+    steptrace_set_clock(read_argument, &second);
+    steptrace_set_clock(NULL, NULL);
+    ck_assert_uint_eq(st_runtime.clock.caller_now(st_runtime.clock.caller_argument), 2);
+}
+
+TEST(a_list_that_outgrows_its_array_is_cut)
+{
+    char list[8] = "";
+    for (int i = 0; i < 3; i++)
+        st_append_text(list, sizeof list, "%s", "abcde");
+    ck_assert_str_eq(list, "abcdeab");
 }
