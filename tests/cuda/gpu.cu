@@ -43,7 +43,7 @@ static void skip(const char *reason)
 }
 
 // The driver is not linked, so that the program also starts where there is none.
-#define DRIVER(name) reinterpret_cast<decltype(&name)>(driver_function(QUOTE(name)))
+#define DRIVER(name) reinterpret_cast<decltype(&(name))>(driver_function(QUOTE(name)))
 #define QUOTE(name) #name
 
 static void *driver_function(const char *name)
