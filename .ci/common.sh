@@ -9,6 +9,10 @@ jobs=${JOBS:-$(nproc)}
 export MAKEFLAGS="-s -j$jobs"
 export PATH=$PATH:$work/bin
 
+# The CUDA Toolkit, or else the headers that `install` fetches. configure looks here first.
+export CUDA_HOME=${CUDA_HOME:-/usr/local/cuda}
+[[ -f $CUDA_HOME/include/cuda.h && -d $CUDA_HOME/include/nvtx3 ]] || CUDA_HOME=$work/cuda
+
 skip() {
     echo "$*"
     exit 77
@@ -32,6 +36,15 @@ configure_in() {
     fresh_folder "$1"
     shift
     "$root/configure" --quiet --enable-werror --disable-dependency-tracking "$@"
+}
+
+# Like configure_in, but it fails where the CUDA or the NVTX code would be left out.
+configure_with_cuda_in() {
+    configure_in "$@" --with-cuda="$CUDA_HOME"
+    grep -q '^#define HAVE_NVTX' config.h || {
+        echo "found no NVTX headers in $CUDA_HOME"
+        exit 1
+    }
 }
 
 # The files of the project that match the patterns, committed or not.

@@ -11,6 +11,7 @@ count() {
     totals=$(sed -n 's/^[0-9]*%: Checks: \([0-9]*\), Failures: \([0-9]*\), Errors: /\1 \2 /p' "$log" |
         awk '{ good += $1 - $2 - $3; bad += $2 + $3 } END { print good + 0, bad + 0 }')
     good=${totals% *} bad=${totals#* }
+    ! grep -q '^[0-9]*%: Checks: 0,' "$log" || result=FAIL # it ran no case
     case $result in
     PASS | XFAIL)
         [ "$good" -gt 0 ] || good=1

@@ -1,5 +1,6 @@
 #include "support/test.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
 
 static Suite *suite;
@@ -19,7 +20,7 @@ int main(void)
 {
     SRunner *runner = srunner_create(suite);
     srunner_run_all(runner, CK_ENV);
-    int failed = srunner_ntests_failed(runner);
+    bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
     srunner_free(runner);
-    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
