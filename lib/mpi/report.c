@@ -72,12 +72,13 @@ static steptrace_profile *absorb(steptrace_profile *own, int from, MPI_Comm comm
 }
 
 /* In each round a rank's profile doubles the run of ranks that it covers, so they stay in order.
- * Rank 0 gets the whole merge, unless a rank failed. The others get NULL. */
-static steptrace_profile *reduce(MPI_Comm comm, struct st_error *failure)
+ * It takes this rank's profile. Rank 0 gets the whole merge, unless a rank failed. The others get
+ * NULL. */
+static steptrace_profile *reduce(steptrace_profile *profile, MPI_Comm comm,
+                                 struct st_error *failure)
 {
-    struct place here = place_in(comm);
-    steptrace_profile *profile = steptrace_profile_snapshot();
     st_mpi_check_core(failure, profile != NULL);
+    struct place here = place_in(comm);
     for (long covered = 1; covered < here.size; covered *= 2) {
         if (here.rank & covered) {
             st_mpi_send(profile, (int)(here.rank - covered), comm, failure);
@@ -95,7 +96,17 @@ static void report(MPI_Comm comm, struct place in_job, struct st_error *failure)
     /* Groups cannot know of each other. Only one is led by the job's first rank, so it may have the
      * names as they were configured, and the others add their rank. */
     bool plain_names = place_in(comm).size >= in_job.size || in_job.rank == 0;
-    steptrace_profile *merged = reduce(comm, failure);
+    steptrace_profile *merged = reduce(steptrace_profile_snapshot(), comm, failure);
+    st_mpi_agree(failure, in_job.rank, comm);
+    if (failure->code == ENOMEM) {
+        *failure = (struct st_error){0};
+        merged = reduce(steptrace_private_snapshot_figures(), comm, failure);
+        st_mpi_agree(failure, in_job.rank, comm);
+    }
+    if (failure->code) {
+        steptrace_profile_free(merged);
+        return;
+    }
     if (merged)
         st_mpi_check_core(failure, steptrace_private_write_merged(merged, plain_names) == 0);
     steptrace_profile_free(merged);

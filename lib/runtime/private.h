@@ -64,6 +64,9 @@ STEPTRACE_API void steptrace_private_set_rank(int rank, int size);
 STEPTRACE_API int steptrace_private_write_merged(const struct steptrace_profile *merged,
                                                  bool whole_job);
 
+/* Like steptrace_profile_snapshot, but without traces and history, for lack of memory. */
+STEPTRACE_API struct steptrace_profile *steptrace_private_snapshot_figures(void);
+
 /* A profile as JSON text and back, with no stream. The caller frees each; NULL is a failure. */
 STEPTRACE_API char *steptrace_private_profile_text(const struct steptrace_profile *profile,
                                                    size_t *size);

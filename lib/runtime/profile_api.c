@@ -27,6 +27,13 @@ steptrace_profile *steptrace_profile_snapshot(void)
     return leave_with(&call, st_snapshot(&call.error));
 }
 
+steptrace_profile *steptrace_private_snapshot_figures(void)
+{
+    struct st_call call;
+    st_call_enter(&call);
+    return leave_with(&call, st_snapshot_of(ST_EXTENT_RUN_FIGURES, &call.error));
+}
+
 static steptrace_profile *read_from(struct st_input input, struct st_error *error)
 {
     size_t size;

@@ -78,13 +78,18 @@ void st_snapshot_close_window(enum st_extent extent, uint64_t now_ns)
 
 struct steptrace_profile *st_snapshot(struct st_error *error)
 {
+    return st_snapshot_of(ST_EXTENT_RUN, error);
+}
+
+struct steptrace_profile *st_snapshot_of(enum st_extent extent, struct st_error *error)
+{
     st_poll_gpu();
     if (st_control_lock(error) != 0)
         return NULL;
     st_recorders_stop();
     uint64_t now_ns = st_snapshot_now_ns();
     st_recorders_publish();
-    struct steptrace_profile *profile = st_snapshot_stopped(ST_EXTENT_RUN, now_ns, error);
+    struct steptrace_profile *profile = st_snapshot_stopped(extent, now_ns, error);
     st_recorders_resume();
     st_children_note_report();
     st_control_unlock();

@@ -7,6 +7,7 @@
 
 /* The run so far, for the caller to free, or NULL. Call it between st_call_enter and _leave. */
 struct steptrace_profile *st_snapshot(struct st_error *error);
+struct steptrace_profile *st_snapshot_of(enum st_extent extent, struct st_error *error);
 
 /* The present on the records' axis; 0 under a caller's clock, which reports never read. */
 uint64_t st_snapshot_now_ns(void);

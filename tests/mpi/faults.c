@@ -1,7 +1,8 @@
-/* Fails each allocation of a report in turn, on one rank at a time. The linker sends only our own
- * allocations here, and leaves MPI's alone. */
+/* Runs out of memory at each allocation of a report in turn, on one rank at a time. The linker
+ * sends only our own allocations here, and leaves MPI's alone. */
 #include <errno.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <steptrace/mpi.h>
 #include <string.h>
 
@@ -22,6 +23,7 @@ enum { MOST_BLOCKS = 8192 };
 static void *blocks[MOST_BLOCKS];
 static size_t block_count;
 static long until_failure = -1;
+static size_t largest = SIZE_MAX;
 static int rank;
 
 static void *remember(void *memory)
@@ -42,9 +44,13 @@ static void forget(const void *memory)
     }
 }
 
-static bool fails_now(void)
+static bool ran_out, stays_out;
+
+static bool fails_now(size_t size)
 {
-    if (until_failure < 0 || until_failure-- > 0)
+    bool runs_out = until_failure >= 0 && until_failure-- == 0;
+    ran_out |= runs_out;
+    if (!runs_out && !(ran_out && stays_out) && size <= largest)
         return false;
     errno = ENOMEM;
     return true;
@@ -52,17 +58,17 @@ static bool fails_now(void)
 
 void *__wrap_malloc(size_t size)
 {
-    return fails_now() ? NULL : remember(__real_malloc(size));
+    return fails_now(size) ? NULL : remember(__real_malloc(size));
 }
 
 void *__wrap_calloc(size_t count, size_t size)
 {
-    return fails_now() ? NULL : remember(__real_calloc(count, size));
+    return fails_now(count * size) ? NULL : remember(__real_calloc(count, size));
 }
 
 void *__wrap_realloc(void *memory, size_t size)
 {
-    if (fails_now())
+    if (fails_now(size))
         return NULL;
     forget(memory);
     return remember(__real_realloc(memory, size));
@@ -92,7 +98,8 @@ static int fail_each_allocation(int victim)
         until_failure = rank == victim ? skipped : -1;
         int status = steptrace_mpi_report(MPI_COMM_WORLD);
         int code = errno;
-        reached = until_failure < 0;
+        reached = ran_out;
+        ran_out = false;
         until_failure = -1;
         MPI_Bcast(&reached, 1, MPI_INT, victim, MPI_COMM_WORLD);
 
@@ -108,13 +115,24 @@ int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    REQUIRE(steptrace_configure("output", "json:/dev/null") == 0);
     steptrace_add_time("step", 100);
     REQUIRE(steptrace_mpi_report(MPI_COMM_WORLD) == 0);
 
     /* Of four ranks: a leaf, one that both receives and sends, and the root. */
+    REQUIRE(fail_each_allocation(3) == 0);
+    REQUIRE(fail_each_allocation(2) == 0);
+    stays_out = true;
     REQUIRE(fail_each_allocation(3) > 0);
     REQUIRE(fail_each_allocation(2) > 0);
     REQUIRE(fail_each_allocation(0) > 0);
+
+    /* Rank 2 has the memory for its own long trace, and not for that of rank 3. */
+    for (int i = 0; rank == 3 && i < 20000; i++)
+        steptrace_add_time("step", 1);
+    largest = rank == 2 ? 500000 : SIZE_MAX;
+    REQUIRE(steptrace_configure("output", "run.json") == 0);
+    REQUIRE(steptrace_mpi_report(MPI_COMM_WORLD) == 0);
     MPI_Finalize();
     return 0;
 }

@@ -143,6 +143,16 @@ static void unwritable(void)
     REQUIRE(strstr(steptrace_error(), "rank 0") && strstr(steptrace_error(), "run.json"));
 }
 
+static void long_traces(void)
+{
+    for (int i = 0; rank == 1 && i < 3; i++) {
+        STEPTRACE_ITERATION_SCOPE("loop");
+        for (int call = 0; call < 30000; call++)
+            step("a", 1);
+    }
+    report(MPI_COMM_WORLD);
+}
+
 static const struct {
     const char *name;
     void (*run)(void);
@@ -151,6 +161,7 @@ static const struct {
     {"even-apart", even},  {"leave", leave_early},
     {"twice", twice},      {"groups", groups},
     {"off", one_rank_off}, {"unwritable", unwritable},
+    {"long", long_traces},
 };
 
 int main(int argc, char **argv)

@@ -113,8 +113,14 @@ run 4 run.json tests/mpi/job unwritable
 expect_files 'after a failure ranks write their own' "$(each_rank run.rank%g.json)"
 expect_json 'and lose nothing' run.rank3.json 'loop("loop").iterations' 2
 
-run 4 json:/dev/null tests/mpi/faults
+run 4 '' tests/mpi/faults
 echo 'ok: a failed allocation on one rank fails all, and leaks on none'
+expect_json 'with little memory the figures are merged, and that is said' run.json \
+    '[(loop("program") | row("step").total_ns), .problems[].cause]' '[20400,"figures_only"]'
+
+run 2 run.json tests/mpi/job long
+expect_json 'a profile travels whole in several parts' run.json \
+    'loop("loop").traces | [.last, .slowest[] | .records | length]' '[60000,60000,60000,60000]'
 
 run 2 run.json examples/mpi/halo
 expect_json 'the example' run.json \
