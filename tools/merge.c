@@ -1,10 +1,13 @@
 #include "profile/merge.h"
 
+#include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "arguments.h"
 #include "commands.h"
 #include "files.h"
+#include "profile/keep.h"
 
 static const char help[] =
     "Usage: steptrace merge [--ranks] FILE... -o OUT\n"
@@ -41,7 +44,9 @@ static int add_file(struct steptrace_profile *pool, const char *path, enum st_me
     struct steptrace_profile *profile = st_load(path, ST_TO_SAVE);
     if (!profile)
         return ST_EXIT_ERROR;
-    int failed = st_profile_merge(pool, profile, mode, &error);
+    /* Before the merge copies its traces. */
+    int failed = st_keep_trace_budget(profile) ? st_profile_merge(pool, profile, mode, &error)
+                                               : st_fail(&error, ENOMEM, "out of memory");
     st_profile_free(profile);
     return failed ? st_complain("%s: %s", st_input_name(path), error.message) : ST_EXIT_OK;
 }
@@ -57,6 +62,11 @@ static int merge(const struct request *request)
     int status = pool ? ST_EXIT_OK : st_complain("out of memory");
     for (size_t i = 0; status == ST_EXIT_OK && i < request->file_count; i++)
         status = add_file(pool, request->files[i], request->mode);
+
+    if (status == ST_EXIT_OK && pool->cut_records)
+        st_complain("dropping %" PRIu64 " records from the ends of the largest traces, to keep all "
+                    "traces within %d MiB; the figures are whole",
+                    pool->cut_records, ST_TRACE_BUDGET >> 20);
 
     struct st_error error;
     if (status == ST_EXIT_OK)

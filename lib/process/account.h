@@ -108,7 +108,7 @@ struct st_account {
 
     /* The last trace may also be one of the slowest. One slot is always free for a newcomer. */
     struct st_kept_trace traces[ST_SLOWEST + 2], *last, *slowest[ST_SLOWEST];
-    size_t slowest_count, trace_capacity;
+    size_t slowest_count, trace_capacity, trace_limit;
     uint64_t last_serial;
 
     struct st_meeting *meetings;

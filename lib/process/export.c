@@ -5,6 +5,7 @@
 #include "process/export_implicit.h"
 #include "process/gpu.h"
 #include "process/mistakes.h"
+#include "profile/keep.h"
 
 const char *st_export_name(struct st_export *export, uint32_t name)
 {
@@ -246,7 +247,7 @@ bool st_export(struct st_ledger *ledger, enum st_extent extent, uint64_t now_ns,
         ok = ok && (!covers(extent, account) || export_loop(&export, account, scope, now_ns));
     }
     free(export.names);
-    return ok;
+    return ok && st_keep_trace_budget(profile);
 }
 
 void st_export_close_window(struct st_ledger *ledger, enum st_extent extent, uint64_t now_ns)

@@ -8,12 +8,25 @@
 /* Sums of any number of values up to this size stay finite. */
 #define LARGEST_IN_HISTORY 1e280L
 
-enum { SMALL_LOG = 4096 };
+enum { SMALLEST_LOG = 16, SMALL_LOG = 4096 };
+
+/* What the loops' trace capacities should add up to. Each has a log in every slot, and one more
+ * that is being written. */
+#define TRACE_ROOM (((size_t)48 << 20) / sizeof(struct st_log_entry) / (ST_SLOWEST + 3))
 
 struct st_series *st_journal_new_series(struct st_account *account)
 {
-    if (st_account_is_implicit(account) || account->ledger->series >= ST_MAX_SERIES)
+    if (st_account_is_implicit(account))
         return NULL;
+    if (account->ledger->series >= ST_MAX_SERIES) {
+        st_account_report_locked(
+            account, 0,
+            (struct st_problem){.kind = ST_PROBLEM_LIMIT,
+                                .cause = ST_CAUSE_HISTORY_FULL,
+                                .count = 1,
+                                .first_iteration = ST_MAX(account->begun, 1) - 1});
+        return NULL;
+    }
     struct st_series *series = calloc(1, sizeof *series);
     account->ledger->series += series != NULL;
     st_ledger_check(account->ledger, series != NULL);
@@ -119,20 +132,46 @@ static struct st_kept_trace *free_slot(struct st_account *account)
     return &account->traces[__builtin_ctz(~taken)];
 }
 
-/* Logs change places, so they grow together: one left small would allocate at any time later. */
-static void grow_logs(struct st_account *account, size_t capacity)
+/* Half of the room that other loops leave, so that busy loops come to equal shares. Loops that have
+ * stopped give nothing back, so a latecomer gets a small share on top of the budget. */
+static size_t trace_share(const struct st_account *account)
 {
+    const struct st_ledger *ledger = account->ledger;
+    size_t left =
+        TRACE_ROOM - ST_MIN(ledger->trace_capacities - account->trace_capacity, TRACE_ROOM);
+    size_t share = ST_MAX(left / 2, TRACE_ROOM / 4 / ledger->tracing_loops);
+    size_t limit = ST_TRACE_RECORDS;
+    while (limit > share && limit > SMALLEST_LOG)
+        limit /= 2;
+    return limit;
+}
+
+/* Logs change places, so small ones grow together: one left behind would allocate at any time
+ * later. */
+static void resize_logs(struct st_account *account, struct st_log *newcomer)
+{
+    account->ledger->tracing_loops += !account->trace_limit;
+    account->trace_limit = trace_share(account);
+    st_log_shrink(newcomer, account->trace_limit);
+    size_t capacity =
+        ST_MIN(ST_MAX(newcomer->capacity, account->trace_capacity), account->trace_limit);
+    if (capacity == account->trace_capacity)
+        return;
+    account->ledger->trace_capacities += capacity - account->trace_capacity;
     account->trace_capacity = capacity;
     for (struct st_kept_trace *trace = account->traces;
-         trace < account->traces + ST_COUNT(account->traces); trace++)
-        (void)ST_RESERVE(trace->log.entries, trace->log.capacity, capacity);
+         trace < account->traces + ST_COUNT(account->traces); trace++) {
+        st_log_shrink(&trace->log, capacity);
+        if (capacity <= SMALL_LOG)
+            (void)ST_RESERVE(trace->log.entries, trace->log.capacity, capacity);
+    }
 }
 
 void st_journal_keep_trace(struct st_account *account, const struct st_ended_iteration *ended,
                            struct st_log *log, bool is_last)
 {
-    if (log->capacity > account->trace_capacity && log->capacity <= SMALL_LOG)
-        grow_logs(account, log->capacity);
+    if (log->capacity > account->trace_capacity || log->count > SMALL_LOG || log->dropped)
+        resize_logs(account, log);
     if (is_last)
         account->last = NULL;
     struct st_kept_trace *trace = free_slot(account);
@@ -143,6 +182,7 @@ void st_journal_keep_trace(struct st_account *account, const struct st_ended_ite
     struct st_log emptied = trace->log;
     *trace = (struct st_kept_trace){ended->number, ended->start_ns, ended->duration_ns, *log};
     *log = emptied;
+    log->limit = account->trace_limit;
     st_log_clear(log);
 
     if (!ended->counted || !st_journal_is_among_slowest(account, ended->duration_ns))

@@ -14,7 +14,7 @@ struct st_ended_iteration {
 void st_journal_follow_row(struct st_account *account, uint32_t row);
 void st_journal_follow_value(struct st_account *account, uint32_t value);
 
-/* NULL once the process has its share of series, and without memory. */
+/* NULL once the process has its share of series, which it reports, and without memory. */
 struct st_series *st_journal_new_series(struct st_account *account);
 
 /* The history's point for an iteration. It widens the history to reach it. */

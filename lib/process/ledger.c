@@ -21,6 +21,7 @@ void st_ledger_clear(struct st_ledger *ledger)
     ledger->implicit = (struct st_implicit){0};
     ledger->extreme_values = false;
     ledger->entries = ledger->series = ledger->open_meetings = 0;
+    ledger->tracing_loops = ledger->trace_capacities = 0;
     ledger->lost = ledger->lost_before_window = ledger->records = ledger->processing_ticks = 0;
 }
 

@@ -43,7 +43,8 @@ struct st_ledger {
     uint32_t generation;
     atomic_bool extreme_values; /* arithmetic on values may now raise exceptions */
     _Atomic uint32_t entries, series, open_meetings;
-    _Atomic uint64_t lost, lost_before_window; /* for lack of memory, with no loop to say so */
+    _Atomic size_t tracing_loops, trace_capacities; /* the sum over those loops */
+    _Atomic uint64_t lost, lost_before_window;      /* for lack of memory, with no loop to say so */
     _Atomic uint64_t records, processing_ticks;
 
     struct st_lock lock;

@@ -2,6 +2,25 @@
 
 #include <stdlib.h>
 
+bool st_log_grow(struct st_log *log)
+{
+    return log->count < (log->limit ? log->limit : ST_TRACE_RECORDS) &&
+           ST_RESERVE(log->entries, log->capacity, log->count + 1);
+}
+
+void st_log_shrink(struct st_log *log, size_t capacity)
+{
+    if (log->capacity <= capacity)
+        return;
+    if (log->count > capacity) {
+        log->dropped += log->count - capacity;
+        log->count = capacity;
+    }
+    struct st_log_entry *entries = realloc(log->entries, capacity * sizeof *entries);
+    log->entries = entries ? entries : log->entries;
+    log->capacity = capacity;
+}
+
 bool st_log_add_span(struct st_log *log, const struct st_gpu_span *span)
 {
     if (log->span_count == ST_TRACE_RECORDS ||

@@ -27,17 +27,20 @@ struct st_gpu_span {
 struct st_log {
     struct st_log_entry *entries;
     size_t count, capacity;
+    size_t limit; /* a power of two that the capacity keeps to; 0 for ST_TRACE_RECORDS */
     uint64_t dropped;
     struct st_gpu_span *spans;
     size_t span_count, span_capacity;
 };
 
+/* False at the limit, and without memory. */
+bool st_log_grow(struct st_log *log);
+
 /* Room for one more entry, or NULL if it is dropped. After one drop all is dropped, so that what is
  * kept has no holes. */
 static inline struct st_log_entry *st_log_extend(struct st_log *log)
 {
-    if (!log->dropped && log->count < ST_TRACE_RECORDS &&
-        ST_RESERVE(log->entries, log->capacity, log->count + 1))
+    if (!log->dropped && (log->count < log->capacity || st_log_grow(log)))
         return &log->entries[log->count++];
     log->dropped++;
     return NULL;
@@ -55,6 +58,9 @@ static inline void st_log_clear(struct st_log *log)
     log->count = log->span_count = 0;
     log->dropped = 0;
 }
+
+/* Drops the entries past the first `capacity`, and frees their room. */
+void st_log_shrink(struct st_log *log, size_t capacity);
 
 /* False if it is not kept. */
 bool st_log_add_span(struct st_log *log, const struct st_gpu_span *span);

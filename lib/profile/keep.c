@@ -20,6 +20,73 @@ struct st_trace *st_keep_slow_trace(struct st_loop *loop, uint64_t duration_ns)
     return trace;
 }
 
+enum { TRACES_A_LOOP = ST_SLOWEST + 1, RECORD_BYTES = 64 };
+
+/* A loop's unused places hold empty traces. */
+static struct st_trace *nth_trace(const struct steptrace_profile *profile, size_t n)
+{
+    struct st_loop *loop = profile->loops[n / TRACES_A_LOOP];
+    return n % TRACES_A_LOOP == ST_SLOWEST ? &loop->last : &loop->slowest[n % TRACES_A_LOOP];
+}
+
+/* How many records fit in `room`. `*bytes` is their size, with that of the first that does not. */
+static size_t fitting_records(const struct st_trace *trace, size_t room, size_t *bytes)
+{
+    size_t count = 0;
+    for (*bytes = 0; count < trace->record_count; count++) {
+        const struct st_trace_record *record = &trace->records[count];
+        *bytes +=
+            RECORD_BYTES + strlen(record->name) + (record->object ? strlen(record->object) : 0);
+        if (*bytes > room)
+            break;
+    }
+    return count;
+}
+
+static int by_size(const void *left, const void *right)
+{
+    size_t a = *(const size_t *)left, b = *(const size_t *)right;
+    return (a > b) - (a < b);
+}
+
+/* An equal share of what the traces smaller than it leave over. */
+static size_t largest_allowed(size_t *sizes, size_t count)
+{
+    qsort(sizes, count, sizeof *sizes, by_size);
+    size_t left = ST_TRACE_BUDGET;
+    for (size_t i = 0; i < count; left -= sizes[i++])
+        if (sizes[i] > left / (count - i))
+            return left / (count - i);
+    return SIZE_MAX;
+}
+
+static void cut(struct steptrace_profile *profile, struct st_trace *trace, size_t room)
+{
+    size_t bytes, count = fitting_records(trace, room, &bytes);
+    if (count == trace->record_count)
+        return;
+    profile->cut_records += trace->record_count - count;
+    trace->dropped += trace->record_count - count;
+    trace->record_count = count;
+    struct st_trace_record *records = realloc(trace->records, ST_MAX(count, 1) * sizeof *records);
+    trace->records = records ? records : trace->records;
+}
+
+bool st_keep_trace_budget(struct steptrace_profile *profile)
+{
+    size_t count = profile->loop_count * TRACES_A_LOOP;
+    size_t *sizes = calloc(count + 1, sizeof *sizes);
+    if (!sizes)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        fitting_records(nth_trace(profile, i), ST_TRACE_BUDGET, &sizes[i]);
+    size_t room = largest_allowed(sizes, count);
+    free(sizes);
+    for (size_t i = 0; room != SIZE_MAX && i < count; i++)
+        cut(profile, nth_trace(profile, i), room);
+    return true;
+}
+
 static struct st_series **series_of(struct st_row *row, bool gpu)
 {
     return gpu ? &row->gpu_history : &row->history;

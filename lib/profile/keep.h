@@ -8,6 +8,14 @@
  * iteration is not slow enough. The caller fills it. */
 struct st_trace *st_keep_slow_trace(struct st_loop *loop, uint64_t duration_ns);
 
+/* What all traces of a profile may take as JSON, roughly. Six full ones fit if their names are
+ * shorter than 100 bytes. */
+enum { ST_TRACE_BUDGET = 64 << 20 };
+
+/* Cuts the ends off the largest traces until all fit, and counts them as dropped. Changes nothing
+ * without memory. */
+bool st_keep_trace_budget(struct steptrace_profile *profile);
+
 /* Frees all history but that of the outermost rows and the first values. */
 void st_keep_outer_history(struct st_loop *loop);
 

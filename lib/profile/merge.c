@@ -138,7 +138,9 @@ static bool merge_other(struct steptrace_profile *into, const struct steptrace_p
     for (size_t i = 0; i < from->loop_count; i++)
         if (!st_merge_loop(&merger, from->loops[i]))
             return false;
-    return merge_meta(&merger, &from->run) && merge_details(&merger, &from->run) &&
+    into->cut_records += from->cut_records;
+    return st_keep_trace_budget(into) && merge_meta(&merger, &from->run) &&
+           merge_details(&merger, &from->run) &&
            st_merge_problems(&merger, &into->problems, &from->problems);
 }
 

@@ -168,6 +168,8 @@ struct steptrace_profile {
     struct st_problems
         problems; /* outside any loop, where there is no implicit loop to hold them */
 
+    uint64_t cut_records; /* by st_keep_trace_budget; not saved, since each trace counts its own */
+
     struct st_map loop_index, meta_index, string_index;
     char **strings;
     size_t string_count, string_capacity;

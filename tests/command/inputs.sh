@@ -21,6 +21,11 @@ says 'kind.json: dropping problems[].kind "stall"'
 same out run.json
 refuses 'not a steptrace profile' report /dev/zero
 
+jq -c '.loops |= [.[0] | .traces.last.records = [range(600) | {t_ns: 0, op: "mark", name: ("x" * 60000)}]]' \
+    run.json >named.json
+sed 's/"relax"/"other"/g' named.json >renamed.json
+warns 'dropping 84 records from the ends of the largest traces' merge named.json renamed.json -o cut.json
+
 # Six full traces take 14 MB as text, and 35 MB more once loaded.
 jq -c '.loops |= [.[0] | .traces.last.records = [range(65536) | {t_ns: 0, op: "mark", name: ""}]
     | .traces.slowest = [.traces.last | ., ., ., ., .]]' run.json >traces.json
