@@ -11,7 +11,7 @@
 /* A program may have defined `unused` or any other word, so attributes have their underscores, and
  * a macro expands to nothing but keywords and our own prefix. */
 #define STEPTRACE_API __attribute__((__visibility__("default")))
-#define STEPTRACE_INLINE_ static inline __attribute__((__always_inline__, __unused__))
+#define STEPTRACE_INLINE_ static __inline__ __attribute__((__always_inline__, __unused__))
 #define STEPTRACE_LOAD_(variable) __atomic_load_n(&(variable), __ATOMIC_RELAXED)
 #define STEPTRACE_LIKELY_(condition) __builtin_expect(!!(condition), 1)
 
@@ -22,7 +22,7 @@
 #else
 #define STEPTRACE_CAST_(type, x) ((type)(x))
 #define STEPTRACE_HELPER_ \
-    extern inline __attribute__((__gnu_inline__, __always_inline__, __no_instrument_function__))
+    extern __inline__ __attribute__((__gnu_inline__, __always_inline__, __no_instrument_function__))
 #endif
 
 #if defined(__cplusplus) && __cplusplus >= 201103L
@@ -246,7 +246,7 @@ STEPTRACE_HELPER_ void steptrace_leave_named_(struct steptrace_named_scope_ *sco
  * of a system header, such as the rest of this file. */
 #define STEPTRACE_SITE_ steptrace_sites_.steptrace_codes_
 /* clang-format off */
-#ifdef __clang__
+#if defined(__clang__) && !defined(__cplusplus)
 #define STEPTRACE_DECLARE_SITES_(count)                                  \
     _Pragma("clang diagnostic push")                                     \
     _Pragma("clang diagnostic ignored \"-Wstatic-local-in-inline\"")     \

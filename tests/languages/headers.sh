@@ -74,6 +74,7 @@ compiles_anywhere() {
     compiles_in $1 'in a C99 inline function' -std=c99 -DSPECIFIER=inline
     compiles_in $1 'the macros there, with -pedantic' -std=c99 -DSPECIFIER=inline -pedantic \
         -DCORE_MACROS_ONLY
+    compiles_in $1 'with inline defined away' -Dinline=
     compiles_in $1 'under default(none)' -fopenmp
     for language in c c++; do
         compiles_in $1 "$language, after macros named like attributes" -x $language -Dunused=! \
