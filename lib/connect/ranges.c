@@ -58,11 +58,10 @@ static bool has_thread_key;
 
 static void start(void)
 {
-    st_request_start();
-    has_thread_key = pthread_key_create(&thread_key, free) == 0;
+    has_thread_key = st_request_start() && pthread_key_create(&thread_key, free) == 0;
 }
 
-/* NULL without memory. */
+/* NULL without memory, and beside another release's core. */
 static struct thread *this_thread(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -287,7 +286,8 @@ int st_range_begin(const struct st_range *range)
     if (!thread || thread->too_deep || thread->depth == MAX_FRAMES) {
         if (thread && (range->shape == ST_SHAPE_REGION || range->shape == ST_SHAPE_KERNEL))
             thread->too_deep++;
-        steptrace_mark(NULL); /* which the report shows as a limit */
+        if (st_request_start())
+            steptrace_mark(NULL); /* which the report shows as a limit */
         return -1;
     }
     if (can_enclose(range))

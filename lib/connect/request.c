@@ -9,8 +9,10 @@
 #include "connect/advice.h"
 #include "connect/environment.h"
 #include "connect/names.h"
+#include "runtime/core_check.h"
 
 static const char *loop;
+static bool core_suits;
 static atomic_bool any_began, any_ended;
 static _Atomic pid_t started_in;
 
@@ -22,14 +24,16 @@ static void start(void)
         loop = st_connect_name(name);
     if (receipt)
         rmdir(receipt);
+    core_suits = st_check_core(ST_CONNECTOR_FILE) == 0;
     started_in = getpid();
     errno = host_errno;
 }
 
-void st_request_start(void)
+bool st_request_start(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start);
+    return core_suits;
 }
 
 const char *st_request_loop(void)
@@ -50,6 +54,6 @@ void st_request_iteration_ended(void)
 /* It runs before the core's destructor, which writes the report, since we depend on the core. */
 __attribute__((destructor)) static void finish(void)
 {
-    if (started_in == getpid() && !any_ended)
+    if (core_suits && started_in == getpid() && !any_ended)
         st_advise(loop, any_began);
 }

@@ -2,8 +2,11 @@
 #ifndef ST_CONNECT_REQUEST_H
 #define ST_CONNECT_REQUEST_H
 
-/* Call it once an event has arrived, before anything below. Later calls do nothing. */
-void st_request_start(void);
+#include <stdbool.h>
+
+/* Call it when an event has arrived, before anything below. False if the core is another release's,
+ * and nothing may be recorded. */
+bool st_request_start(void);
 
 /* The name given to --iteration, as st_connect_name has it, or NULL. */
 const char *st_request_loop(void);

@@ -3,6 +3,8 @@
 #include <stdatomic.h>
 #include <steptrace.h>
 
+#include "connect/request.h"
+
 enum { MAX_SPANS = 8192, SLOTS = 2 * MAX_SPANS };
 
 struct span {
@@ -25,6 +27,8 @@ static struct span *find(uint32_t id)
 
 uint32_t st_span_create(const struct st_range *range)
 {
+    if (!st_request_start())
+        return 0;
     if (span_count++ >= MAX_SPANS) {
         span_count--;
         steptrace_mark(NULL);

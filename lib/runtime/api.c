@@ -52,6 +52,11 @@ int st_call_leave(struct st_call *call, int status)
     return status;
 }
 
+unsigned steptrace_private_version(void)
+{
+    return ST_PRIVATE_VERSION;
+}
+
 int steptrace_private_fail(int code, const char *message)
 {
     struct st_error error; /* the message may be the last error's own */

@@ -1,5 +1,9 @@
-/* What the core exports for steptrace's own optional libraries. It is not installed, and it may
- * change between releases. Any thread may call these. */
+/* What the core exports for steptrace's own optional libraries. It is not installed. Any thread
+ * may call these.
+ *
+ * Raise ST_PRIVATE_VERSION in each release that changes them: see runtime/core_check.h. The first
+ * three functions serve that check and never change. Release 1.0's libraries check nothing, so a
+ * function that they call must keep working for them, or take a new name. */
 #ifndef ST_RUNTIME_PRIVATE_H
 #define ST_RUNTIME_PRIVATE_H
 
@@ -9,6 +13,10 @@
 #include "profile/figures.h"
 
 struct steptrace_profile;
+
+enum { ST_PRIVATE_VERSION = 2 };
+
+STEPTRACE_API unsigned steptrace_private_version(void);
 
 /* Sets errno and steptrace_error(), and returns -1. */
 STEPTRACE_API int steptrace_private_fail(int code, const char *message);

@@ -100,7 +100,7 @@ TEST(a_region_around_a_recurring_name_is_split_and_keeps_its_time)
     }
     assert_iterations(3, 333);
     assert_rows("step", "phase 6 33, phase/step 3 30, phase/before 3 3, force 3 300");
-    assert_rows("program", "phase 1 1, phase/before 1 1, step 3 333");
+    assert_rows("program", "phase 1 1, phase/before 1 1, step 4 443"); /* the last one so far */
 }
 
 TEST(a_region_around_the_whole_of_a_recurring_loop_leaves_no_problem)

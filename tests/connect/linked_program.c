@@ -10,6 +10,7 @@ int main(void)
         STEPTRACE_SCOPE("solve");
         nvtxRangePushA("factor");
         nvtxRangePop();
+        nvtxRangeEnd(nvtxRangeStartA("send"));
     }
     return 0;
 }

@@ -29,7 +29,7 @@ said_nothing
 holds 'loop("timestep").iterations == 9'
 
 run 0 -o run.json -- "$programs/linked-program"
-holds 'loop("animate") | [.steps[] | [.name, .calls]] == [["animate",9], ["solve",9], ["factor",9]]'
+holds 'loop("animate") | [.steps[] | [.name, .calls]] == [["animate",9], ["solve",9], ["factor",9], ["send",9]]'
 said_nothing
 
 # A prefix that has moved.
