@@ -8,8 +8,8 @@
 #include "base/error.h"
 #include "base/keyword.h"
 #include "connect/names.h"
+#include "connect/range_ids.h"
 #include "connect/ranges.h"
-#include "connect/spans.h"
 #include "runtime/private.h"
 
 /* The ids that we give Kokkos for its end hooks. */
@@ -142,20 +142,20 @@ void kokkosp_end_deep_copy(void)
 
 void kokkosp_create_profile_section(const char *name, uint32_t *id)
 {
-    *id = st_span_create(&(struct st_range){.name = st_connect_name(name)});
+    *id = st_range_id_create(&(struct st_range){.name = st_connect_name(name)});
 }
 
 void kokkosp_start_profile_section(uint32_t id)
 {
-    st_span_start(id);
+    st_range_id_start(id);
 }
 
 void kokkosp_stop_profile_section(uint32_t id)
 {
-    st_span_stop(id);
+    st_range_id_stop(id);
 }
 
 void kokkosp_destroy_profile_section(uint32_t id)
 {
-    st_span_destroy(id);
+    st_range_id_destroy(id);
 }

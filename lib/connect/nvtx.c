@@ -4,8 +4,8 @@
 
 #include "base/array.h"
 #include "connect/names.h"
+#include "connect/range_ids.h"
 #include "connect/ranges.h"
-#include "connect/spans.h"
 #include "runtime/private.h"
 
 STEPTRACE_API int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get_export_table);
@@ -79,15 +79,15 @@ static int domain_pop(nvtxDomainHandle_t domain)
 static nvtxRangeId_t domain_start(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event)
 {
     struct st_range range = range_of(ST_SHAPE_SPAN, domain, event);
-    uint32_t id = st_span_create(&range);
-    st_span_start(id);
+    uint32_t id = st_range_id_create(&range);
+    st_range_id_start(id);
     return id;
 }
 
 static void end(nvtxRangeId_t id)
 {
     if (id <= UINT32_MAX)
-        st_span_destroy((uint32_t)id);
+        st_range_id_destroy((uint32_t)id);
 }
 
 static void domain_end(nvtxDomainHandle_t domain, nvtxRangeId_t id)

@@ -9,9 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "connect/names.h"
 #include "connect/request.h"
-#include "runtime/private.h"
+#include "runtime/core_check.h"
 
 /* Deeper than the core goes, so that it is the one to report the limit. */
 enum { MAX_FRAMES = 512 };
@@ -318,14 +319,26 @@ int st_range_end(const void *stack)
     return level;
 }
 
-bool st_range_end_span(const void *stack)
+struct st_started_range st_range_start(const struct st_range *range)
+{
+    st_range_begin(range);
+    const struct thread *thread = this_thread();
+    if (thread && (thread->has_undecided || innermost(thread, range->stack) >= 0))
+        return (struct st_started_range){.may_be_iteration = true, .start_ns = steptrace_now_ns()};
+    return (struct st_started_range){.span = steptrace_span_begin(range->name)};
+}
+
+void st_range_stop(const struct st_range *range, const struct st_started_range *started)
 {
     struct thread *thread = this_thread();
-    if (!thread)
-        return false;
-    see_event(thread, FORM_RECURS);
-    int at = innermost(thread, stack);
-    if (at >= 0)
+    if (thread)
+        see_event(thread, FORM_RECURS);
+    int at = thread ? innermost(thread, range->stack) : -1;
+    if (at >= 0) {
         end_frame(thread, at);
-    return at >= 0;
+    } else if (started->may_be_iteration) { /* but it recurs, or began on another thread */
+        uint64_t now_ns = steptrace_now_ns();
+        steptrace_add_time(range->name, ST_MAX(now_ns, started->start_ns) - started->start_ns);
+    }
+    steptrace_span_end(started->span);
 }

@@ -6,11 +6,12 @@
 #define ST_CONNECT_RANGES_H
 
 #include <stdbool.h>
+#include <steptrace.h>
 
 enum st_shape {
     ST_SHAPE_REGION, /* pushed and popped on one thread */
     ST_SHAPE_KERNEL, /* likewise, but never a time step, whatever the runtime does inside it */
-    ST_SHAPE_SPAN,   /* may overlap anything and end on another thread: see connect/spans.h */
+    ST_SHAPE_SPAN,   /* may overlap anything and end on another thread */
     ST_SHAPE_MARK
 };
 
@@ -29,8 +30,14 @@ int st_range_begin(const struct st_range *range);
 /* Ends this thread's innermost range of `stack`. Returns what its begin did, or -1 for none. */
 int st_range_end(const void *stack);
 
-/* Ends the span that began with this `stack`, on any thread. True if that ended an iteration, which
- * then holds the span's time. */
-bool st_range_end_span(const void *stack);
+struct st_started_range {
+    steptrace_span span;
+    bool may_be_iteration; /* and so has no span, which could not be taken back */
+    uint64_t start_ns;     /* only then */
+};
+
+/* For ST_SHAPE_SPAN, whose `stack` is its own. Any thread may stop it. */
+struct st_started_range st_range_start(const struct st_range *range);
+void st_range_stop(const struct st_range *range, const struct st_started_range *started);
 
 #endif

@@ -47,6 +47,11 @@ void st_span_close(struct st_processor *processor, const struct st_place *place,
         st_frame_problem(&span, ST_PROBLEM_UNMATCHED_END, span.name);
         return;
     }
+    /* It has lasted through a counted iteration, so it is more than a part of warm-up. */
+    if (!span.counted && account->begun - 1 > processor->ledger->rules.warmup) {
+        span.counted = true;
+        st_lane_switch(span.lane, span.iteration, span.counted);
+    }
 
     uint64_t ns = st_ticks_to_ns(ticks, processor->rate);
     struct st_cell *cell = st_lane_cell(span.lane, span.row, ST_MAX(processor->now_ns, ns) - ns);

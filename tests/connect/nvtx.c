@@ -146,7 +146,7 @@ TEST(started_ranges_overlap_without_touching_the_nesting)
     script_now += 100;
     nvtxRangeEnd(b);
     nvtxDomainRangeEnd(NULL, c);
-    assert_rows("program", "outer 1 11, outer/a 1 11, b 1 110, c 1 110");
+    assert_rows("program", "outer 1 11, outer/b 1 110, outer/c 1 110, a 1 11");
 }
 
 TEST(an_end_with_a_spent_or_unknown_id_is_ignored)
@@ -181,6 +181,34 @@ TEST(a_range_may_end_on_another_thread)
     script_now = 100;
     end_on_another_thread(nvtxRangeStartA("request"));
     assert_rows("program", "request 1 400");
+}
+
+TEST(a_range_that_ends_on_another_thread_belongs_to_its_iteration)
+{
+    start("step");
+    nvtxRangePushA("step");
+    script_now = 100;
+    end_on_another_thread(nvtxRangeStartA("request"));
+    nvtxRangePop();
+    assert_rows("step", "request 1 400");
+}
+
+TEST(a_range_from_warmup_counts_if_it_lasts_through_an_iteration)
+{
+    start("step");
+    ck_assert_int_eq(steptrace_configure("warmup", "1"), 0);
+    nvtxRangeId_t load = 0, stream = 0;
+    for (int i = 0; i < 4; i++) {
+        nvtxRangePushA("step");
+        if (i == 0) {
+            load = nvtxRangeStartA("load");
+            stream = nvtxRangeStartA("stream");
+        }
+        drive_kernel("force", 10);
+        nvtxRangeEnd(i == 1 ? load : i == 2 ? stream : 0);
+        nvtxRangePop();
+    }
+    assert_rows("step", "stream 1 30, force 3 30");
 }
 
 TEST(a_time_step_that_ends_on_another_thread_lasts_until_the_next)

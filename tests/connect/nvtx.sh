@@ -8,7 +8,7 @@ program=$programs/nvtx-program
 run 0 --iteration timestep -o run.json -- "$program"
 printed "done"
 said_nothing
-holds 'loop("timestep") | .iterations == 9 and [row("solve", "sweep", "übertragen").calls] == [9,27,9]'
+holds 'loop("timestep") | .iterations == 9 and [row("übertragen", "solve", "sweep").calls] == [9,9,27]'
 holds 'loop("timestep") | row("residual").kind == "mark" and .values[0].total == 22.5'
 
 run 0 -o run.json -- "$program"
