@@ -8,6 +8,7 @@
 #include "base/keyword.h"
 #include "commands.h"
 #include "files.h"
+#include "origins.h"
 
 static const char help[] =
     "Usage: steptrace diff OLD NEW [OPTION...]\n"
@@ -108,6 +109,24 @@ static bool load(const struct request *request, size_t index, struct st_runs *ru
     return false;
 }
 
+static bool check_side(const struct request *request, enum st_side side, const struct st_runs *runs)
+{
+    struct st_origin *origins = calloc(request->file_count, sizeof *origins);
+    if (!origins) {
+        st_complain("out of memory");
+        return false;
+    }
+    for (size_t i = 0, run = 0; run < runs->count; i++) {
+        if (request->sides[i] == side) {
+            origins[run] = st_origin_of(request->files[i], &runs->items[run]->run);
+            run++;
+        }
+    }
+    st_check_runs(origins, runs->count);
+    free(origins);
+    return true;
+}
+
 static int compare(const struct request *request, const struct st_runs runs[ST_SIDES])
 {
     struct st_comparison comparison;
@@ -135,6 +154,8 @@ static int diff(struct request *request)
     bool loaded = true;
     for (size_t i = 0; loaded && i < count; i++)
         loaded = load(request, i, &runs[request->sides[i]]);
+    for (int side = 0; loaded && side < ST_SIDES; side++)
+        loaded = check_side(request, side, &runs[side]);
 
     int status = loaded ? compare(request, runs) : ST_EXIT_ERROR;
     for (size_t i = 0; i < ST_SIDES * count; i++)

@@ -31,6 +31,11 @@ bool st_check_inputs(char *const *paths, size_t count)
     return standard <= 1;
 }
 
+bool st_can_read_again(const char *path)
+{
+    return !is_standard(path) && !st_file_is_stream(path);
+}
+
 static void tell_unknowns(const char *name, const struct st_unknowns *unknowns,
                           enum st_purpose purpose)
 {
@@ -55,7 +60,7 @@ static struct steptrace_profile *parse(const char *name, const char *text, size_
         if ((profile = st_profile_parse_with(text, size, options, error)))
             st_complain("%s: no memory for its traces and history; using its figures alone", name);
     }
-    if (profile)
+    if (profile && purpose != ST_TO_SAVE_AGAIN)
         tell_unknowns(name, &unknowns, purpose);
     return profile;
 }

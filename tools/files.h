@@ -11,9 +11,11 @@ const char *st_input_name(const char *path);
 /* False if standard input is named more than once. */
 bool st_check_inputs(char *const *paths, size_t count);
 
+bool st_can_read_again(const char *path);
+
 /* A profile that is to be saved again is loaded whole or not at all, with a warning for all that it
  * will lose. One that is to be shown may go without traces and history if memory is short. */
-enum st_purpose { ST_TO_SHOW, ST_TO_SAVE };
+enum st_purpose { ST_TO_SHOW, ST_TO_SAVE, ST_TO_SAVE_AGAIN /* having warned before */ };
 
 /* For the caller to free, or NULL. */
 struct steptrace_profile *st_load(const char *path, enum st_purpose purpose);

@@ -6,10 +6,14 @@
 
 static const double least_rank_ratio = 1.1, least_thread_ratio = 1.15;
 
-static double describe(const struct st_analysis *analysis, struct st_finding *finding, double ratio,
-                       double cost_ns)
+static const struct st_rank_figures *ranks_of(const struct st_loop *loop, uint32_t row)
 {
-    double share = cost_ns / analysis->total_ns;
+    return st_compared_ranks(loop, &loop->rows[row]);
+}
+
+static double describe(struct st_finding *finding, double ratio, double cost_ns, double whole_ns)
+{
+    double share = cost_ns / whole_ns;
     if (!(share >= 2 * ST_WORTH_MENTIONING))
         return 0;
     finding->importance = share;
@@ -27,30 +31,45 @@ static double examine_threads(struct st_analysis *analysis, uint32_t index,
     double mean_thread_ns = (double)row->figures.call.sum / (double)row->figures.threads.count /
                             (double)ST_MAX(row->ranks.total_ns.count, 1);
     finding->kind = ST_FINDING_THREAD_IMBALANCE;
-    return describe(analysis, finding, ratio, (ratio - 1) * mean_thread_ns);
+    return describe(finding, ratio, (ratio - 1) * mean_thread_ns, analysis->total_ns);
 }
 
 static double describe_ranks(const struct st_analysis *analysis, struct st_finding *finding,
                              double mean_ns)
 {
-    const struct st_row *rows = analysis->loop->rows;
-    double slowest_ns = rows[finding->row].ranks.total_ns.max;
+    const struct st_moments *whole = &ranks_of(analysis->loop, 0)->total_ns;
+    double slowest_ns = ranks_of(analysis->loop, finding->row)->total_ns.max;
     finding->kind = ST_FINDING_RANK_IMBALANCE;
-    double cost_ns = describe(analysis, finding, slowest_ns / mean_ns, slowest_ns - mean_ns);
+    double cost_ns =
+        describe(finding, slowest_ns / mean_ns, slowest_ns - mean_ns, st_moments_mean(whole));
     /* The run lasts as long as its slowest rank. */
-    finding->imbalance.share = cost_ns / fmax(rows[0].ranks.total_ns.max, slowest_ns);
+    finding->imbalance.share = cost_ns / fmax(whole->max, slowest_ns);
     return cost_ns;
+}
+
+static double range_of(const struct st_row *row)
+{
+    return row->ranks.total_ns.max - row->ranks.total_ns.min;
+}
+
+/* An inner loop has findings of its own, which say more. Outside any loop, a step around one is as
+ * uneven as the ranks' numbers of iterations, with nothing to show whether a rank stopped early. */
+static bool is_left_to_inner_loop(const struct st_loop *loop, uint32_t index)
+{
+    const struct st_row *row = &loop->rows[index];
+    double inner_ns = 0;
+    for (uint32_t i = index + 1; loop->implicit && i < row->end; i++)
+        inner_ns += loop->rows[i].kind == ST_KIND_LOOP ? range_of(&loop->rows[i]) : 0;
+    return row->kind == ST_KIND_LOOP || inner_ns > range_of(row) / 2;
 }
 
 static double examine_ranks(struct st_analysis *analysis, uint32_t index,
                             struct st_finding *finding)
 {
-    const struct st_row *row = &analysis->loop->rows[index];
-    const struct st_moments *totals = &row->ranks.total_ns;
+    const struct st_moments *totals = &ranks_of(analysis->loop, index)->total_ns;
     double mean_ns = st_moments_mean(totals);
-    /* An inner loop has findings of its own, which say more. */
-    if (totals->count < 2 || row->kind == ST_KIND_LOOP || !(mean_ns > 0) ||
-        totals->max < least_rank_ratio * mean_ns)
+    if (totals->count < 2 || !(mean_ns > 0) || totals->max < least_rank_ratio * mean_ns ||
+        is_left_to_inner_loop(analysis->loop, index))
         return 0;
     return describe_ranks(analysis, finding, mean_ns);
 }
@@ -61,7 +80,7 @@ static bool waits_for(const struct st_loop *loop, const struct st_rank_figures *
                       const struct st_rank_figures *working)
 {
     const struct st_moments *wait = &waiting->total_ns, *work = &working->total_ns;
-    const struct st_moments *whole = &loop->rows[0].ranks.total_ns;
+    const struct st_moments *whole = &ranks_of(loop, 0)->total_ns;
     double range = work->max - work->min;
     double part = (wait->max - wait->min) / range;
     bool mirrors =
@@ -77,10 +96,10 @@ static bool waits_for(const struct st_loop *loop, const struct st_rank_figures *
 static uint32_t lone_step_awaited_by(struct st_analysis *analysis, uint32_t index)
 {
     const struct st_loop *loop = analysis->loop;
-    const struct st_rank_figures *waiting = &loop->rows[index].ranks;
+    const struct st_rank_figures *waiting = ranks_of(loop, index);
     double range = waiting->total_ns.max - waiting->total_ns.min;
     for (uint32_t i = 0; i < loop->row_count; i++) {
-        const struct st_rank_figures *lone = &loop->rows[i].ranks;
+        const struct st_rank_figures *lone = ranks_of(loop, i);
         if (lone->total_ns.count >= waiting->total_ns.count ||
             lone->max_rank != waiting->min_rank || !(fabs(range / lone->total_ns.max - 1) < 0.5))
             continue;
@@ -99,7 +118,7 @@ static uint32_t awaited_by(const struct st_analysis *analysis, uint32_t waiting)
     uint32_t best = ST_NONE;
     for (uint32_t i = 0; i < loop->row_count; i++)
         if (analysis->rows[i].amount > (best == ST_NONE ? 0 : analysis->rows[best].amount) &&
-            waits_for(loop, &loop->rows[waiting].ranks, &loop->rows[i].ranks))
+            waits_for(loop, ranks_of(loop, waiting), ranks_of(loop, i)))
             best = i;
     return best;
 }

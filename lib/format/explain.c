@@ -33,9 +33,10 @@ static void print_heading(struct st_buffer *out, const struct st_loop *loop,
     if (loop->implicit)
         st_put(out, " (outside any loop)");
     else if (ranks > 1)
-        st_putf(out, " (%s iteration%s on each of %" PRIu64 " ranks)",
+        st_putf(out, " (%s iteration%s on %s of %" PRIu64 " ranks)",
                 st_count_text((double)iterations / (double)ranks).text,
-                iterations == ranks ? "" : "s", ranks);
+                iterations == ranks ? "" : "s", loop->common_iterations ? "the mean" : "each",
+                ranks);
     else
         st_putf(out, " (%" PRIu64 " iteration%s)", iterations, iterations == 1 ? "" : "s");
 }

@@ -92,7 +92,7 @@ static void add_imbalance(const struct entry *entry, const struct st_finding *fi
     const struct st_row *row = &entry->loop->rows[finding->row];
     if (finding->kind == ST_FINDING_RANK_IMBALANCE) {
         integer(entry, "ranks", row->ranks.total_ns.count);
-        integer(entry, "slowest_rank", row->ranks.max_rank);
+        integer(entry, "slowest_rank", st_compared_ranks(entry->loop, row)->max_rank);
     } else {
         integer(entry, "threads", row->figures.threads.count);
     }

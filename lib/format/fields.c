@@ -75,6 +75,8 @@ void st_run_fields(struct st_fields *fields, const struct st_run *run)
     integer(to, "sources", run->sources);
     integer_if(to, "rank", run->rank >= 0, run->rank);
     integer(to, "ranks", run->ranks);
+    if (run->world_size)
+        integer(to, "world_size", run->world_size);
     if (run->ranks)
         truth(to, "ranks_by_position", run->ranks_by_position);
 }
@@ -89,6 +91,8 @@ void st_loop_fields(struct st_fields *fields, const struct st_loop *loop)
     integer(to, "warmup_ns", loop->warmup_ns);
     integer(to, "ended_iterations", loop->ended);
     integer(to, "unfinished_iterations", loop->unfinished);
+    if (loop->common_iterations)
+        integer(to, "common_iterations", loop->common_iterations);
 }
 
 static void distribution(struct group to, const struct st_distribution *durations)
@@ -176,6 +180,8 @@ void st_row_fields(struct st_fields *fields, const struct st_loop *loop, size_t 
     optional_figures(to, figures);
     if (row->ranks.total_ns.count)
         ranks(inside(to, "ranks"), &row->ranks, timed);
+    if (row->common.total_ns.count && loop->common_iterations)
+        ranks(inside(inside(to, "ranks"), "common"), &row->common, timed);
 }
 
 void st_value_fields(struct st_fields *fields, const struct st_value *value)

@@ -148,11 +148,15 @@ static void say_saving(struct speaker *speaker, const struct st_imbalance *imbal
 
 static void say_rank_imbalance(struct speaker *speaker, const struct st_finding *finding)
 {
-    const struct st_rank_figures *ranks = &speaker->loop->rows[finding->row].ranks;
+    const struct st_rank_figures *ranks =
+        st_compared_ranks(speaker->loop, &speaker->loop->rows[finding->row]);
     struct st_buffer *out = speaker->out;
     st_putf(out, "Slowest is rank %" PRId64 ", which spent %s in ", ranks->max_rank,
             duration(speaker, ranks->total_ns.max).text);
     st_path_write(out, speaker->loop, finding->row, &speaker->labels);
+    if (speaker->loop->compares_common)
+        st_putf(out, " over the first %" PRIu64 " iteration%s", speaker->loop->common_iterations,
+                speaker->loop->common_iterations == 1 ? "" : "s");
     uint64_t all = speaker->loop->rows[0].ranks.total_ns.count;
     st_putf(out, ", %s times the mean rank's", st_decimal_text(finding->imbalance.ratio, 2).text);
     if (ranks->total_ns.count < all)

@@ -97,29 +97,45 @@ static void load_gpu(const struct st_node *row, const struct st_node *exact,
             st_note_unknown(&reasons, NULL, reason.json->string);
 }
 
+/* The ranks' totals add up to `sum`. Returns their deviation. */
+static double load_spread(const struct st_node *node, const struct st_row *row, st_wide sum,
+                          struct st_rank_figures *ranks)
+{
+    struct st_moments *totals = &ranks->total_ns;
+    struct st_distribution sums = {.count = totals->count, .sum = sum};
+    double longest = (double)longest_total(row->figures.call.count);
+    double mean = st_node_number(node, "mean_ns", 0, longest, st_distribution_mean(&sums));
+    double stddev = st_node_number(node, "stddev_ns", 0, longest, 0);
+    totals->min = st_node_number(node, "min_ns", 0, longest, mean);
+    totals->max = st_node_number(node, "max_ns", 0, longest, mean);
+    if (totals->min > totals->max)
+        st_node_fail(node, "min_ns", "is greater than max_ns");
+    st_rebuild_moments(totals, sum, mean, stddev);
+    ranks->min_rank = (int64_t)st_node_integer(node, "min_rank", ST_MAX_RANK, 0);
+    ranks->max_rank = (int64_t)st_node_integer(node, "max_rank", ST_MAX_RANK, 0);
+    ranks->sum_squares = st_rebuild_sum_squares(totals->count, sum, stddev);
+    return stddev;
+}
+
 static void load_ranks(const struct st_node *owner, const struct st_node *exact, struct st_row *row)
 {
     struct st_node node = st_node_object(owner, "ranks");
-    struct st_moments *totals = &row->ranks.total_ns;
-    totals->count = st_node_integer(&node, "count", ST_MAX_RANK, 0);
-    if (!totals->count)
+    uint64_t count = row->ranks.total_ns.count = st_node_integer(&node, "count", ST_MAX_RANK, 0);
+    if (!count)
         return;
-    struct st_distribution sums = {.count = totals->count, .sum = row->figures.call.sum};
-    double longest = (double)longest_total(row->figures.call.count);
-    double mean = st_node_number(&node, "mean_ns", 0, longest, st_distribution_mean(&sums));
-    double stddev = st_node_number(&node, "stddev_ns", 0, longest, 0);
-    totals->min = st_node_number(&node, "min_ns", 0, longest, mean);
-    totals->max = st_node_number(&node, "max_ns", 0, longest, mean);
-    if (totals->min > totals->max)
-        st_node_fail(&node, "min_ns", "is greater than max_ns");
-    st_rebuild_moments(totals, sums.sum, mean, stddev);
-    row->ranks.min_rank = (int64_t)st_node_integer(&node, "min_rank", ST_MAX_RANK, 0);
-    row->ranks.max_rank = (int64_t)st_node_integer(&node, "max_rank", ST_MAX_RANK, 0);
+    struct st_distribution sums = {.count = count,
+                                   .sum = row->figures.call.sum,
+                                   .sum_squares = st_node_sum(exact, "rank_sum_squares", 0)};
+    double stddev = load_spread(&node, row, sums.sum, &row->ranks);
+    if (st_load_agrees(st_distribution_stddev(&sums), stddev))
+        row->ranks.sum_squares = sums.sum_squares;
 
-    sums.sum_squares = st_node_sum(exact, "rank_sum_squares", 0);
-    row->ranks.sum_squares = st_load_agrees(st_distribution_stddev(&sums), stddev)
-                                 ? sums.sum_squares
-                                 : st_rebuild_sum_squares(sums.count, sums.sum, stddev);
+    struct st_node common = st_node_object(&node, "common");
+    if (!common.json)
+        return;
+    long double mean = st_node_number(&common, "mean_ns", 0, (double)ST_MAX_TOTAL, 0);
+    row->common.total_ns.count = count;
+    load_spread(&common, row, ST_MIN(st_wide_round(mean * count), sums.sum), &row->common);
 }
 
 void st_load_figures(const struct st_node *node, struct st_loop *loop, struct st_row *row)

@@ -8,6 +8,7 @@
 #include "format/json_load.h"
 #include "format/json_unknown.h"
 #include "format/json_value.h"
+#include "profile/common_iterations.h"
 
 static bool check_version(const struct st_node *root)
 {
@@ -66,6 +67,7 @@ static void load_run(const struct st_node *node, struct st_run *run)
     run->rank = (int64_t)st_node_integer(node, "rank", ST_MAX_RANK, UINT64_MAX);
     run->ranks = st_node_integer(node, "ranks", ST_MAX_RANK, 0);
     run->ranks_by_position = st_node_bool(node, "ranks_by_position", false);
+    run->world_size = st_node_integer(node, "world_size", ST_MAX_RANK, 0);
     run->records = st_node_integer(node, "records", UINT64_MAX, 0);
     run->elapsed_ns = st_node_amount(node, "elapsed_ns", UINT64_MAX, 0);
     run->overhead_ns = st_node_number(node, "overhead_ns", 0, (double)ST_MAX_TOTAL, NAN);
@@ -120,6 +122,8 @@ static void load_counts(const struct st_node *node, struct st_loop *loop)
     loop->warmup_iterations = st_node_integer(node, "warmup_iterations", ST_MAX_COUNT, 0);
     loop->warmup_ns = st_node_amount(node, "warmup_ns", ST_MAX_TOTAL, 0);
     loop->unfinished = st_node_integer(node, "unfinished_iterations", ST_MAX_COUNT, 0);
+    if (loop->rows[0].common.total_ns.count)
+        loop->common_iterations = st_node_integer(node, "common_iterations", calls, 0);
     loop->ended =
         st_node_integer(node, "ended_iterations", UINT64_MAX, calls + loop->warmup_iterations);
 }
@@ -168,6 +172,7 @@ static void load_profile(const struct st_node *root, struct steptrace_profile *p
         if (!loop->implicit && !profile->run.first_loop && infer_first_loop)
             profile->run.first_loop = loop->name;
     }
+    st_choose_comparisons(profile);
     load_problems(root, &profile->problems);
     struct st_problem left_out = {ST_PROBLEM_LIMIT, .count = 1, .limits = 1U << ST_LIMIT_MEMORY,
                                   .cause = ST_CAUSE_FIGURES_ONLY};

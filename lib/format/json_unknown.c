@@ -8,7 +8,7 @@
 #define DISTRIBUTION "min max mean stddev p50 p90 p99"
 #define HISTOGRAM "sum sum_squares buckets counts"
 #define SERIES "first_iteration last_iteration min_gap max_gap sum count min max max_at"
-#define SPREAD "min_ns mean_ns max_ns stddev_ns min_rank max_rank"
+#define SPREAD "count min_ns mean_ns max_ns stddev_ns min_rank max_rank"
 #define TRACE "iteration duration_ns dropped rank source records"
 
 /* The first line that matches counts. An array's elements go by the array's key. */
@@ -21,10 +21,10 @@ static const struct {
     {"", NULL, "format version run loops problems"},
     {"run", NULL,
      "program clock complete id window host started elapsed_ns records overhead_ns first_loop "
-     "unit sources rank ranks ranks_by_position meta"},
+     "unit sources rank ranks ranks_by_position world_size meta"},
     {"loops", NULL,
      "name implicit iterations warmup_iterations warmup_ns ended_iterations "
-     "unfinished_iterations history steps values traces problems"},
+     "unfinished_iterations common_iterations history steps values traces problems"},
     {"steps", NULL,
      "id parent name kind depth calls iterations total_ns self_ns start_ns call_ns iteration_ns "
      "open_calls added_ns worker_ns bytes cpu_ns threads gpu ranks exact history gpu_history"},
@@ -36,7 +36,8 @@ static const struct {
     {"gpu", "exact", HISTOGRAM},
     {"call", NULL, HISTOGRAM},
     {"iteration", NULL, HISTOGRAM},
-    {"ranks", NULL, "count " SPREAD},
+    {"ranks", NULL, SPREAD " common"},
+    {"common", NULL, SPREAD},
     {"exact", "values", "total mean squares"},
     {"exact", NULL,
      "start_sum call iteration gpu thread_iterations imbalance_sum rank_sum_squares"},

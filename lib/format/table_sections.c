@@ -154,7 +154,8 @@ static void add_rank_cells(const struct st_table *table, struct st_grid *grid,
                            const struct st_row *row, const struct st_gpu_total *gpu)
 {
     (void)gpu;
-    const struct st_moments *totals = &row->ranks.total_ns;
+    const struct st_rank_figures *ranks = st_compared_ranks(table->loop, row);
+    const struct st_moments *totals = &ranks->total_ns;
     if (!totals->count)
         return;
     st_grid_cell(grid, st_integer_text(totals->count).text);
@@ -162,20 +163,31 @@ static void add_rank_cells(const struct st_table *table, struct st_grid *grid,
     st_table_duration(table, grid, st_moments_mean(totals));
     st_table_duration(table, grid, totals->max);
     st_table_duration(table, grid, st_moments_stddev(totals));
-    st_grid_cellf(grid, "rank %" PRId64, row->ranks.min_rank);
-    st_grid_cellf(grid, "rank %" PRId64, row->ranks.max_rank);
+    st_grid_cellf(grid, "rank %" PRId64, ranks->min_rank);
+    st_grid_cellf(grid, "rank %" PRId64, ranks->max_rank);
 }
 
 static bool print_ranks(struct st_table *table, const struct st_gpu_total *gpu)
 {
-    static const char heading[] = "total time on a rank";
-    static const struct st_column columns[] = {
+    const struct st_loop *loop = table->loop;
+    const char *heading =
+        loop->compares_common ? "time in common iterations" : "total time on a rank";
+    const struct st_column columns[] = {
         {"across ranks", .left = true}, {.title = "ranks"},        {"min", .group = heading},
         {"mean", .group = heading},     {"max", .group = heading}, {"stddev", .group = heading},
         {.title = "fastest"},           {.title = "slowest"},
     };
-    return print_section(
-        table, &(struct section){columns, ST_COUNT(columns), has_ranks, add_rank_cells}, gpu);
+    if (!print_section(
+            table, &(struct section){columns, ST_COUNT(columns), has_ranks, add_rank_cells}, gpu))
+        return false;
+    if (loop->compares_common) {
+        st_putf(&table->prose,
+                "The ranks ran unequal numbers of iterations, so they are compared over the first "
+                "%" PRIu64 ".",
+                loop->common_iterations);
+        st_table_paragraph(table, ST_STYLE_PLAIN);
+    }
+    return true;
 }
 
 bool st_table_sections(struct st_table *table)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "profile/common_iterations.h"
 #include "profile/keep.h"
 #include "profile/merge_loop.h"
 
@@ -44,6 +45,7 @@ static void become_merge(struct steptrace_profile *into, enum st_merge mode)
         struct st_loop *loop = into->loops[i];
         for (struct st_row *row = loop->rows; row < loop->rows + loop->row_count; row++)
             row->ranks = as_ranks ? st_single_rank(row, rank) : (struct st_rank_figures){0};
+        loop->common_iterations = 0;
         if (rank >= 0)
             label_traces(loop, rank);
         if (!as_ranks)
@@ -60,6 +62,7 @@ static void become_empty(struct st_run *run, const struct st_run *from, enum st_
                            .unit = from->unit,
                            .window = from->window,
                            .rank = from->rank,
+                           .world_size = from->world_size,
                            .ranks_by_position = mode == ST_MERGE_RANKS};
 }
 
@@ -107,6 +110,8 @@ static void merge_run_figures(struct st_run *into, const struct st_run *from, en
     into->overhead_ns += from->overhead_ns;
     if (into->window != from->window)
         into->window = 0;
+    if (into->world_size != from->world_size)
+        into->world_size = 0;
     if (mode == ST_MERGE_RANKS || into->rank != from->rank)
         into->rank = -1;
     if (mode == ST_MERGE_RANKS) {
@@ -119,14 +124,15 @@ static void merge_run_figures(struct st_run *into, const struct st_run *from, en
 }
 
 static bool merge_other(struct steptrace_profile *into, const struct steptrace_profile *from,
-                        enum st_merge mode)
+                        enum st_merge mode, const struct steptrace_profile *first_pass)
 {
     if (is_blank(into))
         become_empty(&into->run, &from->run, mode);
     else
         become_merge(into, mode);
 
-    struct st_merger merger = {into, mode, from->run.rank, .source_offset = into->run.sources};
+    struct st_merger merger = {into, mode, from->run.rank, .source_offset = into->run.sources,
+                               .first_pass = first_pass};
     if (mode == ST_MERGE_RANKS && is_numbered_by_position(&from->run))
         merger.rank_offset = (int64_t)into->run.ranks;
     if (from->run.ranks)
@@ -138,6 +144,7 @@ static bool merge_other(struct steptrace_profile *into, const struct steptrace_p
     for (size_t i = 0; i < from->loop_count; i++)
         if (!st_merge_loop(&merger, from->loops[i]))
             return false;
+    st_choose_comparisons(into);
     into->cut_records += from->cut_records;
     return st_keep_trace_budget(into) && merge_meta(&merger, &from->run) &&
            merge_details(&merger, &from->run) &&
@@ -147,7 +154,8 @@ static bool merge_other(struct steptrace_profile *into, const struct steptrace_p
 static bool merge_self(struct steptrace_profile *profile, enum st_merge mode)
 {
     struct steptrace_profile *copy = st_profile_new();
-    bool merged = copy && merge_other(copy, profile, mode) && merge_other(profile, copy, mode);
+    bool merged =
+        copy && merge_other(copy, profile, mode, NULL) && merge_other(profile, copy, mode, NULL);
     st_profile_free(copy);
     return merged;
 }
@@ -161,12 +169,25 @@ static uint64_t most_calls(const struct steptrace_profile *profile)
     return most;
 }
 
-int st_profile_merge(struct steptrace_profile *into, const struct steptrace_profile *from,
-                     enum st_merge mode, struct st_error *error)
+static int merge(struct steptrace_profile *into, const struct steptrace_profile *from,
+                 enum st_merge mode, const struct steptrace_profile *first_pass,
+                 struct st_error *error)
 {
     if (most_calls(into) + most_calls(from) > ST_MAX_COUNT)
         return st_fail(error, EOVERFLOW, "cannot merge the profiles: too many calls to count");
-    if (into == from ? merge_self(into, mode) : merge_other(into, from, mode))
+    if (into == from ? merge_self(into, mode) : merge_other(into, from, mode, first_pass))
         return 0;
     return st_fail(error, ENOMEM, "no memory to merge the profiles");
+}
+
+int st_profile_merge(struct steptrace_profile *into, const struct steptrace_profile *from,
+                     enum st_merge mode, struct st_error *error)
+{
+    return merge(into, from, mode, NULL, error);
+}
+
+int st_profile_merge_again(struct steptrace_profile *into, const struct steptrace_profile *from,
+                           const struct steptrace_profile *first_pass, struct st_error *error)
+{
+    return merge(into, from, ST_MERGE_RANKS, first_pass, error);
 }

@@ -16,4 +16,9 @@ enum st_merge { ST_MERGE_RUNS, ST_MERGE_RANKS };
 int st_profile_merge(struct steptrace_profile *into, const struct steptrace_profile *from,
                      enum st_merge mode, struct st_error *error);
 
+/* A merge of ranks learns only as it goes which iterations all have. Given the result of a first
+ * pass over the same inputs, it narrows each input to those by itself, which is exact. */
+int st_profile_merge_again(struct steptrace_profile *into, const struct steptrace_profile *from,
+                           const struct steptrace_profile *first_pass, struct st_error *error);
+
 #endif

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "profile/common_iterations.h"
 #include "profile/keep.h"
 #include "profile/rebuild.h"
 
@@ -54,20 +55,18 @@ struct st_rank_figures st_single_rank(const struct st_row *row, int64_t rank)
 }
 
 static struct st_rank_figures offered_ranks(const struct st_merger *merger,
-                                            const struct st_row *row)
+                                            const struct st_row *row, struct st_rank_figures ranks)
 {
     if (merger->rank >= 0)
         return st_single_rank(row, merger->rank);
-    struct st_rank_figures ranks = row->ranks;
     ranks.min_rank += merger->rank_offset;
     ranks.max_rank += merger->rank_offset;
     return ranks;
 }
 
 /* A tie goes to the lower rank and the sums are integers, so any order gives the same figures. */
-static void merge_ranks(struct st_row *row, struct st_rank_figures from)
+static void merge_ranks(struct st_rank_figures *into, struct st_rank_figures from, st_wide sum)
 {
-    struct st_rank_figures *into = &row->ranks;
     struct st_moments *totals = &into->total_ns;
     if (!from.total_ns.count)
         return;
@@ -84,9 +83,39 @@ static void merge_ranks(struct st_row *row, struct st_rank_figures from)
     totals->count += from.total_ns.count;
     into->sum_squares += from.sum_squares;
     struct st_distribution sums = {
-        .count = totals->count, .sum = row->figures.call.sum, .sum_squares = into->sum_squares};
+        .count = totals->count, .sum = sum, .sum_squares = into->sum_squares};
     st_rebuild_moments(totals, sums.sum, st_distribution_mean(&sums),
                        st_distribution_stddev(&sums));
+}
+
+static void merge_spreads(const struct st_loop *into, struct st_row *pooled,
+                          const struct st_loop *from, const struct st_row *row,
+                          const struct st_merger *merger)
+{
+    merge_ranks(&pooled->ranks, offered_ranks(merger, row, row->ranks), pooled->figures.call.sum);
+    if (!into->common_iterations)
+        return;
+    struct st_rank_figures common = st_common_figures(
+        from, row, offered_ranks(merger, row, from->common_iterations ? row->common : row->ranks),
+        into->common_iterations);
+    merge_ranks(&pooled->common, common,
+                st_wide_round(pooled->common.total_ns.total + common.total_ns.total));
+}
+
+/* Before anything of `from` is added. */
+static void narrow_to_common(struct st_loop *into, const struct st_loop *from,
+                             const struct st_merger *merger)
+{
+    const struct steptrace_profile *first = merger->first_pass;
+    const struct st_loop *known =
+        first
+            ? st_profile_find_loop(first, st_profile_find_string(first, from->name), from->implicit)
+            : NULL;
+    uint64_t iterations = known ? known->common_iterations : st_common_iterations(into, from);
+    for (struct st_row *row = into->rows; iterations && row < into->rows + into->row_count; row++)
+        row->common = st_common_figures(
+            into, row, into->common_iterations ? row->common : row->ranks, iterations);
+    into->common_iterations = iterations;
 }
 
 /* As when recording, the time of a row that there is no room for stays with its parent. */
@@ -133,7 +162,7 @@ static bool merge_rows(struct st_loop *into, const struct st_loop *from, uint32_
         if (!st_figures_merge(&into->rows[place[i]].figures, &row->figures))
             return false;
         if (merger->mode == ST_MERGE_RANKS)
-            merge_ranks(&into->rows[place[i]], offered_ranks(merger, row));
+            merge_spreads(into, &into->rows[place[i]], from, row, merger);
     }
     return true;
 }
@@ -177,6 +206,8 @@ bool st_merge_loop(const struct st_merger *merger, const struct st_loop *from)
     uint32_t *place = into ? calloc(from->row_count + from->value_count, sizeof *place) : NULL;
     if (!place)
         return false;
+    if (merger->mode == ST_MERGE_RANKS)
+        narrow_to_common(into, from, merger);
     into->warmup_iterations += from->warmup_iterations;
     into->warmup_ns += from->warmup_ns;
     into->ended += from->ended;

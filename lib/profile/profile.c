@@ -64,6 +64,7 @@ void st_profile_free(struct steptrace_profile *profile)
     free(profile->loops);
     free(profile->strings);
     free(profile->run.meta);
+    free(profile->members);
     free_problems(&profile->problems);
     st_map_free(&profile->loop_index);
     st_map_free(&profile->meta_index);
@@ -136,6 +137,15 @@ bool st_profile_order_meta(struct steptrace_profile *profile)
         if (!st_map_put(&profile->meta_index, (uintptr_t)run->meta[i].key, 0, i))
             return false;
     return true;
+}
+
+struct st_member st_run_member(const struct st_run *run)
+{
+    const char *host = run->host ? run->host : "";
+    uint64_t hash =
+        run->id ? st_hash_bytes(run->id, strlen(run->id)) + 3 * st_hash_bytes(host, strlen(host))
+                : 0;
+    return (struct st_member){hash, run->rank};
 }
 
 struct st_loop *st_profile_find_loop(const struct steptrace_profile *profile, const char *name,

@@ -81,6 +81,7 @@ struct st_row {
     uint32_t end; /* one past its last descendant; the next sibling, if it has one */
     struct st_figures figures;
     struct st_rank_figures ranks;
+    struct st_rank_figures common; /* the same over the loop's common_iterations, if it has any */
     struct st_series *history, *gpu_history; /* or NULL */
 };
 
@@ -121,6 +122,11 @@ struct st_loop {
     uint64_t ended;      /* iterations ended so far in the run, warm-up and earlier windows too */
     uint64_t unfinished; /* iterations left out because they never ended */
 
+    /* Where merged ranks ran unequal numbers of iterations: how many first ones all have. Else 0.
+     */
+    uint64_t common_iterations;
+    bool compares_common; /* see st_choose_comparisons */
+
     struct st_row *rows; /* depth-first once st_loop_order has run */
     size_t row_count, row_capacity;
     struct st_value *values;
@@ -154,11 +160,18 @@ struct st_run {
     int64_t rank;           /* of a single MPI rank, or -1 */
     uint64_t ranks;         /* the ranks merged into this one, or 0 */
     bool ranks_by_position; /* none of them knew its rank, so they are numbered from 0 */
+    uint64_t world_size;    /* the ranks that its job had, or 0 if unknown */
     uint64_t records;       /* in the run so far */
     uint64_t elapsed_ns;    /* since the first record */
     double overhead_ns;     /* our own estimated cost; NaN under a caller's clock */
     struct st_meta *meta;
     size_t meta_count, meta_capacity;
+};
+
+/* What tells a process from all others. */
+struct st_member {
+    uint64_t hash; /* of its id and host; 0 if it has no id */
+    int64_t rank;
 };
 
 struct steptrace_profile {
@@ -167,6 +180,10 @@ struct steptrace_profile {
     size_t loop_count, loop_capacity;
     struct st_problems
         problems; /* outside any loop, where there is no implicit loop to hold them */
+
+    /* The single ranks that steptrace_profile_merge has added. Not saved. */
+    struct st_member *members;
+    size_t member_count;
 
     uint64_t cut_records; /* by st_keep_trace_budget; not saved, since each trace counts its own */
 
@@ -207,6 +224,15 @@ uint32_t st_loop_find_row(const struct st_loop *loop, uint32_t parent, enum st_k
 /* Puts the rows depth-first, with siblings in the order that they were added, sets each `end`, and
  * renumbers the traces' rows. Call it after adding rows. Changes nothing without memory. */
 bool st_loop_order(struct st_loop *loop);
+
+struct st_member st_run_member(const struct st_run *run);
+
+/* The figures by which to judge whether the row's ranks are even. */
+static inline const struct st_rank_figures *st_compared_ranks(const struct st_loop *loop,
+                                                              const struct st_row *row)
+{
+    return loop->compares_common ? &row->common : &row->ranks;
+}
 
 static inline uint64_t st_loop_iterations(const struct st_loop *loop)
 {

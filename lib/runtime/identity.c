@@ -32,6 +32,7 @@ bool st_identity_describe(const struct st_identity *identity, struct steptrace_p
 
     struct st_run *run = &profile->run;
     run->rank = identity->rank;
+    run->world_size = identity->world_size;
     run->program = st_profile_string(profile, program_invocation_short_name);
     run->host = st_profile_string(profile, host);
     run->started = st_profile_string(profile, started);
@@ -66,6 +67,7 @@ void st_identity_find_rank(struct st_identity *identity)
         if (rank < 0 || (rank == 0 && size < 0 && launchers[i].in_batch_scripts))
             continue;
         identity->rank = rank;
+        identity->world_size = ST_MAX(size, 0);
         identity->has_peers = size != 1;
         return;
     }

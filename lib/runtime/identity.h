@@ -10,9 +10,10 @@
 struct st_identity {
     long pid;
     bool forked;
-    _Atomic int rank;      /* -1 outside an MPI job */
-    atomic_bool has_peers; /* other ranks may write the same files */
-    char start_second[24]; /* in UTC */
+    _Atomic int rank;       /* -1 outside an MPI job */
+    _Atomic int world_size; /* 0 if unknown */
+    atomic_bool has_peers;  /* other ranks may write the same files */
+    char start_second[24];  /* in UTC */
     long start_microsecond;
 };
 

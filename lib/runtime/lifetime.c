@@ -129,6 +129,7 @@ static int set_rank(void *argument, struct st_error *error)
     const int *rank_and_size = argument;
     (void)error;
     st_runtime.identity.rank = rank_and_size[0];
+    st_runtime.identity.world_size = rank_and_size[1];
     st_runtime.identity.has_peers = rank_and_size[1] > 1;
     return 0;
 }

@@ -1,6 +1,7 @@
 /* <steptrace/profile.h>: making, merging and writing profiles. */
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <steptrace/profile.h>
 #include <string.h>
@@ -102,6 +103,35 @@ void steptrace_profile_free(steptrace_profile *profile)
     errno = host_errno;
 }
 
+/* Those of a merge, or else the profile's own if it knows its rank. */
+static size_t list_members(const steptrace_profile *profile, struct st_member *list)
+{
+    for (size_t i = 0; i < profile->member_count; i++)
+        list[i] = profile->members[i];
+    struct st_member *own = &list[profile->member_count];
+    *own = st_run_member(&profile->run);
+    return profile->member_count + (own->hash && own->rank >= 0 && profile->run.sources == 1);
+}
+
+static int join_members(steptrace_profile *both, const steptrace_profile *into,
+                        const steptrace_profile *from, struct st_error *error)
+{
+    struct st_member *list = both->members =
+        calloc(into->member_count + from->member_count + 2, sizeof *list);
+    if (!list)
+        return st_fail(error, ENOMEM, "no memory to merge the profiles");
+    size_t known = list_members(into, list);
+    both->member_count = known + list_members(from, list + known);
+    for (size_t i = known; i < both->member_count; i++)
+        for (size_t other = 0; other < known; other++)
+            if (list[other].rank == list[i].rank && list[other].hash == list[i].hash)
+                return st_fail(error, EINVAL,
+                               "cannot merge the ranks: both profiles hold rank %" PRId64
+                               " of one run",
+                               list[i].rank);
+    return 0;
+}
+
 /* Pools both in a third profile, so that a failure leaves `into` as it was. */
 static int merge(steptrace_profile *into, const steptrace_profile *from, steptrace_merge_mode mode,
                  struct st_error *error)
@@ -117,8 +147,9 @@ static int merge(steptrace_profile *into, const steptrace_profile *from, steptra
         return st_fail(error, ENOMEM, "no memory to merge the profiles");
 
     enum st_merge how = mode == STEPTRACE_MERGE_RANKS ? ST_MERGE_RANKS : ST_MERGE_RUNS;
-    bool failed =
-        st_profile_merge(both, into, how, error) || st_profile_merge(both, from, how, error);
+    bool failed = (how == ST_MERGE_RANKS && join_members(both, into, from, error)) ||
+                  st_profile_merge(both, into, how, error) ||
+                  st_profile_merge(both, from, how, error);
     if (!failed) {
         steptrace_profile old = *into;
         *into = *both;

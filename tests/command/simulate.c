@@ -1,6 +1,7 @@
 /* A small simulation under a scripted clock, whose reports the command's tests read.
  * Arguments: `slow` makes cg 10% slower, `steady` leaves out the spike, `remesh` adds a step,
- * `odd` gives steps and values awkward names, and a number is the seed. */
+ * `odd` gives steps and values awkward names, `early` stops after 100 iterations,
+ * and a number is the seed. */
 #include <stdbool.h>
 #include <stdlib.h>
 #include <steptrace.h>
@@ -10,7 +11,7 @@
 
 struct simulation {
     uint64_t now_ns, random;
-    bool slow, steady, remesh, odd;
+    bool slow, steady, remesh, odd, early;
     char long_names[2][4096];
 };
 
@@ -69,6 +70,7 @@ int main(int argc, char **argv)
         sim.steady |= strcmp(argv[i], "steady") == 0;
         sim.remesh |= strcmp(argv[i], "remesh") == 0;
         sim.odd |= strcmp(argv[i], "odd") == 0;
+        sim.early |= strcmp(argv[i], "early") == 0;
         sim.random += strtoull(argv[i], NULL, 10) << 32;
     }
     for (int n = 0; n < 2; n++) {
@@ -81,7 +83,7 @@ int main(int argc, char **argv)
         step(&sim, "smooth", 1e5);
         STEPTRACE_ITERATION_END("relax");
     }
-    for (int i = 0; i <= 200; i++)
+    for (int i = 0; i <= (sim.early ? 100 : 200); i++)
         iterate(&sim, i);
     return 0;
 }

@@ -136,9 +136,10 @@ TEST(a_row_with_every_field_fits_the_list_of_fields)
     struct st_row row = {.name = "all"};
     memset(&row.figures, 1, sizeof row.figures);
     row.figures.call = row.figures.iteration = row.figures.gpu.call = (struct st_distribution){0};
-    row.ranks.total_ns.count = 1;
+    row.ranks.total_ns.count = row.common.total_ns.count = 1;
     struct st_fields fields;
-    st_row_fields(&fields, &(struct st_loop){.rows = &row, .row_count = 1}, 0);
-    ck_assert_ptr_nonnull(st_find_field(&fields, "ranks.max_rank"));
+    st_row_fields(&fields, &(struct st_loop){.rows = &row, .row_count = 1, .common_iterations = 1},
+                  0);
+    ck_assert_ptr_nonnull(st_find_field(&fields, "ranks.common.max_rank"));
     ck_assert_uint_lt(fields.count, ST_MAX_FIELDS);
 }

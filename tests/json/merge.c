@@ -174,12 +174,15 @@ TEST_LOOP(merging_loaded_profiles_equals_merging_live_ones, 2)
     assert_same_in_every_format(MERGED(_i, reloaded(a), reloaded(b)), MERGED(_i, a, b));
 }
 
-/* Sums of fractions depend on their order in the last digit. */
+/* Sums of fractions depend on their order in the last digit, and `common` is an estimate. */
 static const char *without_values(steptrace_profile *profile)
 {
     cJSON *json = cJSON_Parse(printed(profile, "json"));
-    for (cJSON *loop = json_at(json, "loops")->child; loop; loop = loop->next)
+    for (cJSON *loop = json_at(json, "loops")->child; loop; loop = loop->next) {
         cJSON_DeleteItemFromObject(loop, "values");
+        for (cJSON *row = json_at(loop, "steps")->child; row; row = row->next)
+            cJSON_DeleteItemFromObject(cJSON_GetObjectItem(row, "ranks"), "common");
+    }
     char *text = cJSON_Print(json);
     const char *copy = formatted("%s", text);
     cJSON_free(text);

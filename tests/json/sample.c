@@ -12,7 +12,7 @@ int main(int argc, char **argv)
     unsigned iterations = argc > 3 ? strtoul(argv[3], NULL, 10) : 10;
     steptrace_configure("cpu_time", "on");
     steptrace_profile *profile = scene_rich(1, iterations);
-    steptrace_profile *other = scene_rich(2, iterations);
+    steptrace_profile *other = scene_rich(2, iterations + 1);
     bool failed = !profile || !other;
     if (!failed && strcmp(argv[2], "run") != 0)
         failed = steptrace_profile_merge(profile, other,

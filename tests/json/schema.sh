@@ -13,7 +13,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 sample=$top_builddir/tests/json/sample
-"$sample" json run >"$work/run.json"
+PMI_RANK=1 PMI_SIZE=2 "$sample" json run >"$work/run.json"
 "$sample" json run 1 >"$work/warm-up.json"
 "$sample" json run 520 >"$work/wide-history.json"
 "$sample" json runs >"$work/runs.json"

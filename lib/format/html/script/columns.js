@@ -50,8 +50,10 @@ export function stepColumns(tree) {
     stepColumn("Threads", "The busiest thread's time over the mean thread's",
       (row) => row.threads?.imbalance, ratioText),
     stepColumn("Ranks", "The slowest rank's time over the mean rank's",
-      ({ ranks }) => (ranks?.max_ns && ranks.mean_ns ? ranks.max_ns / ranks.mean_ns : null),
-      ratioText),
+      ({ ranks }) => {
+        const compared = ranks?.common ?? ranks;
+        return compared?.max_ns && compared.mean_ns ? compared.max_ns / compared.mean_ns : null;
+      }, ratioText),
   ];
   return [...columns, ...whereTheyApply.filter(({ figure }) => tree.rows.some(figure))];
 }

@@ -26,7 +26,7 @@
  * @property {{calls: number, pending: number, unmeasured: number, total_ns: number,
  *   call_ns: Times, unmeasured_reasons?: Record<string, number>}} [gpu]
  * @property {Record<"min_ns" | "mean_ns" | "max_ns" | "min_rank" | "max_rank", number | null>
- *   & {count: number}} [ranks]
+ *   & {count: number, common?: Record<"mean_ns" | "max_ns", number | null>}} [ranks]
  * @property {{call?: Histogram, iteration?: Histogram, gpu?: Histogram}} [exact]
  * @property {Series} [history]
  *
