@@ -42,8 +42,8 @@ static void suggest(void)
         steptrace_private_warn("these names look like time steps; give one to --iteration:");
     for (int i = 0; i < count; i++) {
         char how[80];
-        snprintf(how, sizeof how, " (%" PRIu64 " times%s)", best[i].calls,
-                 best[i].encloses ? ", around other ranges" : "");
+        snprintf(how, sizeof how, " (%" PRIu64 " times%s) covers %.0f%% of the run", best[i].calls,
+                 best[i].encloses ? ", around other ranges" : "", 100 * best[i].share);
         say("  ", best[i].name, how);
     }
 }

@@ -1,28 +1,54 @@
-/* What runs once a time step shares one number of calls. So names are grouped by that number, and
- * the groups that take the most time come first. */
+/* Names are ranked by the share of the run that their iterations would cover. Many cover the whole
+ * time loop, give or take its edges, so those tie. What runs once a time step shares one number of
+ * calls: names are grouped by that number, and the group that takes the most time wins the tie. */
 #include "connect/candidates.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/array.h"
 #include "base/map.h"
 #include "connect/names.h"
 
-enum { MAX_OF_A_GROUP = 3 };
+enum { MAX_OF_FIRST_GROUP = 3 };
+
+/* Covering this much of the time loop counts as covering it. */
+static const double MOST_OF_LOOP = 0.9;
 
 struct tally {
     struct st_candidate candidate;
-    double total_ns, group_ns;
+    double total_ns;
+    double extent_ns; /* from its first begin to its last */
+    double covered_ns;
+    uint64_t last_begin_ns;
     bool stands_alone; /* somewhere it is more than a part of a range that runs just as often */
-    bool has_children;
+    bool covers_loop;
+    uint64_t group; /* the fewest calls in it */
+    double group_ns;
     size_t order;
 };
 
 struct census {
     struct tally *tallies;
     size_t count, capacity;
-    struct st_map by_name, by_calls;
+    struct st_map by_name;
 };
+
+void st_candidate_begins(const char *name)
+{
+    struct st_name_use *use = st_connect_use(name);
+    uint64_t now_ns = steptrace_now_ns();
+    if (!use->has_begun && !atomic_exchange(&use->has_begun, true))
+        use->first_begin_ns = now_ns;
+    atomic_store_explicit(&use->last_begin_ns, now_ns, memory_order_relaxed);
+}
+
+void st_candidate_encloses(const char *name)
+{
+    struct st_name_use *use = st_connect_use(name);
+    if (!use->encloses) /* threads share it, so it is written once */
+        use->encloses = true;
+}
 
 static double figure(const steptrace_profile *profile, steptrace_entry row, const char *field)
 {
@@ -49,98 +75,149 @@ static bool count_rows(struct census *census, const steptrace_profile *profile)
     for (size_t i = 1; loop && (row = steptrace_profile_row(profile, loop, i)); i++) {
         /* A step that the program recorded through steptrace itself cannot begin an iteration. */
         const char *name = st_connect_find_name(steptrace_profile_text(profile, row, "name"));
-        if (!name)
+        if (!name || !st_connect_use(name)->has_begun)
             continue;
         struct tally *tally = tally_of(census, name);
         if (!tally)
             return false;
-        steptrace_entry next = steptrace_profile_row(profile, loop, i + 1);
         steptrace_entry parent =
             steptrace_profile_row(profile, loop, (size_t)figure(profile, row, "parent"));
         double calls = figure(profile, row, "calls");
         tally->candidate.calls += (uint64_t)calls;
-        tally->candidate.encloses = st_connect_encloses(name);
-        tally->has_children |= next && figure(profile, next, "parent") == (double)i;
         tally->total_ns += figure(profile, row, "total_ns");
         tally->stands_alone |= calls == 1 || calls != figure(profile, parent, "calls");
     }
     return true;
 }
 
-static void keep_repeated(struct census *census)
+static void measure(struct tally *tally, double run_ns)
+{
+    const struct st_name_use *use = st_connect_use(tally->candidate.name);
+    uint64_t first_ns = use->first_begin_ns;
+    tally->last_begin_ns = use->last_begin_ns;
+    tally->extent_ns = (double)(ST_MAX(tally->last_begin_ns, first_ns) - first_ns);
+    tally->candidate.encloses = use->encloses;
+    /* Threads and recursion can take a total past the run's length. */
+    tally->covered_ns = ST_MIN(use->encloses ? tally->total_ns : tally->extent_ns, run_ns);
+    tally->candidate.share = run_ns > 0 ? tally->covered_ns / run_ns : 0;
+}
+
+static void keep_repeated(struct census *census, double run_ns)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < census->count; i++)
-        if (census->tallies[i].candidate.calls > 1 && census->tallies[i].stands_alone)
-            census->tallies[kept++] = census->tallies[i];
+    for (size_t i = 0; i < census->count; i++) {
+        if (census->tallies[i].candidate.calls < 2)
+            continue;
+        census->tallies[kept] = census->tallies[i];
+        measure(&census->tallies[kept++], run_ns);
+    }
     census->count = kept;
 }
 
-/* A group's first name gathers the time, and the others then copy it. */
-static bool weigh_groups(struct census *census)
+static int fewest_calls_first(const void *left, const void *right)
+{
+    const struct tally *a = left, *b = right;
+    return (a->candidate.calls > b->candidate.calls) - (a->candidate.calls < b->candidate.calls);
+}
+
+/* A force kernel also runs once before the loop and perhaps once after, so a group spans up to two
+ * calls more, where that is few of them. */
+static void form_groups(struct census *census)
 {
     struct tally *tallies = census->tallies;
-    for (size_t i = 0; i < census->count; i++) {
-        uint64_t calls = tallies[i].candidate.calls;
-        if (st_map_get(&census->by_calls, calls, 0) == ST_NONE &&
-            !st_map_put(&census->by_calls, calls, 0, i))
-            return false;
-        tallies[st_map_get(&census->by_calls, calls, 0)].group_ns += tallies[i].total_ns;
+    qsort(tallies, census->count, sizeof *tallies, fewest_calls_first);
+    for (size_t first = 0, end = 0; first < census->count;) {
+        uint64_t group = tallies[first].candidate.calls, most = group + ST_MIN(group / 5, 2);
+        double group_ns = 0;
+        for (; end < census->count && tallies[end].candidate.calls <= most; end++)
+            group_ns += tallies[end].stands_alone ? tallies[end].total_ns : 0;
+        for (; first < end; first++) {
+            tallies[first].group = group;
+            tallies[first].group_ns = group_ns;
+        }
     }
-    for (size_t i = 0; i < census->count; i++)
-        tallies[i].group_ns =
-            tallies[st_map_get(&census->by_calls, tallies[i].candidate.calls, 0)].group_ns;
-    return true;
 }
 
-/* Within a group, a range around most of the work leads. The rest keep the program's order, so
- * that the iteration begins where the time step does. What a start/end range encloses has rows
- * beside it, so the group has that time twice. */
-static bool leads(const struct tally *tally)
+/* The shortest extent in the busiest group, which leaves out its calls around the loop. Names that
+ * repeat only in a short stretch of the run, as in setting up, are not the time loop. */
+static double time_loop_ns(const struct census *census)
 {
-    double twice_ns = tally->has_children ? 0 : tally->total_ns;
-    return tally->candidate.encloses && 2 * tally->total_ns > tally->group_ns - twice_ns;
+    const struct tally *end = census->tallies + census->count, *loop = NULL;
+    double widest_ns = 0;
+    for (const struct tally *at = census->tallies; at < end; at++)
+        widest_ns = ST_MAX(widest_ns, at->extent_ns);
+    for (const struct tally *at = census->tallies; at < end; at++)
+        if (2 * at->extent_ns >= widest_ns &&
+            (!loop || at->group_ns > loop->group_ns ||
+             (at->group == loop->group && at->extent_ns < loop->extent_ns)))
+            loop = at;
+    return loop ? loop->extent_ns : 0;
 }
 
+/* Within a group, a range around the work leads. The rest keep the order that they had in the last
+ * time step, so that the iteration begins where the time step does. */
 static int likeliest_first(const void *left, const void *right)
 {
     const struct tally *a = left, *b = right;
+    if (a->covers_loop != b->covers_loop)
+        return a->covers_loop ? -1 : 1;
+    if (!a->covers_loop && a->covered_ns != b->covered_ns)
+        return a->covered_ns > b->covered_ns ? -1 : 1;
     if (a->group_ns != b->group_ns)
         return a->group_ns > b->group_ns ? -1 : 1;
-    if (a->candidate.calls != b->candidate.calls)
-        return a->candidate.calls < b->candidate.calls ? -1 : 1;
-    if (leads(a) != leads(b))
-        return leads(a) ? -1 : 1;
-    if (leads(a) && a->total_ns != b->total_ns) /* the longer may be around the other */
-        return a->total_ns > b->total_ns ? -1 : 1;
+    if (a->group != b->group)
+        return a->group < b->group ? -1 : 1;
+    if (a->stands_alone != b->stands_alone)
+        return a->stands_alone ? -1 : 1;
+    if (a->candidate.encloses != b->candidate.encloses)
+        return a->candidate.encloses ? -1 : 1;
+    if (a->candidate.encloses && a->covered_ns != b->covered_ns) /* one may be around the other */
+        return a->covered_ns > b->covered_ns ? -1 : 1;
+    if (a->last_begin_ns != b->last_begin_ns)
+        return a->last_begin_ns < b->last_begin_ns ? -1 : 1;
     return (a->order > b->order) - (a->order < b->order);
 }
 
-static int pick(struct census *census, struct st_candidate *best)
+/* Names of one group make much the same iterations, so one of each is enough, but for the first.
+ * A part of a range serves only where the range covers too little. */
+static int pick(const struct census *census, struct st_candidate *best)
 {
+    uint64_t groups[ST_MAX_CANDIDATES];
+    int count = 0;
+    for (size_t i = 0; i < census->count && count < ST_MAX_CANDIDATES; i++) {
+        const struct tally *tally = &census->tallies[i];
+        int of_group = 0;
+        for (int j = 0; j < count; j++)
+            of_group += groups[j] == tally->group;
+        bool may_have_more = count && tally->group == groups[0] && tally->stands_alone;
+        if (of_group < (may_have_more ? MAX_OF_FIRST_GROUP : 1)) {
+            groups[count] = tally->group;
+            best[count++] = tally->candidate;
+        }
+    }
+    return count;
+}
+
+static int rank(struct census *census, double run_ns, struct st_candidate *best)
+{
+    keep_repeated(census, run_ns);
     if (!census->count)
         return 0;
+    form_groups(census);
+    double enough_ns = MOST_OF_LOOP * time_loop_ns(census);
+    for (size_t i = 0; i < census->count; i++)
+        census->tallies[i].covers_loop = census->tallies[i].covered_ns >= enough_ns;
     qsort(census->tallies, census->count, sizeof *census->tallies, likeliest_first);
-    int count = 0;
-    for (size_t i = 0; i < census->count && count < ST_MAX_CANDIDATES; i++)
-        if (count < MAX_OF_A_GROUP ||
-            best[count - MAX_OF_A_GROUP].calls != census->tallies[i].candidate.calls)
-            best[count++] = census->tallies[i].candidate;
-    return count;
+    return pick(census, best);
 }
 
 int st_find_candidates(const steptrace_profile *profile,
                        struct st_candidate best[ST_MAX_CANDIDATES])
 {
     struct census census = {0};
-    int count = -1;
-    if (count_rows(&census, profile)) {
-        keep_repeated(&census);
-        if (weigh_groups(&census))
-            count = pick(&census, best);
-    }
+    double run_ns = figure(profile, steptrace_profile_run(profile), "elapsed_ns");
+    int count = count_rows(&census, profile) ? rank(&census, run_ns, best) : -1;
     free(census.tallies);
     st_map_free(&census.by_name);
-    st_map_free(&census.by_calls);
     return count;
 }

@@ -7,16 +7,26 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/keyword.h"
+#include "connect/fences.h"
 #include "connect/names.h"
 #include "connect/range_ids.h"
 #include "connect/ranges.h"
 #include "runtime/private.h"
 
-/* The ids that we give Kokkos for its end hooks. */
-enum { IGNORED, RECORDED };
+enum { HPX = 5 }; /* the one back end whose kernels on the host may outlast their launch */
 
 /* Only their addresses matter. */
 static char region_stack, kernel_stack;
+
+static _Thread_local struct {
+    int open_kernels; /* and copies */
+    bool in_fence;
+    struct {
+        const char *name;
+        uint64_t bytes;
+        bool is_on_host, is_done;
+    } copy;
+} thread;
 
 static bool wants_fences(void)
 {
@@ -67,52 +77,69 @@ void kokkosp_profile_event(const char *name)
     st_range_begin(&(struct st_range){ST_SHAPE_MARK, .name = st_connect_name(name)});
 }
 
-static bool begin_kernel(const char *name, const char *object)
+static void end_fence(void)
 {
+    if (thread.in_fence)
+        st_range_end(&kernel_stack);
+    thread.in_fence = false;
+}
+
+static bool begin_step(const char *name, const char *object)
+{
+    end_fence(); /* if the part that was due never came */
     struct st_range range = {ST_SHAPE_KERNEL, &kernel_stack, .name = name, .object = object};
     return st_range_begin(&range) >= 0;
+}
+
+static void begin_kernel(const char *label, const char *kind, uint32_t device)
+{
+    thread.open_kernels++;
+    thread.copy.is_done = thread.copy.is_on_host && st_back_end_of(device) != HPX;
+    begin_step(st_connect_kernel_name(label), kind);
+}
+
+static void end_kernel(void)
+{
+    thread.open_kernels -= thread.open_kernels > 0;
+    st_range_end(&kernel_stack);
 }
 
 #define KERNEL_HOOKS(kind)                                                      \
     void kokkosp_begin_##kind(const char *label, uint32_t device, uint64_t *id) \
     {                                                                           \
-        (void)device;                                                           \
-        *id = RECORDED;                                                         \
-        begin_kernel(st_connect_kernel_name(label), #kind);                     \
+        *id = 0;                                                                \
+        begin_kernel(label, #kind, device);                                     \
     }                                                                           \
     void kokkosp_end_##kind(uint64_t id)                                        \
     {                                                                           \
         (void)id;                                                               \
-        st_range_end(&kernel_stack);                                            \
+        end_kernel();                                                           \
     }
 
 KERNEL_HOOKS(parallel_for)
 KERNEL_HOOKS(parallel_reduce)
 KERNEL_HOOKS(parallel_scan)
 
-/* Kokkos also reports the fences inside its copies and allocations, and those that it makes for a
- * tool. Only their labels tell them from the program's. */
-static bool is_programs_fence(const char *label)
+/* A fence inside a kernel or a copy is Kokkos's own, whatever its label. */
+void kokkosp_begin_fence(const char *label, uint32_t device, uint64_t *is_last)
 {
-    static const char *const internal[] = {"Kokkos::", "HostSpace::", "SharedAllocationRecord<"};
-    for (size_t i = 0; i < ST_COUNT(internal); i++)
-        if (strncmp(label, internal[i], strlen(internal[i])) == 0)
-            return strstr(label, "Unnamed") != NULL;
-    return true;
+    *is_last = false;
+    if (!label)
+        return;
+    struct st_fence_part part = st_fence_part_of(label, device);
+    *is_last = part.is_last;
+    if (thread.open_kernels) {
+        thread.copy.is_done = thread.copy.is_done || st_fence_awaits_copy(label);
+    } else if (part.is_first && !st_fence_is_internal(label)) {
+        begin_step(st_connect_name(label), "fence");
+        thread.in_fence = true;
+    }
 }
 
-void kokkosp_begin_fence(const char *label, uint32_t device, uint64_t *id)
+void kokkosp_end_fence(uint64_t is_last)
 {
-    (void)device;
-    *id = label && is_programs_fence(label) ? RECORDED : IGNORED;
-    if (*id == RECORDED)
-        begin_kernel(st_connect_name(label), "fence");
-}
-
-void kokkosp_end_fence(uint64_t id)
-{
-    if (id == RECORDED)
-        st_range_end(&kernel_stack);
+    if (is_last)
+        end_fence();
 }
 
 static const char *view_label(const char *label)
@@ -124,20 +151,32 @@ void kokkosp_begin_deep_copy(struct st_kokkos_space to_space, const char *to_lab
                              struct st_kokkos_space from_space, const char *from_label,
                              const void *from, uint64_t bytes)
 {
-    (void)to;
-    (void)from;
     char text[512];
     snprintf(text, sizeof text, "%.63s to %.63s", from_space.name, to_space.name);
     const char *spaces = st_connect_name(text);
     snprintf(text, sizeof text, "deep_copy %.240s to %.240s", view_label(from_label),
              view_label(to_label));
-    if (begin_kernel(st_connect_name(text), spaces))
-        steptrace_bytes(bytes);
+    thread.open_kernels++;
+    thread.copy.name = st_connect_name(text);
+    bool copies = !to || to != from; /* Kokkos skips a copy of a view to itself */
+    thread.copy.bytes = begin_step(thread.copy.name, spaces) && copies ? bytes : 0;
+    thread.copy.is_on_host = !strcmp(to_space.name, "Host") && !strcmp(from_space.name, "Host");
+    thread.copy.is_done = thread.copy.is_on_host;
 }
 
+/* A copy that is still queued has taken only its launch, and bytes on the row would make a rate of
+ * that. */
 void kokkosp_end_deep_copy(void)
 {
-    st_range_end(&kernel_stack);
+    if (thread.copy.bytes && thread.copy.is_done) {
+        steptrace_bytes(thread.copy.bytes);
+    } else if (thread.copy.bytes && thread.copy.name) {
+        char value[512];
+        snprintf(value, sizeof value, "%.500s (bytes)", thread.copy.name);
+        steptrace_add(value, (double)thread.copy.bytes);
+    }
+    thread.copy.bytes = 0;
+    end_kernel();
 }
 
 void kokkosp_create_profile_section(const char *name, uint32_t *id)

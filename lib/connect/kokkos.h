@@ -27,11 +27,11 @@ STEPTRACE_API void kokkosp_profile_event(const char *name);
 STEPTRACE_API void kokkosp_begin_parallel_for(const char *label, uint32_t device, uint64_t *id);
 STEPTRACE_API void kokkosp_begin_parallel_reduce(const char *label, uint32_t device, uint64_t *id);
 STEPTRACE_API void kokkosp_begin_parallel_scan(const char *label, uint32_t device, uint64_t *id);
-STEPTRACE_API void kokkosp_begin_fence(const char *label, uint32_t device, uint64_t *id);
+STEPTRACE_API void kokkosp_begin_fence(const char *label, uint32_t device, uint64_t *is_last);
 STEPTRACE_API void kokkosp_end_parallel_for(uint64_t id);
 STEPTRACE_API void kokkosp_end_parallel_reduce(uint64_t id);
 STEPTRACE_API void kokkosp_end_parallel_scan(uint64_t id);
-STEPTRACE_API void kokkosp_end_fence(uint64_t id);
+STEPTRACE_API void kokkosp_end_fence(uint64_t is_last);
 
 STEPTRACE_API void kokkosp_begin_deep_copy(struct st_kokkos_space to_space, const char *to_label,
                                            const void *to, struct st_kokkos_space from_space,

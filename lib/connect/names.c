@@ -13,7 +13,7 @@ enum { MAX_NAMES = 65536, MAX_LENGTH = 65536, MAX_BYTES = 64 << 20, SLOTS = 2 * 
 
 struct entry {
     _Atomic(const char *) as_kernel; /* NULL until it has been a kernel's label */
-    atomic_bool encloses;
+    struct st_name_use use;
     uint64_t hash;
     char text[];
 };
@@ -28,11 +28,9 @@ static struct entry *new_entry(const char *text, size_t length, uint64_t hash)
     if (length > MAX_LENGTH || name_count >= MAX_NAMES || byte_count + length > MAX_BYTES)
         return NULL;
     int host_errno = errno;
-    struct entry *entry = malloc(sizeof *entry + length + 1);
+    struct entry *entry = calloc(1, sizeof *entry + length + 1);
     errno = host_errno;
     if (entry) {
-        atomic_init(&entry->as_kernel, NULL);
-        atomic_init(&entry->encloses, false);
         entry->hash = hash;
         memcpy(entry->text, text, length + 1);
     }
@@ -75,20 +73,9 @@ const char *st_connect_find_name(const char *text)
     return entry ? entry->text : NULL;
 }
 
-static struct entry *entry_of(const char *name)
+struct st_name_use *st_connect_use(const char *name)
 {
-    return (struct entry *)(name - offsetof(struct entry, text));
-}
-
-bool st_connect_encloses(const char *name)
-{
-    return entry_of(name)->encloses;
-}
-
-void st_connect_note_enclosing(const char *name)
-{
-    if (!st_connect_encloses(name)) /* threads share the entry, so it is written once */
-        entry_of(name)->encloses = true;
+    return &((struct entry *)(name - offsetof(struct entry, text)))->use;
 }
 
 const char *st_connect_kernel_name(const char *label)

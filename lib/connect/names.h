@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* These give NULL for NULL, past the limits and without memory. The core counts a step of that
  * name as a `limit` problem. They keep errno. */
@@ -17,8 +18,13 @@ const char *st_connect_kernel_name(const char *label);
 /* The copy, if there is one already. */
 const char *st_connect_find_name(const char *text);
 
-/* Whether a range of this name has enclosed anything. Both take a copy from above, not NULL. */
-void st_connect_note_enclosing(const char *name);
-bool st_connect_encloses(const char *name);
+/* What a name would make of the run, if it were given to --iteration. */
+struct st_name_use {
+    _Atomic bool has_begun, encloses;
+    _Atomic uint64_t first_begin_ns, last_begin_ns;
+};
+
+/* Takes a copy from above, not NULL. */
+struct st_name_use *st_connect_use(const char *name);
 
 #endif

@@ -10,7 +10,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "connect/names.h"
+#include "connect/candidates.h"
 #include "connect/request.h"
 #include "runtime/core_check.h"
 
@@ -247,7 +247,7 @@ static void decide(struct thread *thread, enum form form)
 static void see_event(struct thread *thread, enum form form_of_last)
 {
     if (thread->just_begun && form_of_last == FORM_ENCLOSES)
-        st_connect_note_enclosing(thread->just_begun);
+        st_candidate_encloses(thread->just_begun);
     thread->just_begun = NULL;
     decide(thread, form_of_last);
 }
@@ -291,6 +291,8 @@ int st_range_begin(const struct st_range *range)
             steptrace_mark(NULL); /* which the report shows as a limit */
         return -1;
     }
+    if (range->name && st_request_needs_advice())
+        st_candidate_begins(range->name);
     if (can_enclose(range))
         thread->just_begun = range->name;
     int level = next_level(thread, range->stack);

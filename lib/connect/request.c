@@ -51,6 +51,11 @@ void st_request_iteration_ended(void)
     any_ended = true;
 }
 
+bool st_request_needs_advice(void)
+{
+    return !any_ended;
+}
+
 /* It runs before the core's destructor, which writes the report, since we depend on the core. */
 __attribute__((destructor)) static void finish(void)
 {

@@ -14,4 +14,7 @@ const char *st_request_loop(void);
 void st_request_iteration_began(void);
 void st_request_iteration_ended(void);
 
+/* True until an iteration has ended. */
+bool st_request_needs_advice(void);
+
 #endif

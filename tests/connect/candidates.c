@@ -46,7 +46,7 @@ TEST(with_no_such_range_the_kernels_that_come_once_a_step_are)
         drive_kernel("drift", 1);
         drive_kernel("thermostat", 1);
     }
-    assert_candidates("kick 20, force 20, drift 20, neighbours 2, halo 40");
+    assert_candidates("kick 20, force 20, drift 20, halo 40, neighbours 2");
 }
 
 TEST(a_start_end_range_around_the_work_is_suggested_first)
@@ -94,6 +94,72 @@ TEST(a_copy_does_not_lead_because_of_the_kernel_inside_it)
         kokkosp_end_deep_copy();
     }
     assert_candidates("kick 10, deep_copy Scalar to f 10");
+}
+
+/* As in ExaMiniMD: no region is around the time step, and the force is also computed before it. */
+static void molecular_dynamics(int steps, uint64_t set_up_ns)
+{
+    drive_kernel("initialise", 1);
+    drive_kernel("initialise", set_up_ns);
+    for (int i = 0; i <= steps; i++) {
+        if (i)
+            drive_kernel("kick", 2);
+        kokkosp_push_profile_region(i % 20 ? "update halo" : "exchange");
+        for (int phase = 0; phase < 6; phase++)
+            drive_kernel(i % 20 ? "pack" : "sort", 1);
+        kokkosp_pop_profile_region();
+        if (i % 20 == 0) {
+            drive_kernel("initialise", 1);
+            drive_kernel("neighbours", 400);
+        }
+        drive_kernel("zero", 1);
+        drive_kernel("force", 50);
+        if (i)
+            drive_kernel("drift", 2);
+        if (i % 10 == 0)
+            drive_kernel("energy", 50);
+    }
+}
+
+TEST_LOOP(the_first_kernel_of_the_time_step_leads_whatever_ran_before_the_loop, 2)
+{
+    drive_start(NULL);
+    molecular_dynamics(100, _i ? 5000 : 100);
+    assert_candidates(_i ? "kick 100, zero 101, force 101, initialise 8, neighbours 6, pack 570"
+                         : "kick 100, zero 101, force 101, neighbours 6, pack 570, energy 11");
+}
+
+TEST(a_busy_range_that_leaves_work_outside_follows_what_covers_it_all)
+{
+    drive_start(NULL);
+    for (int i = 0; i < 100; i++) {
+        kokkosp_push_profile_region("halo");
+        drive_kernel("pack", 25);
+        kokkosp_pop_profile_region();
+        kokkosp_push_profile_region("solve");
+        drive_kernel("force", 75);
+        kokkosp_pop_profile_region();
+    }
+    assert_candidates("pack 100, solve 100, halo 100");
+
+    struct st_candidate best[ST_MAX_CANDIDATES];
+    steptrace_profile *profile = steptrace_profile_snapshot();
+    st_find_candidates(profile, best);
+    steptrace_profile_free(profile);
+    ck_assert_double_eq(best[0].share, 0.99);
+    ck_assert_double_eq(best[1].share, 0.75);
+}
+
+TEST(busy_work_in_setting_up_follows_what_covers_more_of_the_run)
+{
+    drive_start(NULL);
+    for (int i = 0; i < 5; i++)
+        drive_kernel("read", 60);
+    for (int i = 0; i < 70; i++) {
+        drive_kernel("launch", 1);
+        script_now += 9;
+    }
+    assert_candidates("launch 70, read 5");
 }
 
 TEST(the_programs_own_steps_are_not_suggested)

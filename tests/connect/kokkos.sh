@@ -22,4 +22,4 @@ holds 'loop("physics::Drift") | .iterations == 8 and [row("physics::Drift", "f")
 holds '[.loops[].steps[].name | select(test("Fence"))] == []'
 
 run 0 -- "$program"
-said '"timestep" (10 times, around other ranges)'
+said '"timestep" (10 times, around other ranges) covers '
