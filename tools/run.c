@@ -11,6 +11,7 @@
 #include "commands.h"
 #include "connect/environment.h"
 #include "connector.h"
+#include "receipt.h"
 
 static const char help[] =
     "Usage: steptrace run [--iteration NAME] [-o OUTPUT] -- PROGRAM [ARGUMENT...]\n"
@@ -98,36 +99,32 @@ static bool set_environment(const struct request *request, const struct st_conne
     return done;
 }
 
-/* The caller frees the path. Without one the program runs all the same. */
-static char *make_receipt(void)
+static void warn_of_unfinished(const struct st_connector *connector, size_t count)
 {
-    const char *folder = getenv("TMPDIR");
-    char *path;
-    if (asprintf(&path, "%s/steptrace-XXXXXX", folder && *folder == '/' ? folder : "/tmp") < 0)
-        return NULL;
-    if (mkdtemp(path)) {
-        if (set(ST_RUN_RECEIPT, path))
-            return path;
-        rmdir(path);
-    }
-    free(path);
-    return NULL;
+    struct st_error note;
+    st_fail(&note, 0,
+            "%zu process%s recorded work and wrote no last report: a process that is killed, or "
+            "leaves by exec or by _exit as Python's multiprocessing workers do, cannot. With "
+            "-o 'run-%%p.json' and STEPTRACE_INTERVAL=1s each reports as it runs",
+            count, count == 1 ? "" : "es");
+    connector->warn(note.message);
 }
 
 static int launch(char **program, const struct st_connector *connector)
 {
-    char *receipt = make_receipt();
+    char *folder = st_receipt_open();
     int status = st_child_run(program), code = errno;
-    bool no_event_arrived = receipt && rmdir(receipt) == 0;
-    free(receipt);
+    struct st_receipt receipt = st_receipt_close(folder);
 
     if (status < 0)
         return st_complain("cannot run \"%s\": %s", program[0], strerror(code));
-    if (no_event_arrived)
+    if (receipt.no_event_arrived)
         connector->warn(no_event);
     else if (WIFSIGNALED(status))
         connector->warn("a signal ended the program before its last report; with "
                         "STEPTRACE_INTERVAL=60s it reports as it runs");
+    else if (receipt.unfinished_processes)
+        warn_of_unfinished(connector, receipt.unfinished_processes);
     return st_child_mirror(status);
 }
 

@@ -10,8 +10,10 @@
 /* Where the command was given. The core reads this one, for relative paths in STEPTRACE_OUTPUT. */
 #define ST_RUN_DIRECTORY "STEPTRACE_RUN_DIRECTORY"
 
-/* An empty folder, which the first event in any process removes. Unlike a pipe, that gets through
- * launchers that close descriptors, and a stale or mistaken path can destroy no data. */
+/* A folder in which each process makes empty ones at its first event: ST_RECEIPT_EVENT, and one of
+ * its own that it removes when it exits. Unlike a pipe, that gets through launchers that close
+ * descriptors, and a stale or mistaken path can destroy no data. */
 #define ST_RUN_RECEIPT "STEPTRACE_RUN_RECEIPT"
+#define ST_RECEIPT_EVENT "event"
 
 #endif

@@ -39,7 +39,8 @@ struct frame {
 struct thread {
     enum form iteration; /* of the one that is open */
     int depth;
-    uint64_t too_deep; /* ranges open beyond the frames */
+    uint64_t too_deep;  /* ranges open beyond the frames */
+    uint64_t inherited; /* ranges that the parent had open at a fork */
 
     const char *just_begun; /* the last event's name, if it began a range that can enclose */
 
@@ -57,9 +58,25 @@ static atomic_int lone_occurrences;
 static pthread_key_t thread_key;
 static bool has_thread_key;
 
+/* The core gives a child an empty run, in which nothing is open. */
+static void after_fork_in_child(void)
+{
+    struct thread *thread = pthread_getspecific(thread_key);
+    if (!thread)
+        return;
+    thread->inherited += thread->depth + thread->too_deep + thread->has_undecided;
+    thread->iteration = FORM_NONE;
+    thread->depth = 0;
+    thread->too_deep = 0;
+    thread->just_begun = NULL;
+    thread->has_undecided = false;
+}
+
 static void start(void)
 {
     has_thread_key = st_request_start() && pthread_key_create(&thread_key, free) == 0;
+    if (has_thread_key)
+        pthread_atfork(NULL, NULL, after_fork_in_child);
 }
 
 /* NULL without memory, and beside another release's core. */
@@ -313,7 +330,10 @@ int st_range_end(const void *stack)
     }
     int at = innermost(thread, stack);
     if (at < 0) {
-        steptrace_end("(pop with no open range)"); /* which the report shows as unmatched */
+        if (thread->inherited)
+            thread->inherited--;
+        else
+            steptrace_end("(pop with no open range)"); /* which the report shows as unmatched */
         return -1;
     }
     int level = thread->frames[at].level;

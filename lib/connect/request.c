@@ -1,9 +1,12 @@
 #include "connect/request.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "connect/advice.h"
@@ -15,6 +18,16 @@ static const char *loop;
 static bool core_suits;
 static atomic_bool any_began, any_ended;
 static _Atomic pid_t started_in;
+static char own_receipt[PATH_MAX];
+
+static void sign(const char *receipt)
+{
+    snprintf(own_receipt, sizeof own_receipt, "%s/" ST_RECEIPT_EVENT, receipt);
+    mkdir(own_receipt, 0700);
+    snprintf(own_receipt, sizeof own_receipt, "%s/XXXXXX", receipt);
+    if (!mkdtemp(own_receipt))
+        *own_receipt = '\0';
+}
 
 static void start(void)
 {
@@ -22,8 +35,8 @@ static void start(void)
     const char *name = getenv(ST_RUN_ITERATION), *receipt = getenv(ST_RUN_RECEIPT);
     if (name && *name)
         loop = st_connect_name(name);
-    if (receipt)
-        rmdir(receipt);
+    if (receipt && *receipt)
+        sign(receipt);
     core_suits = st_check_core(ST_CONNECTOR_FILE) == 0;
     started_in = getpid();
     errno = host_errno;
@@ -56,9 +69,14 @@ bool st_request_needs_advice(void)
     return !any_ended;
 }
 
-/* It runs before the core's destructor, which writes the report, since we depend on the core. */
+/* It runs before the core's destructor, which writes the report, since we depend on the core. The
+ * core also speaks for processes that are forked after the first event. */
 __attribute__((destructor)) static void finish(void)
 {
-    if (core_suits && started_in == getpid() && !any_ended)
+    if (started_in != getpid())
+        return;
+    if (*own_receipt)
+        rmdir(own_receipt);
+    if (core_suits && !any_ended)
         st_advise(loop, any_began);
 }
