@@ -103,19 +103,20 @@ TEST(a_deep_copy_has_its_views_and_bytes)
 
 static const struct {
     struct st_kokkos_space to;
-    const char *fence_before;
+    const char *fence_before, *fence_after;
     uint32_t kernel_on;
-    const char *fence_after;
     bool has_rate;
 } copies[] = {
     {{"Host"}, .has_rate = true},
-    {{"Host"}, "HostSpace fence", OPENMP + 1, .has_rate = true},
+    {{"Host"}, "HostSpace fence", .kernel_on = OPENMP + 1, .has_rate = true},
     {{"Host"}, .kernel_on = HPX + 1},
     {{"Cuda"}, .has_rate = false},
     {{"CudaHostPinned"}, .has_rate = false},
     {{"Cuda"}, .fence_before = "Kokkos::Impl::DeepCopy<>::DeepCopy: fence before copy"},
     {{"Cuda"}, "Kokkos::Tools: Kokkos Profile Tool Fence", .kernel_on = CUDA + 1},
-    {{"Cuda"}, .fence_after = "Kokkos::Impl::DeepCopyAsyncCuda: Deep Copy Stream Sync", true},
+    {{"Cuda"},
+     .fence_after = "Kokkos::Impl::DeepCopyAsyncCuda: Deep Copy Stream Sync",
+     .has_rate = true},
 };
 
 TEST_LOOP(only_a_copy_that_has_finished_has_a_rate, ST_COUNT(copies))
