@@ -5,9 +5,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/claim.h"
 #include "base/error.h"
 
-/* False, with errno set, unless every byte was written. */
+/* False, with errno set, unless every byte was written. It waits for a pipe's reader. */
 bool st_write_all(int fd, const char *bytes, size_t size);
 
 /* The open descriptor that a path such as /dev/stdout names, or -1. */
@@ -16,12 +17,27 @@ int st_file_descriptor(const char *path);
 /* Whether the path is a device, a pipe or an open descriptor's name: written to, never replaced. */
 bool st_file_is_stream(const char *path);
 
-/* Writes a temporary file and renames it over the file, or over the target of a link. */
+/* Writes a temporary file and renames it over the file, or over the target of a link. For the
+ * command: it also writes to a stream, and then waits for the reader. */
 int st_file_replace(const char *path, const char *bytes, size_t size, struct st_error *error);
 
-/* Adds to a file, over its last `overlap` bytes. A failure leaves the file as it was. */
-int st_file_extend(const char *path, const char *bytes, size_t size, size_t overlap,
-                   struct st_error *error);
+struct st_file_text {
+    const char *bytes;
+    size_t size;
+    size_t head_size; /* its start, which is left out unless the file is empty */
+    size_t overlap;   /* the file's last bytes, which it goes over */
+};
+
+enum st_file_mode {
+    ST_FILE_REPLACE,
+    ST_FILE_EXTEND,
+    ST_FILE_SHARE /* extend one that others may be extending too */
+};
+
+/* Not for streams. A failure leaves the file as it was; EEXIST means that it is another writer's.
+ */
+int st_file_write(struct st_claims *claims, const char *path, enum st_file_mode mode,
+                  struct st_file_text text, struct st_error *error);
 
 /* Whether a later replacement, or extension, can be expected to work. It leaves nothing behind. */
 int st_file_check(const char *path, bool extending, struct st_error *error);

@@ -39,9 +39,14 @@ uint32_t st_map_get(const struct st_map *map, uint64_t a, uint64_t b)
     return slot && slot->used ? slot->index : ST_NONE;
 }
 
+static bool probe_finds(const struct st_map *map, uint64_t a, uint64_t b)
+{
+    return map->capacity && probe(map, a, b)->used;
+}
+
 bool st_map_put(struct st_map *map, uint64_t a, uint64_t b, uint32_t index)
 {
-    if (2 * map->count >= map->capacity && !grow(map))
+    if (2 * map->count >= map->capacity && !probe_finds(map, a, b) && !grow(map))
         return false;
     struct st_map_slot *slot = probe(map, a, b);
     map->count += !slot->used;

@@ -16,7 +16,7 @@ struct st_map {
 /* ST_NONE if the key is absent. */
 uint32_t st_map_get(const struct st_map *map, uint64_t a, uint64_t b);
 
-/* Adds or replaces. False without memory. */
+/* Adds or replaces. False without memory, which replacing never needs. */
 bool st_map_put(struct st_map *map, uint64_t a, uint64_t b, uint32_t index);
 
 void st_map_free(struct st_map *map);

@@ -192,6 +192,8 @@ static int handle(void *argument, struct st_error *error)
         st_say("%s", error->message);
         return -1;
     }
+    if (changed && changed->offset == offsetof(struct st_settings, rank))
+        st_identity_choose_rank(&st_runtime.identity, st_runtime.settings.rank);
     bool is_output = changed && changed->offset == offsetof(struct st_settings, output);
     return is_output ? st_outputs_check(&st_runtime.settings.output, error) : 0;
 }
@@ -221,14 +223,11 @@ static bool is_setting_variable(const char *variable)
     return true;
 }
 
-void st_configure_start(void)
+static void read_environment(bool rank)
 {
-    st_settings_start(&st_runtime.settings);
-    st_runtime.clock.caller_now = st_caller_clock_read;
-    st_runtime.clock.caller_argument = &st_runtime.caller_clock;
-    st_clock_start(&st_runtime.clock, built_in_clock(ST_CHOOSE_AUTO));
     for (char **variable = environ; variable && *variable; variable++) {
-        if (!is_setting_variable(*variable))
+        if (!is_setting_variable(*variable) ||
+            starts_with(*variable, VARIABLE_PREFIX "RANK=") != rank)
             continue;
         struct st_error error;
         struct request request = split(*variable, VARIABLE_PREFIX, ST_FROM_ENVIRONMENT);
@@ -236,6 +235,17 @@ void st_configure_start(void)
         if (request.value && !st_same_keyword(request.value, ""))
             handle(&request, &error);
     }
+}
+
+void st_configure_start(void)
+{
+    st_settings_start(&st_runtime.settings);
+    st_runtime.clock.caller_now = st_caller_clock_read;
+    st_runtime.clock.caller_argument = &st_runtime.caller_clock;
+    st_clock_start(&st_runtime.clock, built_in_clock(ST_CHOOSE_AUTO));
+    /* The rank decides the names of files, and who prints messages. */
+    read_environment(true);
+    read_environment(false);
 }
 
 int steptrace_configure(const char *key, const char *value)
@@ -249,7 +259,7 @@ static int show_help(void *unused, struct st_error *error)
 {
     (void)unused, (void)error;
     if (st_runtime.identity.rank <= 0)
-        st_write_standard(stderr, steptrace_help(), strlen(steptrace_help()));
+        st_say_as_is(steptrace_help());
     return 0;
 }
 

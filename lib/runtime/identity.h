@@ -2,6 +2,7 @@
 #ifndef ST_RUNTIME_IDENTITY_H
 #define ST_RUNTIME_IDENTITY_H
 
+#include <limits.h>
 #include <stdatomic.h>
 #include <time.h>
 
@@ -13,7 +14,9 @@ struct st_identity {
     _Atomic int rank;       /* -1 outside an MPI job */
     _Atomic int world_size; /* 0 if unknown */
     atomic_bool has_peers;  /* other ranks may write the same files */
-    char start_second[24];  /* in UTC */
+    bool is_spawned;        /* another world has the same ranks */
+    char host[HOST_NAME_MAX + 1];
+    char start_second[24]; /* in UTC */
     long start_microsecond;
 };
 
@@ -23,7 +26,12 @@ void st_identity_start(struct st_identity *identity);
 /* Fills in the run's details. False without memory. */
 bool st_identity_describe(const struct st_identity *identity, struct steptrace_profile *profile);
 
-/* From the launcher's environment, so that the core never calls MPI. */
-void st_identity_find_rank(struct st_identity *identity);
+/* The `rank` setting. All zeros asks the launcher. */
+struct st_rank_choice {
+    bool is_given;
+    int rank; /* -1 for none */
+};
+
+void st_identity_choose_rank(struct st_identity *identity, struct st_rank_choice choice);
 
 #endif

@@ -24,6 +24,16 @@ static void start_pacing(void)
     st_runtime.deadline_ns = st_runtime.not_before_ns = 0;
 }
 
+static void leave_files_to_parent(void)
+{
+    /* Still in reach, so that a leak checker in the child has nothing to report. */
+    static void *volatile parents;
+    parents = st_runtime.claims.files.slots;
+    (void)parents;
+    st_claims_start(&st_runtime.claims);
+    st_streams_leave_to_parent();
+}
+
 /* Nothing is locked before a fork: the host's own handlers may wait for a thread that would then
  * wait for us. So the child cannot trust what other threads were changing, and leaves it behind. */
 static void after_fork_in_child(void)
@@ -38,8 +48,10 @@ static void after_fork_in_child(void)
     st_unlock(&st_runtime.names.lock);
     st_unlock(&st_runtime.objects.lock);
     /* A signal handler has forked in the midst of our work, which goes on when it returns. */
-    if (!st_thread.inside)
+    if (!st_thread.inside) {
         st_recorders_leave_to_parent();
+        leave_files_to_parent();
+    }
     if (st_runtime.editing) {
         st_settings_start(&st_runtime.settings);
         st_runtime.meta = NULL;
@@ -62,7 +74,9 @@ static void start(void)
     st_children_start();
     start_pacing();
     st_identity_start(&st_runtime.identity);
-    st_identity_find_rank(&st_runtime.identity);
+    /* A child's run does not date from when its parent loaded us. */
+    if (!st_runtime.claims.since_ns || st_runtime.children.parent)
+        st_claims_start(&st_runtime.claims);
     st_runtime.ledger.rules = (struct st_rules){.names = &st_runtime.names,
                                                 .objects = &st_runtime.objects,
                                                 .clock = &st_runtime.clock,
@@ -91,6 +105,8 @@ void st_runtime_start(void)
 __attribute__((constructor)) static void on_load(void)
 {
     st_children_start();
+    if (!st_runtime.started)
+        st_claims_start(&st_runtime.claims);
     /* Under `steptrace run` we are loaded only at the first event. */
     const char *given = getenv("STEPTRACE_RUN_DIRECTORY");
     if (!st_runtime.started && getenv("STEPTRACE_OUTPUT"))
@@ -106,6 +122,8 @@ __attribute__((destructor(101))) static void on_exit_of_process(void)
     if (st_runtime.started && (!st_runtime.identity.forked || st_runtime.children.has_recorded))
         st_report_at_exit();
     st_children_at_exit();
+    if (st_runtime.started)
+        st_control_run(st_streams_finish, NULL);
 }
 
 static int reset(void *unused, struct st_error *error)

@@ -3,25 +3,21 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "runtime/api.h"
 #include "runtime/state.h"
 
-bool st_write_standard(FILE *stream, const char *bytes, size_t size)
+void st_say_as_is(const char *text)
 {
-    int fd = fileno(stream);
-    if (fd < 0)
-        return false;
-    fflush(stream);
-    return st_write_all(fd, bytes, size);
+    st_stream_write(&st_runtime.streams.err, stderr,
+                    (struct st_stream_text){text, strlen(text), ST_TEXT_LINE, false});
 }
 
 /* One write, so that lines from several threads or ranks never mix. */
 void st_say_on_any_rank(const char *message)
 {
     char line[1400];
-    int length = snprintf(line, sizeof line, "steptrace: %.1380s\n", message);
-    st_write_standard(stderr, line, length);
+    snprintf(line, sizeof line, "steptrace: %.1380s\n", message);
+    st_say_as_is(line);
 }
 
 void st_say(const char *format, ...)
@@ -40,11 +36,11 @@ void steptrace_private_warn(const char *message)
 {
     struct st_call call;
     st_call_enter(&call);
-    if (!st_thread.inside) {
-        st_thread.inside = true;
+    bool was_inside = st_thread.inside;
+    st_thread.inside = true;
+    if (!was_inside)
         st_runtime_start();
-        st_thread.inside = false;
-    }
     st_say("%s", message);
+    st_thread.inside = was_inside;
     st_call_leave(&call, 0);
 }

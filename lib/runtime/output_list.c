@@ -166,17 +166,26 @@ char *st_output_path(const struct st_output *output, const struct st_identity *i
 
     /* Process ids repeat between hosts, so only the rank keeps ranks' files apart. */
     int rank = ST_MAX(identity->rank, 0);
-    const char *rank_place = extension_of(output);
+    const char *extension = extension_of(output);
+    bool adds_process =
+        output->moves || (identity->is_spawned && !output->append &&
+                          !st_output_names_process(output) && !st_file_is_stream(output->pattern));
     bool adds_rank = one_of_many && !has_field(output->pattern, 'r');
     for (const char *at = output->pattern;; at++) {
-        if (adds_rank && at == rank_place)
+        if (at == extension && adds_process)
+            st_putf(&path, ".pid%ld", identity->pid);
+        if (at == extension && output->moves > 1)
+            st_putf(&path, "-%u", output->moves);
+        if (at == extension && adds_rank)
             st_putf(&path, ".rank%d", rank);
         if (!*at)
             break;
-        if (*at != '%' || !at[1] || !strchr("pr%", at[1]))
+        if (*at != '%' || !at[1] || !strchr("prh%", at[1]))
             st_put_char(&path, *at);
         else if (*++at == '%')
             st_put_char(&path, '%');
+        else if (*at == 'h')
+            st_put(&path, identity->host);
         else
             st_putf(&path, "%ld", *at == 'p' ? identity->pid : rank);
     }

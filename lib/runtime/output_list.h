@@ -8,18 +8,22 @@
 struct st_output {
     const struct st_format *format;
     enum { ST_TO_STDERR, ST_TO_STDOUT, ST_TO_FILE } target;
-    char *pattern;   /* the path as it was given, with %p and %r */
+    char *pattern;   /* the path as it was given, with %p, %r and %h */
     char *directory; /* that it is relative to, or NULL */
     bool append;
 
     char *written_path; /* the file that this run has begun, or NULL */
     bool has_head, has_body;
+    unsigned moves; /* to another name, because another writer had the file */
+    bool has_stalled;
+    bool is_starved; /* the report in hand lacked the memory to print it */
     bool failing;    /* and the user has been told */
     bool is_parents; /* in a forked child, which must not write it */
 };
 
 struct st_output_list {
     bool is_default;
+    bool has_lacked_memory;    /* and the user has been told */
     struct st_output standard; /* the table on standard error, which must not need an allocation */
     struct st_output *items;
     size_t count, capacity;

@@ -1,15 +1,14 @@
 #include "runtime/outputs.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/buffer.h"
 #include "base/file.h"
+#include "runtime/figures_only.h"
 #include "runtime/messages.h"
-#include "runtime/state.h"
+#include "runtime/recorder.h"
 
 static char *path_of(const struct st_output *output, bool one_of_many)
 {
@@ -84,7 +83,7 @@ bool st_outputs_want_run_midway(const struct st_output_list *list)
 /* What one report adds to one output. */
 struct piece {
     const struct steptrace_profile *profiles[2];
-    bool with_head, with_tail, follows_body;
+    bool with_head, with_tail, follows_body, has_sequel;
     bool has_body; /* set by render */
     char *text;
     size_t size;
@@ -100,32 +99,61 @@ static void choose_profiles(const struct st_output *output, const struct st_repo
         piece->profiles[1] = report->run;
 }
 
+static int no_memory(const struct st_format *format, struct st_error *error)
+{
+    return st_fail(error, ENOMEM, "no memory to print the %s report", format->name);
+}
+
 static int render(const struct st_format *format, struct piece *piece, struct st_error *error)
 {
     struct st_buffer out = {0};
-    bool ok = true;
     if (piece->with_head && format->head)
         st_put(&out, format->head);
-    for (size_t i = 0; ok && i < ST_COUNT(piece->profiles); i++) {
-        size_t size = 0;
-        char *body = piece->profiles[i] ? st_format_render(format, piece->profiles[i],
-                                                           &(struct st_print_options){0}, &size)
-                                        : NULL;
-        ok = body || !piece->profiles[i];
-        if (size && body) {
-            if (format->separator && (piece->follows_body || piece->has_body))
-                st_put(&out, format->separator);
-            st_put_bytes(&out, body, size);
+    for (size_t i = 0; i < ST_COUNT(piece->profiles); i++) {
+        if (!piece->profiles[i])
+            continue;
+        size_t before_separator = out.size;
+        if (format->separator && (piece->follows_body || piece->has_body))
+            st_put(&out, format->separator);
+        size_t before_body = out.size;
+        st_format_body(format, &out, piece->profiles[i], &(struct st_print_options){0});
+        if (out.size == before_body)
+            out.size = before_separator;
+        else
             piece->has_body = true;
-        }
-        free(body);
     }
-    if (ok && piece->with_tail && format->tail)
+    if (piece->with_tail && format->tail)
         st_put(&out, format->tail);
     piece->text = st_buffer_take(&out, &piece->size);
-    return ok && piece->text
-               ? 0
-               : st_fail(error, ENOMEM, "no memory to print the %s report", format->name);
+    return piece->text ? 0 : no_memory(format, error);
+}
+
+static enum st_delivery send_piece(const struct st_output *output, const char *path,
+                                   const struct piece *piece, struct st_error *error)
+{
+    FILE *host = path ? NULL : output->target == ST_TO_STDOUT ? stdout : stderr;
+    struct st_stream *stream = path             ? st_streams_at(path)
+                               : host == stdout ? &st_runtime.streams.out
+                                                : &st_runtime.streams.err;
+    if (!stream) {
+        no_memory(output->format, error);
+        return ST_NOT_SENT;
+    }
+    if (path)
+        stream->stays_open |= piece->has_sequel;
+    enum st_delivery delivery = st_stream_write(
+        stream, host,
+        (struct st_stream_text){piece->text, piece->size, ST_TEXT_REPORT, piece->with_tail});
+    int code = errno;
+    const char *why = code == EAGAIN ? "its reader is slow or absent. The program goes on; reports "
+                                       "are kept for the reader, up to 4 MiB, and then dropped"
+                                     : strerror(code);
+    if (delivery != ST_SENT && path)
+        st_fail(error, code, "cannot write %.300s: %s", path, why);
+    else if (delivery != ST_SENT)
+        st_fail(error, code, "cannot write the %s report to standard %s: %s", output->format->name,
+                host == stdout ? "output" : "error", why);
+    return delivery;
 }
 
 /* A stream cannot take anything back: it gets a whole format only when asked, and the tail last. */
@@ -137,24 +165,19 @@ static int write_stream(struct st_output *output, const char *path, const struct
         return 0;
     struct piece piece = {.with_head = !output->has_head,
                           .with_tail = report->occasion == ST_AT_END,
-                          .follows_body = output->has_body};
+                          .follows_body = output->has_body,
+                          .has_sequel = report->occasion == ST_AT_INTERVAL};
     choose_profiles(output, report, &piece);
-    int status = render(output->format, &piece, error);
-    if (!status && path && piece.size)
-        status = st_file_extend(path, piece.text, piece.size, 0, error);
-    else if (!status && piece.size &&
-             !st_write_standard(output->target == ST_TO_STDOUT ? stdout : stderr, piece.text,
-                                piece.size))
-        status = st_fail(error, errno, "cannot write the %s report to standard %s: %s",
-                         output->format->name, output->target == ST_TO_STDOUT ? "output" : "error",
-                         strerror(errno));
-    if (!status) {
+    if (render(output->format, &piece, error) != 0)
+        return -1;
+    enum st_delivery delivery = piece.size ? send_piece(output, path, &piece, error) : ST_SENT;
+    if (delivery != ST_NOT_SENT) {
         bool closed = piece.with_tail && output->format->tail;
         output->has_head = !closed;
         output->has_body = !closed && (output->has_body || piece.has_body);
     }
     free(piece.text);
-    return status;
+    return delivery == ST_SENT ? 0 : -1;
 }
 
 static bool is_begun(const struct st_output_list *list, const char *path)
@@ -163,17 +186,6 @@ static bool is_begun(const struct st_output_list *list, const char *path)
         if (same_text(list->items[i].written_path, path))
             return true;
     return false;
-}
-
-/* An editor may have saved the file without its last line break. */
-static int end_last_line(const char *path, off_t size, struct st_error *error)
-{
-    char last = '\n';
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    bool open_ended = fd >= 0 && pread(fd, &last, 1, size - 1) == 1 && last != '\n';
-    if (fd >= 0)
-        close(fd);
-    return open_ended ? st_file_extend(path, "\n", 1, 0, error) : 0;
 }
 
 /* After every report the file is complete, tail and all. */
@@ -188,29 +200,31 @@ static int write_file(struct st_output_list *list, struct st_output *output, con
                           .with_tail = true,
                           .follows_body = continues && (output->has_body || !format->tail)};
     choose_profiles(output, report, &piece);
+    if (render(format, &piece, error) != 0)
+        return -1;
 
-    int status = render(format, &piece, error);
-    if (!status && continues && piece.has_body)
-        status = end_last_line(path, file.st_size, error) ||
-                 st_file_extend(path, piece.text, piece.size,
-                                format->tail ? strlen(format->tail) : 0, error);
-    else if (!status && !continues)
-        status = output->append ? st_file_extend(path, piece.text, piece.size, 0, error)
-                                : st_file_replace(path, piece.text, piece.size, error);
+    /* Another job may get there first, so only the file's lock can say who writes the head. */
+    struct st_file_text text = {piece.text, piece.size,
+                                piece.with_head && format->head ? strlen(format->head) : 0,
+                                continues && format->tail ? strlen(format->tail) : 0};
+    enum st_file_mode mode = output->append ? ST_FILE_SHARE
+                             : continues    ? ST_FILE_EXTEND
+                                            : ST_FILE_REPLACE;
+    int status = continues && !piece.has_body
+                     ? 0
+                     : st_file_write(&st_runtime.claims, path, mode, text, error);
     if (!status)
         output->has_body = (continues && output->has_body) || piece.has_body;
     free(piece.text);
-    return status ? -1 : 0;
+    return status;
 }
 
-static int write_output(struct st_output_list *list, struct st_output *output,
-                        const struct st_report *report, struct st_error *error)
+static int write_path(struct st_output_list *list, struct st_output *output,
+                      const struct st_report *report, struct st_error *error)
 {
-    if (!output->pattern)
-        return write_stream(output, NULL, report, error);
     char *path = path_of(output, report->one_of_many);
     if (!path)
-        return st_fail(error, ENOMEM, "no memory to write the %s report", output->format->name);
+        return no_memory(output->format, error);
     int status = st_file_is_stream(path) ? write_stream(output, path, report, error)
                                          : write_file(list, output, path, report, error);
     char *unused = status ? path : output->written_path;
@@ -220,37 +234,110 @@ static int write_output(struct st_output_list *list, struct st_output *output,
     return status;
 }
 
-static int write_and_tell(struct st_output_list *list, struct st_output *output,
-                          const struct st_report *report, struct st_error *error)
+static int write_output(struct st_output_list *list, struct st_output *output,
+                        const struct st_report *report, struct st_error *error)
 {
-    int status = write_output(list, output, report, error);
-    if (status && !output->failing)
-        st_say_on_any_rank(error->message);
-    output->failing = status != 0;
+    enum { MOST_MOVES = 100 };
+    if (!output->pattern)
+        return write_stream(output, NULL, report, error);
+    unsigned moves = output->moves;
+    int status;
+    while ((status = write_path(list, output, report, error)) != 0 && error->code == EEXIST &&
+           output->moves < MOST_MOVES)
+        output->moves++;
+    if (status) {
+        output->moves = moves;
+    } else if (output->moves != moves) {
+        struct st_error note;
+        st_fail(&note, 0,
+                "another process or copy of steptrace has written %.100s during this run, so this "
+                "one writes %.280s",
+                output->pattern, output->written_path);
+        st_say_on_any_rank(note.message);
+    }
     return status;
+}
+
+static void tell(struct st_output *output, const struct st_report *report, int status,
+                 const struct st_error *error)
+{
+    /* A slow reader comes and goes, and at the end what it has missed is counted. */
+    bool stalls = status && error->code == EAGAIN;
+    if (stalls ? !output->has_stalled && report->occasion != ST_AT_END : status && !output->failing)
+        st_say_on_any_rank(error->message);
+    output->has_stalled |= stalls;
+    output->failing = status && !stalls;
+}
+
+static void make_room(const struct st_report *report)
+{
+    st_figures_only(report->run);
+    st_figures_only(report->window);
+    /* The report has all that the run will ever have. */
+    if (st_runtime.finished) {
+        st_recorders_stop();
+        st_recorders_forget();
+        st_recorders_resume();
+    }
+}
+
+/* Those that lack memory go last, so that the others still get the traces and the history. */
+static size_t write_each(struct st_output_list *list, struct st_output *outputs, size_t count,
+                         const struct st_report *report, struct st_error *error)
+{
+    size_t failures = 0;
+    for (int pass = 0; pass < 2; pass++) {
+        for (struct st_output *output = outputs; output < outputs + count; output++) {
+            if (output->is_parents || (pass && !output->is_starved))
+                continue;
+            if (pass)
+                make_room(report);
+            struct st_error failure;
+            int status = write_output(list, output, report, &failure);
+            output->is_starved = !pass && status && failure.code == ENOMEM;
+            if (output->is_starved)
+                continue;
+            tell(output, report, status, &failure);
+            if (status)
+                *error = failure;
+            failures += status != 0;
+        }
+    }
+    return failures;
+}
+
+/* A launcher may have started jobs that know nothing of each other, and each expects its table. */
+static void mention_other_ranks(const struct st_output_list *list, const struct st_report *report)
+{
+    bool any_file = false;
+    for (size_t i = 0; i < list->count; i++)
+        any_file |= list->items[i].pattern && !st_file_is_stream(list->items[i].pattern);
+    if (report->occasion == ST_AT_END && !report->is_merge && report->one_of_many && !any_file)
+        st_say("that is rank 0 alone; the other ranks print nothing. For theirs, name a file in "
+               "STEPTRACE_OUTPUT or call steptrace_mpi_report; if they are separate jobs, set "
+               "STEPTRACE_RANK=none");
 }
 
 int st_outputs_write(struct st_output_list *list, const struct st_report *report,
                      struct st_error *error)
 {
-    int status = 0;
-    bool any_written = false;
-    for (size_t i = 0; i < list->count; i++) {
-        if (list->items[i].is_parents)
-            continue;
-        bool written = write_and_tell(list, &list->items[i], report, error) == 0;
-        any_written |= written;
-        status = written ? status : -1;
-    }
+    size_t failures = list->count ? write_each(list, list->items, list->count, report, error) : 0;
     /* A week's figures are not lost to a mistyped path. */
-    bool rescue = status && !any_written && report->occasion == ST_AT_END && !report->is_merge &&
-                  !st_runtime.identity.forked;
-    if (!list->is_default && !rescue)
-        return status;
-
-    struct st_report last_resort = *report;
-    if (rescue)
-        last_resort.window = NULL;
-    list->standard.format = st_format_by_name("table", error);
-    return write_and_tell(list, &list->standard, &last_resort, error) || status ? -1 : 0;
+    bool rescue = failures && failures == list->count && report->occasion == ST_AT_END &&
+                  !report->is_merge && !st_runtime.identity.forked;
+    if (list->is_default || rescue) {
+        struct st_report last_resort = *report;
+        if (rescue)
+            last_resort.window = NULL;
+        list->standard.format = st_format_by_name("table", error);
+        failures += write_each(list, &list->standard, 1, &last_resort, error);
+    }
+    if (!list->has_lacked_memory &&
+        (st_is_figures_only(report->run) || st_is_figures_only(report->window))) {
+        list->has_lacked_memory = true;
+        st_say_on_any_rank(
+            "memory is short, so the report has its figures but no traces or history");
+    }
+    mention_other_ranks(list, report);
+    return failures ? -1 : 0;
 }

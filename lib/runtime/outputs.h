@@ -6,10 +6,10 @@
 
 struct st_report {
     enum { ST_AT_INTERVAL, ST_AT_FLUSH, ST_AT_END } occasion;
-    const struct steptrace_profile *window; /* NULL if it is empty */
-    const struct steptrace_profile *run;    /* NULL if no output wants it */
-    bool is_merge;                          /* of ranks, which this rank writes for them all */
-    bool one_of_many;                       /* other ranks write reports of their own */
+    struct steptrace_profile *window; /* NULL if it is empty */
+    struct steptrace_profile *run;    /* NULL if no output wants it */
+    bool is_merge;                    /* of ranks, which this rank writes for them all */
+    bool one_of_many;                 /* other ranks write reports of their own */
 };
 
 /* Tells the user now of each file that could not be written later. */
@@ -27,7 +27,8 @@ enum st_reporter st_outputs_reporter(const struct st_output_list *list);
 
 bool st_outputs_want_run_midway(const struct st_output_list *list);
 
-/* Writes all that it can, and tells the user of each new failure. */
+/* Writes all that it can, and tells the user of each new failure. If memory is short, the
+ * profiles lose their traces and history. */
 int st_outputs_write(struct st_output_list *list, const struct st_report *report,
                      struct st_error *error);
 

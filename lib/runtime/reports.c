@@ -8,6 +8,7 @@
 #include "runtime/api.h"
 #include "runtime/configure.h"
 #include "runtime/control.h"
+#include "runtime/figures_only.h"
 #include "runtime/messages.h"
 #include "runtime/recorder.h"
 
@@ -25,7 +26,20 @@ static bool is_empty(const struct steptrace_profile *profile)
     return !profile->loop_count && !profile->problems.count;
 }
 
-/* While stopped. A failure leaves the window open, so that the next report has its figures. */
+static struct steptrace_profile *take_run(bool at_end, uint64_t now_ns, struct st_error *error)
+{
+    struct steptrace_profile *run = st_snapshot_stopped(ST_EXTENT_RUN, now_ns, error);
+    run = run ? run : st_snapshot_stopped(ST_EXTENT_RUN_FIGURES, now_ns, error);
+    if (run || !at_end)
+        return run;
+    /* Last, since a profile that is scattered over the gaps leaves no room in one piece for text.
+     */
+    st_figures_only_make_room(&st_runtime.ledger);
+    return st_snapshot_stopped(ST_EXTENT_RUN_FIGURES, now_ns, error);
+}
+
+/* While stopped. A failure leaves the window open, so that the next report has its figures, and may
+ * still give the run. */
 static int take_profiles(const struct request *request, struct profiles *taken,
                          struct st_error *error)
 {
@@ -33,12 +47,17 @@ static int take_profiles(const struct request *request, struct profiles *taken,
     st_recorders_publish();
     bool at_end = request->occasion == ST_AT_END;
     if ((at_end || st_outputs_want_run_midway(&st_runtime.settings.output)) &&
-        !(taken->run = st_snapshot_stopped(ST_EXTENT_RUN, now_ns, error)))
+        !(taken->run = take_run(at_end, now_ns, error)))
         return -1;
     if (at_end && !st_runtime.windows)
         return 0;
-    if (!(taken->window = st_snapshot_stopped(request->extent, now_ns, error)))
-        return -1;
+    if (!(taken->window = st_snapshot_stopped(request->extent, now_ns, error))) {
+        st_figures_only(taken->run);
+        if (!(taken->window = st_snapshot_stopped(request->extent, now_ns, error)))
+            return -1;
+    }
+    if (at_end && st_is_figures_only(taken->run))
+        st_figures_only(taken->window);
     st_snapshot_close_window(request->extent, now_ns);
     if (!is_empty(taken->window))
         taken->window->run.window = ++st_runtime.windows;
@@ -60,15 +79,16 @@ static int make_report(void *argument, struct st_error *error)
     bool never_on = !st_runtime.settings.enable.on && !st_runtime.ledger.records;
     st_recorders_resume();
 
-    if (status) {
+    if (status)
         st_say_on_any_rank(error->message);
-    } else if (!never_on) {
-        /* With no window before it, the last one is the run. */
+    if (!never_on && (taken.run || taken.window)) {
         struct st_report report = {.occasion = request->occasion,
                                    .run = taken.run,
                                    .one_of_many = st_runtime.identity.has_peers};
-        report.window = !taken.window ? taken.run : is_empty(taken.window) ? NULL : taken.window;
-        status = st_outputs_write(outputs, &report, error);
+        /* With no window before it, the last one is the run. */
+        if (taken.window ? !is_empty(taken.window) : !status)
+            report.window = taken.window ? taken.window : taken.run;
+        status |= st_outputs_write(outputs, &report, error);
     }
     if (request->occasion != ST_AT_INTERVAL)
         st_children_note_report();
@@ -116,10 +136,13 @@ static int make_interval_report(void *is_timed, struct st_error *error)
 {
     struct st_pacing *pacing = &st_runtime.pacing;
     bool timed = *(const bool *)is_timed;
-    uint64_t start_ns = st_system_ns(CLOCK_MONOTONIC);
+    uint64_t start_ns = st_system_ns(CLOCK_MONOTONIC), waited_ns = st_streams_waited_ns();
     make_report(&(struct request){ST_AT_INTERVAL, timed ? ST_EXTENT_WINDOW : ST_EXTENT_DUE_WINDOW},
                 error);
     uint64_t end_ns = st_system_ns(CLOCK_MONOTONIC), cost_ns = end_ns - start_ns;
+    /* One stalled reader must not hold back the other outputs. */
+    uint64_t stalled_ns = st_streams_waited_ns();
+    cost_ns -= stalled_ns > waited_ns ? ST_MIN(cost_ns, stalled_ns - waited_ns) : 0;
     if (timed)
         st_runtime.not_before_ns =
             st_pacing_add_timed(pacing, cost_ns, end_ns, st_runtime.clock.kind == ST_CLOCK_CALLER);
@@ -165,11 +188,11 @@ static int finish(void *unused, struct st_error *error)
                     (st_runtime.merged_generation == st_runtime.ledger.generation ||
                      !st_recorders_have_records());
     st_recorders_resume();
-    if (!reported)
-        make_report(&(struct request){ST_AT_END, ST_EXTENT_WINDOW}, error);
     /* A child often does only a part of the program's work. */
     if (!st_runtime.identity.forked)
         st_configure_check_loops();
+    if (!reported)
+        make_report(&(struct request){ST_AT_END, ST_EXTENT_WINDOW}, error);
     return 0;
 }
 
@@ -202,22 +225,32 @@ int steptrace_write(const char *format, FILE *out)
     return st_call_leave(&call, status);
 }
 
+struct merge {
+    const struct steptrace_profile *profile;
+    bool whole_job;
+};
+
 /* The copy gives a lone rank the form of a merge. It stands for the report at exit. */
 static int write_merge(void *argument, struct st_error *error)
 {
-    struct st_report *report = argument;
-    if (!st_runtime.settings.enable.on && !report->run->run.records)
+    const struct merge *merge = argument;
+    if (!st_runtime.settings.enable.on && !merge->profile->run.records)
         return 0;
     struct steptrace_profile *copy = st_profile_new();
     if (!copy)
         return st_fail(error, ENOMEM, "no memory to write the report");
-    int status = st_profile_merge(copy, report->run, ST_MERGE_RANKS, error);
+    int status = st_profile_merge(copy, merge->profile, ST_MERGE_RANKS, error);
     if (!status) {
         copy->run.complete = true;
-        report->run = report->window = copy;
+        /* The job's last merge is to be replaced, though another rank may have written it. */
+        if (st_runtime.merged_generation)
+            st_claims_renew(&st_runtime.claims);
         /* All groups share a name that the launcher gave, but the program can give each its own. */
-        report->one_of_many &= st_settings_output_source(&st_runtime.settings) != ST_FROM_CODE;
-        status = st_outputs_write(&st_runtime.settings.output, report, error);
+        bool one_of_many =
+            !merge->whole_job && st_settings_output_source(&st_runtime.settings) != ST_FROM_CODE;
+        status =
+            st_outputs_write(&st_runtime.settings.output,
+                             &(struct st_report){ST_AT_END, copy, copy, true, one_of_many}, error);
     }
     st_profile_free(copy);
     return status;
@@ -225,8 +258,7 @@ static int write_merge(void *argument, struct st_error *error)
 
 int steptrace_private_write_merged(const struct steptrace_profile *merged, bool whole_job)
 {
-    return st_control_run(write_merge,
-                          &(struct st_report){ST_AT_END, merged, merged, true, !whole_job});
+    return st_control_run(write_merge, &(struct merge){merged, whole_job});
 }
 
 static int mark_reported(void *reported, struct st_error *error)

@@ -1,6 +1,7 @@
 #include "runtime/setting_values.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -55,6 +56,17 @@ bool st_read_clock(char *text, void *field, struct st_error *why)
     if (choice == ST_CHOOSE_COUNTER && !st_counter_exists())
         return !st_fail(why, ENOTSUP, "steptrace can read no counter on this CPU");
     return choice >= 0;
+}
+
+bool st_read_rank(char *text, void *field, struct st_error *why)
+{
+    static const char *const words[] = {"auto", "none", "off"};
+    int word = st_find_keyword(text, words, ST_COUNT(words));
+    uint64_t rank = 0;
+    if (word < 0 && (!st_read_count(text, &rank, why) || rank > INT_MAX))
+        return false;
+    *(struct st_rank_choice *)field = (struct st_rank_choice){word != 0, word < 0 ? (int)rank : -1};
+    return true;
 }
 
 static bool add_loop(struct st_loop_list *list, const char *name, uint64_t iterations,

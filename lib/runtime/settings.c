@@ -32,6 +32,8 @@ const struct st_setting st_setting_table[ST_SETTINGS] = {
      NULL},
     {"gpu_sync", "on or off", "off", "wait for the GPU at the end of each GPU step",
      FIELD(gpu_sync), st_read_switch, NULL},
+    {"rank", "auto, none or a whole number", "auto", "this process's rank in its job", FIELD(rank),
+     st_read_rank, NULL},
 };
 
 void st_settings_start(struct st_settings *settings)

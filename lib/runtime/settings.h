@@ -33,7 +33,7 @@ struct st_interval {
     struct st_loop_list by_loop;
 };
 
-enum { ST_SETTINGS = 11 };
+enum { ST_SETTINGS = 12 };
 
 struct st_settings {
     struct st_enable enable;
@@ -42,6 +42,7 @@ struct st_settings {
     uint64_t warmup, level;
     int unit;  /* enum st_unit */
     int clock; /* enum st_clock_choice */
+    struct st_rank_choice rank;
     bool echo, cpu_time, nvtx, gpu_sync;
     enum st_source sources[ST_SETTINGS];
 };

@@ -8,6 +8,7 @@
 
 #include <pthread.h>
 
+#include "base/claim.h"
 #include "process/ledger.h"
 #include "runtime/caller_clock.h"
 #include "runtime/children.h"
@@ -15,6 +16,7 @@
 #include "runtime/pacing.h"
 #include "runtime/private.h"
 #include "runtime/settings.h"
+#include "runtime/streams.h"
 
 /* The settings that threads read without a lock. */
 enum st_mode {
@@ -50,6 +52,8 @@ struct st_runtime {
     uint64_t windows, reporting_ns;
     uint32_t merged_generation; /* the ledger's, when a merge of ranks last reported it; or 0 */
     char *launch_directory;
+    struct st_streams streams;
+    struct st_claims claims;
     _Atomic uint64_t deadline_ns; /* of the next timed report; 0 until a record sets it */
     struct st_pacing pacing;
     _Atomic uint64_t not_before_ns; /* for a timed report, in real time; UINT64_MAX during one */
@@ -77,6 +81,7 @@ struct st_thread {
     /* Set while it holds a lock or runs the caller's clock. A call that arrives then, from a
      * signal handler, an allocator or that clock, must do nothing. */
     bool inside;
+    bool is_writing; /* to a stream, whose lock it holds */
 };
 
 extern _Thread_local struct st_thread st_thread;

@@ -212,6 +212,37 @@ TEST(a_link_is_written_through)
     assert_contains(file_text("real.json"), "residual");
 }
 
+TEST(a_link_to_a_file_that_is_not_there_yet_is_written_through)
+{
+    enter_scratch_directory();
+    ck_assert(mkdir("in", 0700) == 0 && symlink("in/next", "link.json") == 0 &&
+              symlink("real.json", "in/next") == 0 && symlink("loop.json", "loop.json") == 0);
+    run_with("link.json,loop.json", "", simulate);
+    assert_contains(file_text("in/real.json"), "residual");
+    assert_contains(file_text("stderr"), "loop.json: Too many levels");
+}
+
+TEST(a_path_can_name_the_host)
+{
+    char path[256] = "";
+    enter_scratch_directory();
+    run_with("json:%h", "", simulate);
+    ck_assert_int_eq(gethostname(path, sizeof path - 1), 0);
+    assert_string(json_parse(file_text(path)), "run/host", path);
+}
+
+TEST(rank_0_says_that_the_others_print_nothing_and_a_setting_lets_them)
+{
+    enter_scratch_directory();
+    setenv("PMI_RANK", "0", 1);
+    run_with("table", "", simulate);
+    setenv("PMI_RANK", "1", 1);
+    setenv("STEPTRACE_RANK", "None", 1);
+    run_with("table", "", simulate);
+    ck_assert_int_eq(occurrences(file_text("stderr"), "STEPTRACE_RANK=none"), 1);
+    ck_assert_int_eq(occurrences(file_text("stderr"), "sim: 24 iterations"), 2);
+}
+
 TEST(ranks_get_a_file_each_and_only_the_first_prints)
 {
     enter_scratch_directory();

@@ -156,3 +156,41 @@ TEST_LOOP(settings_and_outputs_without_memory_say_what_was_lost, 2)
     }
     ck_assert_int_gt(trial, 100);
 }
+
+static long most_bytes;
+
+static bool within_the_limit(long number)
+{
+    (void)number;
+    return spy.bytes < most_bytes;
+}
+
+/* Leaves room for so many tenths of a snapshot, which is mostly history.
+ */
+HOST(is_short_of_memory)
+{
+    use_scripted_clock();
+    for (int i = 0; i < 60 * 200; i++) {
+        const char loop[] = {(char)('A' + i % 60), 0};
+        steptrace_iteration_begin(loop);
+        script_step("solve", 1000 + i);
+        steptrace_iteration_end(loop);
+    }
+    free(report_text("folded"));
+    long held = spy.peak_bytes = spy.bytes;
+    free(report_text("folded"));
+    most_bytes = held + (spy.peak_bytes - held) * argument / 10;
+    spy_ask_before_allocating(within_the_limit);
+    return 0;
+}
+
+TEST_LOOP(the_figures_are_written_when_a_snapshot_or_its_printing_lacks_memory, 3)
+{
+    static const long tenths[] = {0, 9, 11};
+    struct outcome outcome = run_host("is_short_of_memory", tenths[_i], "run.json");
+    assert_status(outcome, 0);
+    ck_assert_str_eq(outcome.err, "steptrace: memory is short, so the report has its figures but "
+                                  "no traces or history\n");
+    assert_number(read_json("run.json"), "loops/Z/steps/solve/calls", 199);
+    assert_contains(read_text("run.json"), "figures_only");
+}

@@ -1,0 +1,64 @@
+#include "runtime/figures_only.h"
+
+#include <stdlib.h>
+
+static void drop_detail(struct st_loop *loop)
+{
+    for (struct st_row *row = loop->rows; row < loop->rows + loop->row_count; row++) {
+        free(row->history);
+        free(row->gpu_history);
+        row->history = row->gpu_history = NULL;
+    }
+    for (size_t i = 0; i < loop->value_count; i++) {
+        free(loop->values[i].history);
+        loop->values[i].history = NULL;
+    }
+    loop->history.points = 0;
+    while (loop->slowest_count)
+        free(loop->slowest[--loop->slowest_count].records);
+    free(loop->last.records);
+    loop->last = (struct st_trace){0};
+    loop->has_last = false;
+}
+
+void st_figures_only(struct steptrace_profile *profile)
+{
+    if (!profile)
+        return;
+    for (size_t i = 0; i < profile->loop_count; i++)
+        drop_detail(profile->loops[i]);
+    if (!st_is_figures_only(profile))
+        st_problems_add(&profile->problems, &(struct st_problem){.kind = ST_PROBLEM_LIMIT,
+                                                                 .cause = ST_CAUSE_FIGURES_ONLY,
+                                                                 .count = 1,
+                                                                 .limits = 1U << ST_LIMIT_MEMORY});
+}
+
+bool st_is_figures_only(const struct steptrace_profile *profile)
+{
+    for (size_t i = 0; profile && i < profile->problems.count; i++)
+        if (profile->problems.items[i].cause == ST_CAUSE_FIGURES_ONLY)
+            return true;
+    return false;
+}
+
+void st_figures_only_make_room(struct st_ledger *ledger)
+{
+    for (size_t i = 0; i < ledger->account_count; i++) {
+        struct st_account *account = ledger->accounts[i];
+        for (size_t row = 0; row < account->row_index.count; row++) {
+            free(account->rows[row].history);
+            account->rows[row].history = NULL;
+        }
+        for (size_t value = 0; value < account->value_index.count; value++) {
+            free(account->values[value].history);
+            account->values[value].history = NULL;
+        }
+        for (size_t trace = 0; trace < ST_COUNT(account->traces); trace++) {
+            st_log_free(&account->traces[trace].log);
+            account->traces[trace] = (struct st_kept_trace){0};
+        }
+        account->last = NULL;
+        account->slowest_count = 0;
+    }
+}
