@@ -6,18 +6,23 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/file.h"
 
-enum { USUAL_PIECE = 128 };
+enum { USUAL_PIECE = 128, FILE_PIECE = 8192 };
 
 /* Not ST_RESERVE, which would touch all the spare memory in order to clear it. */
 static bool has_room(struct st_buffer *out, size_t more)
 {
+    if (out->file && !out->failed && out->size >= FILE_PIECE) {
+        out->failed = !st_write_all(*out->file, out->text, out->size);
+        out->size = 0;
+    }
     size_t needed = out->size + more + 1;
     if (!out->failed && needed > out->capacity) {
         size_t capacity = ST_MAX(needed, out->capacity + out->capacity / 2);
         char *text = realloc(out->text, capacity);
         if (text)
-            *out = (struct st_buffer){.text = text, .size = out->size, .capacity = capacity};
+            *out = (struct st_buffer){text, out->size, capacity, .file = out->file};
         out->failed = !text;
     }
     return !out->failed;

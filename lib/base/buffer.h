@@ -11,6 +11,7 @@ struct st_buffer {
     char *text;
     size_t size, capacity;
     bool failed;
+    const int *file; /* if set, a descriptor that takes the text so far in place of more memory */
 };
 
 void st_put_bytes(struct st_buffer *out, const char *bytes, size_t size);

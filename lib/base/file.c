@@ -122,23 +122,35 @@ static bool take_place(const char *temporary, const struct st_claim *claim)
     return taken;
 }
 
-/* With NULL bytes it stops short of the renaming. The claim may be NULL. */
-static bool replace(const char *target, const struct st_claim *claim, const char *bytes,
-                    size_t size)
+static bool write_text(int fd, const struct st_file_text *text)
+{
+    if (!text->print)
+        return st_write_all(fd, text->bytes, text->size);
+    struct st_buffer out = {.file = &fd};
+    errno = ENOMEM;
+    text->print(&out, text->argument);
+    bool written = !out.failed && st_write_all(fd, out.text, out.size);
+    free(out.text);
+    return written;
+}
+
+/* With no text it stops short of the renaming. The claim may be NULL. */
+static bool replace(const char *target, const struct st_claim *claim,
+                    const struct st_file_text *text)
 {
     char *temporary = NULL;
     int fd = access(target, W_OK) == 0 || errno == ENOENT ? create_beside(target, &temporary) : -1;
     struct stat old;
     if (fd >= 0 && stat(target, &old) == 0)
         fchmod(fd, old.st_mode & 0777);
-    bool done = fd >= 0 && st_write_all(fd, bytes, size);
+    bool done = fd >= 0 && (!text || write_text(fd, text));
     uint32_t mark = done && claim ? st_claim_mark(fd) : 0;
     done = fd >= 0 && finish(fd, done) &&
-           (!bytes || (claim ? take_place(temporary, claim) : rename(temporary, target) == 0));
+           (!text || (claim ? take_place(temporary, claim) : rename(temporary, target) == 0));
     if (done && claim)
         st_claim_note(claim, mark);
     int code = errno;
-    if (fd >= 0 && !(done && bytes))
+    if (fd >= 0 && !(done && text))
         unlink(temporary);
     free(temporary);
     errno = code;
@@ -158,9 +170,11 @@ static bool write_stream(const char *path, const char *bytes, size_t size)
 int st_file_replace(const char *path, const char *bytes, size_t size, struct st_error *error)
 {
     char target[PATH_MAX];
-    bool done = st_file_is_stream(path)
-                    ? write_stream(path, bytes, size)
-                    : follow_links(path, target) && replace(target, NULL, bytes ? bytes : "", size);
+    bool done =
+        st_file_is_stream(path)
+            ? write_stream(path, bytes, size)
+            : follow_links(path, target) &&
+                  replace(target, NULL, &(struct st_file_text){.bytes = bytes, .size = size});
     return done ? 0 : cannot_write(path, error);
 }
 
@@ -220,7 +234,7 @@ int st_file_write(struct st_claims *claims, const char *path, enum st_file_mode 
                     ? extend(claims, path, NULL, text)
                     : follow_links(path, target) && st_claim_prepare(&claim, claims, target) &&
                           (mode == ST_FILE_EXTEND ? extend(claims, target, &claim, text)
-                                                  : replace(target, &claim, text.bytes, text.size));
+                                                  : replace(target, &claim, &text));
     return done ? 0 : cannot_write(path, error);
 }
 
@@ -230,7 +244,7 @@ int st_file_check(const char *path, bool extending, struct st_error *error)
     struct stat status;
     if (stat(path, &status) != 0 ||
         (!extending && !S_ISDIR(status.st_mode) && !st_file_is_stream(path)))
-        return follow_links(path, target) && replace(target, NULL, NULL, 0)
+        return follow_links(path, target) && replace(target, NULL, NULL)
                    ? 0
                    : cannot_write(path, error);
     errno = EISDIR;

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/buffer.h"
 #include "base/claim.h"
 #include "base/error.h"
 
@@ -26,6 +27,11 @@ struct st_file_text {
     size_t size;
     size_t head_size; /* its start, which is left out unless the file is empty */
     size_t overlap;   /* the file's last bytes, which it goes over */
+
+    /* For a replacement, in place of `bytes`: prints the text, which is then never whole in memory.
+     */
+    void (*print)(struct st_buffer *out, const void *argument);
+    const void *argument;
 };
 
 enum st_file_mode {

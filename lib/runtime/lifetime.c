@@ -31,7 +31,6 @@ static void leave_files_to_parent(void)
     parents = st_runtime.claims.files.slots;
     (void)parents;
     st_claims_start(&st_runtime.claims);
-    st_streams_leave_to_parent();
 }
 
 /* Nothing is locked before a fork: the host's own handlers may wait for a thread that would then
@@ -52,6 +51,8 @@ static void after_fork_in_child(void)
         st_recorders_leave_to_parent();
         leave_files_to_parent();
     }
+    if (!st_thread.is_writing)
+        st_streams_leave_to_parent();
     if (st_runtime.editing) {
         st_settings_start(&st_runtime.settings);
         st_runtime.meta = NULL;

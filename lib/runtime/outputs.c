@@ -188,11 +188,28 @@ static bool is_begun(const struct st_output_list *list, const char *path)
     return false;
 }
 
+struct document {
+    const struct st_format *format;
+    const struct steptrace_profile *profile;
+};
+
+static void print_document(struct st_buffer *out, const void *argument)
+{
+    const struct document *document = argument;
+    st_format_file(document->format, out, document->profile, &(struct st_print_options){0});
+}
+
 /* After every report the file is complete, tail and all. */
 static int write_file(struct st_output_list *list, struct st_output *output, const char *path,
                       const struct st_report *report, struct st_error *error)
 {
     const struct st_format *format = output->format;
+    if (output->is_starved && format->kind == ST_FORMAT_WHOLE && report->run)
+        return st_file_write(
+            &st_runtime.claims, path, ST_FILE_REPLACE,
+            (struct st_file_text){.print = print_document,
+                                  .argument = &(struct document){format, report->run}},
+            error);
     struct stat file;
     bool continues = format->kind != ST_FORMAT_WHOLE && (output->append || is_begun(list, path)) &&
                      stat(path, &file) == 0 && file.st_size > 0;
@@ -204,9 +221,11 @@ static int write_file(struct st_output_list *list, struct st_output *output, con
         return -1;
 
     /* Another job may get there first, so only the file's lock can say who writes the head. */
-    struct st_file_text text = {piece.text, piece.size,
-                                piece.with_head && format->head ? strlen(format->head) : 0,
-                                continues && format->tail ? strlen(format->tail) : 0};
+    struct st_file_text text = {.bytes = piece.text,
+                                .size = piece.size,
+                                .head_size =
+                                    piece.with_head && format->head ? strlen(format->head) : 0,
+                                .overlap = continues && format->tail ? strlen(format->tail) : 0};
     enum st_file_mode mode = output->append ? ST_FILE_SHARE
                              : continues    ? ST_FILE_EXTEND
                                             : ST_FILE_REPLACE;

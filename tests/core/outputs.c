@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "core/core.h"
 #include "runtime/pacing.h"
 #include "runtime/private.h"
@@ -220,6 +221,24 @@ TEST(a_link_to_a_file_that_is_not_there_yet_is_written_through)
     run_with("link.json,loop.json", "", simulate);
     assert_contains(file_text("in/real.json"), "residual");
     assert_contains(file_text("stderr"), "loop.json: Too many levels");
+}
+
+static void print_many_lines(struct st_buffer *out, const void *line)
+{
+    for (int i = 0; i < 100000; i++)
+        st_put(out, line);
+    ck_assert_uint_lt(out->capacity, 20000);
+}
+
+TEST(a_file_can_be_printed_without_holding_its_text)
+{
+    struct st_claims claims = {0};
+    struct st_error error;
+    struct st_file_text text = {.print = print_many_lines, .argument = "line\n"};
+    enter_scratch_directory();
+    ck_assert_int_eq(st_file_write(&claims, "lines", ST_FILE_REPLACE, text, &error), 0);
+    ck_assert_uint_eq(strlen(file_text("lines")), 500000);
+    st_map_free(&claims.files);
 }
 
 TEST(a_path_can_name_the_host)
