@@ -138,6 +138,7 @@ HOST(bundles_a_second_copy)
 
 TEST(two_copies_of_the_library_keep_a_file_each)
 {
+    setenv("ASAN_OPTIONS", "detect_odr_violation=0", 1); /* two of everything is the point */
     struct outcome outcome = run_host("bundles_a_second_copy", 0, "run.json");
     assert_status(outcome, 0);
     assert_contains(outcome.err, "so this one writes");
