@@ -1,5 +1,6 @@
 /* Loads any bytes as a profile. What loads must print in every format, merge, compare, and load
  * again from its own JSON. */
+#include <cJSON.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -73,7 +74,9 @@ static void merge_twice(struct steptrace_profile *profile, enum st_merge mode)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct st_error error = {0};
-    struct steptrace_profile *profile = st_profile_parse((const char *)data, size, &error);
+    struct st_read_options options = {.unknowns = &(struct st_unknowns){0}};
+    struct steptrace_profile *profile =
+        st_profile_parse_with((const char *)data, size, options, &error);
     need(profile || (error.code && error.message[0]), "refused without a message");
     if (profile) {
         print_all(profile, true);
