@@ -33,7 +33,7 @@ static bool take_out_of_ancestors(struct st_analysis *analysis, const struct st_
         struct st_row_notes *notes = &analysis->rows[at];
         if (notes->steady) {
             if (notes->steady == rows[at].history &&
-                !(notes->steady = st_series_copy(rows[at].history)))
+                !(notes->steady = st_series_copy(rows[at].history, ST_HISTORY_POINTS, 0)))
                 return false;
             subtract(notes->steady, periodic->history, analysis->points);
         }

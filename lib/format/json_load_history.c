@@ -89,7 +89,7 @@ struct st_series *st_load_series(const struct st_node *node, const char *key,
     struct st_node stated = st_node_object(node, key);
     if (!stated.json || !history->points)
         return NULL;
-    struct st_series *series = calloc(1, sizeof *series);
+    struct st_series *series = st_series_new(ST_HISTORY_POINTS);
     if (!series) {
         st_node_no_memory(node);
         return NULL;

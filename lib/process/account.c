@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "process/gpu.h"
-#include "process/journal.h"
 #include "process/ledger.h"
+#include "process/loop_history.h"
 
 struct st_account *st_account_new(struct st_ledger *ledger, uint32_t name)
 {
@@ -13,7 +13,6 @@ struct st_account *st_account_new(struct st_ledger *ledger, uint32_t name)
         return NULL;
     account->ledger = ledger;
     account->name = name;
-    account->history.width = 1;
     enum st_limit limit;
     if (st_account_row(account, ST_MAX_ROWS, ST_KIND_ITERATION, name, &limit) == ST_NONE) {
         st_account_free(account);
@@ -116,7 +115,7 @@ void st_account_row_appears(struct st_account *account, uint32_t row, uint64_t n
         account->rows[row].first_ns = ns;
     if (!account->rows[row].order) {
         account->rows[row].order = ++account->appearances;
-        st_journal_follow_row(account, row);
+        st_history_follow_row(account, row);
     }
     st_unlock(&account->lock);
 }
@@ -125,7 +124,7 @@ static void value_appears(struct st_account *account, uint32_t value)
 {
     if (!account->values[value].order) {
         account->values[value].order = ++account->appearances;
-        st_journal_follow_value(account, value);
+        st_history_follow_value(account, value);
     }
 }
 
@@ -201,12 +200,22 @@ static void add_samples(struct st_value_figures *figures, const struct st_sample
     figures->non_finite += finished->non_finite;
 }
 
-void st_account_count_samples(struct st_account *account, uint32_t value,
-                              const struct st_samples *finished, uint64_t iteration)
+void st_account_count_values(struct st_account *account, struct st_sheet *sheet, uint64_t iteration,
+                             bool in_history)
 {
-    value_appears(account, value);
-    for (int scope = 0; scope < ST_SCOPES; scope++)
-        add_samples(&account->values[value].in[scope], finished, iteration);
+    /* Sums of any number of values up to this size stay finite. */
+    const long double largest = 1e280L;
+    for (size_t i = 0; i < sheet->values.count; i++) {
+        uint32_t value = sheet->values.items[i];
+        struct st_samples *samples = &sheet->samples[value];
+        st_samples_finish(samples);
+        value_appears(account, value);
+        for (int scope = 0; scope < ST_SCOPES; scope++)
+            add_samples(&account->values[value].in[scope], samples, iteration);
+        if (in_history && samples->finite.count)
+            st_history_note(account, &account->values[value].history, iteration,
+                            (double)ST_MAX(-largest, ST_MIN(samples->finite.total, largest)));
+    }
 }
 
 struct st_meeting *st_account_meeting(const struct st_account *account, uint64_t iteration)
@@ -256,7 +265,7 @@ static bool is_timed_call_of(const struct st_account_row *row, uint32_t name)
 int64_t st_account_last_ns(const struct st_account *account, uint32_t name)
 {
     const struct st_account_row *rows = account->rows;
-    if (!account->last)
+    if (!rows[0].after_last)
         return -1;
     if (!name)
         return (int64_t)ST_MIN(rows[0].last_ns, INT64_MAX);
@@ -264,7 +273,7 @@ int64_t st_account_last_ns(const struct st_account *account, uint32_t name)
     bool ran = false;
     st_wide total = 0;
     for (uint32_t row = 1, count = account->row_index.count; row < count; row++) {
-        if (!is_timed_call_of(&rows[row], name) || rows[row].last_serial != account->last_serial)
+        if (!is_timed_call_of(&rows[row], name) || rows[row].after_last != rows[0].after_last)
             continue;
         uint32_t above = rows[row].parent;
         while (above && !is_timed_call_of(&rows[above], name))

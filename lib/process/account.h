@@ -6,7 +6,6 @@
 #include "base/lock.h"
 #include "process/index.h"
 #include "process/sheet.h"
-#include "process/tally.h"
 #include "profile/profile.h"
 
 /* Figures are kept for the open window and for the run. */
@@ -26,7 +25,7 @@ struct st_account_row {
     uint64_t first_ns;
     uint32_t order; /* from 1; 0 until then */
     struct st_series *history;
-    uint64_t last_ns, last_serial;         /* its time in the last trace that had this serial */
+    uint64_t last_ns, after_last; /* its time in an iteration, and one more than its number */
     uint64_t open_spans, open_spans_since; /* the iteration since which it has had some */
     struct st_open_figures *open;          /* or NULL */
     struct st_gpu_track *gpu;
@@ -65,7 +64,6 @@ struct st_meeting {
     struct st_meeting *next;
     uint64_t iteration;
     struct st_sheet sheet;
-    struct st_tally calls; /* workers', which count if the iteration ends */
 };
 
 struct st_policy {
@@ -79,6 +77,7 @@ struct st_account {
     struct st_ledger *ledger;
     uint32_t name; /* ST_NAME_NULL for the implicit loop */
     struct st_policy policy;
+    _Atomic uint64_t slow_from_ns; /* the shortest iteration that would be among the slowest */
     char gap_before[ST_CACHE_LINE];
     _Atomic uint64_t begun;
     char gap_after[ST_CACHE_LINE];
@@ -102,14 +101,13 @@ struct st_account {
     } in[ST_SCOPES];
     atomic_bool report_due;
 
-    struct st_history history;
+    uint64_t after_counted; /* one more than the latest iteration in the history, or 0 */
     uint32_t rows_with_history, values_with_history;
     uint32_t deepest_with_history;
 
     /* The last trace may also be one of the slowest. One slot is always free for a newcomer. */
     struct st_kept_trace traces[ST_SLOWEST + 2], *last, *slowest[ST_SLOWEST];
     size_t slowest_count, trace_capacity, trace_limit;
-    uint64_t last_serial;
 
     struct st_meeting *meetings;
 };
@@ -139,8 +137,8 @@ void st_account_limit(struct st_account *account, enum st_limit limit, uint64_t 
 
 /* The caller of these holds the lock. */
 void st_account_report_locked(struct st_account *account, uint32_t name, struct st_problem problem);
-void st_account_count_samples(struct st_account *account, uint32_t value,
-                              const struct st_samples *finished, uint64_t iteration);
+void st_account_count_values(struct st_account *account, struct st_sheet *sheet, uint64_t iteration,
+                             bool in_history);
 struct st_meeting *st_account_meeting(const struct st_account *account, uint64_t iteration);
 bool st_account_row_has_figures(const struct st_account_row *row, enum st_scope scope);
 void st_account_close_window(struct st_account *account);

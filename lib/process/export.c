@@ -4,6 +4,7 @@
 
 #include "process/export_implicit.h"
 #include "process/gpu.h"
+#include "process/loop_history.h"
 #include "process/mistakes.h"
 #include "profile/keep.h"
 
@@ -29,10 +30,11 @@ static int by_key(const void *left, const void *right)
     return (a->key > b->key) - (a->key < b->key);
 }
 
-static bool copy_series(struct st_series **copy, const struct st_series *series)
+static bool copy_series(const struct st_account *account, struct st_series **copy,
+                        const struct st_series *series)
 {
     if (series && series->occurred && !*copy)
-        return (*copy = st_series_copy(series)) != NULL;
+        return (*copy = st_history_export(account, series)) != NULL;
     return true;
 }
 
@@ -52,9 +54,9 @@ static bool export_figures(const struct st_export *export, const struct st_accou
     if (export->figures_only)
         return true;
     if (from->gpu && from->gpu->history && from->gpu->sums[0].used && !row->gpu_history &&
-        !(row->gpu_history = st_gpu_history(from->gpu, &account->history)))
+        !(row->gpu_history = st_gpu_history(account, from->gpu)))
         return false;
-    return copy_series(&row->history, from->history);
+    return copy_series(account, &row->history, from->history);
 }
 
 /* Lists the rows that have figures and their ancestors: parents first, siblings as they appeared.
@@ -95,8 +97,9 @@ static bool export_rows(struct st_export *export, const struct st_account *accou
     return ok;
 }
 
-static bool export_value(struct st_export *export, const struct st_account_value *from,
-                         enum st_scope scope, struct st_loop *loop)
+static bool export_value(struct st_export *export, const struct st_account *account,
+                         const struct st_account_value *from, enum st_scope scope,
+                         struct st_loop *loop)
 {
     const struct st_value_figures *figures = &from->in[scope];
     if (!figures->samples.count && !figures->non_finite)
@@ -110,7 +113,7 @@ static bool export_value(struct st_export *export, const struct st_account_value
         value->first_non_finite_iteration = figures->first_non_finite_iteration;
     value->non_finite += figures->non_finite;
     return scope == ST_SCOPE_WINDOW || export->figures_only ||
-           copy_series(&value->history, from->history);
+           copy_series(account, &value->history, from->history);
 }
 
 static bool export_values(struct st_export *export, const struct st_account *account,
@@ -125,7 +128,7 @@ static bool export_values(struct st_export *export, const struct st_account *acc
     qsort(ranked, count, sizeof *ranked, by_key);
     bool ok = true;
     for (uint32_t i = 0; ok && i < count; i++)
-        ok = export_value(export, &account->values[ranked[i].number], scope, loop);
+        ok = export_value(export, account, &account->values[ranked[i].number], scope, loop);
     free(ranked);
     return ok;
 }
@@ -172,7 +175,7 @@ static bool export_iterations(struct st_export *export, const struct st_account 
     bool ok = st_export_trace(export, account->last, &loop->last);
     if (scope == ST_SCOPE_WINDOW)
         return ok;
-    loop->history = account->history;
+    loop->history = st_history_of(account);
     for (size_t i = 0; ok && i < account->slowest_count; i++)
         ok = st_export_trace(export, account->slowest[i], &loop->slowest[loop->slowest_count++]);
     return ok;

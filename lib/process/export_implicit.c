@@ -36,8 +36,9 @@ static bool export_row(const struct st_cell *cell, uint64_t offset_ns, struct st
     if (!figures->call.count || figures->iteration.count)
         return true;
     figures->start_sum_ns = offset_ns;
-    if (cell && cell->threads > 1 && !cell->has_span)
-        figures->threads = (struct st_thread_figures){cell->threads, 1, st_cell_imbalance(cell)};
+    if (cell && cell->shares.threads > 1 && !cell->shares.has_span)
+        figures->threads =
+            (struct st_thread_figures){cell->shares.threads, 1, st_cell_imbalance(cell)};
     return st_distribution_add(&figures->iteration,
                                (uint64_t)ST_MIN(figures->call.sum, UINT64_MAX));
 }
@@ -68,9 +69,8 @@ bool st_implicit_export(struct st_export *export, const struct st_account *accou
         ST_MAX(implicit->start_ns, scope == ST_SCOPE_RUN ? 0 : implicit->window_start_ns);
 
     for (uint32_t row = 1; row < account->row_index.count; row++) {
-        bool listed = row < sheet->cell_capacity && sheet->cells[row].listed;
         if (export->places[row] != ST_NONE &&
-            !export_row(listed ? &sheet->cells[row] : NULL,
+            !export_row(st_sheet_find(sheet, row),
                         ST_MAX(account->rows[row].first_ns, start_ns) - start_ns,
                         &loop->rows[export->places[row]].figures))
             return false;

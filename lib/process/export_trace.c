@@ -24,33 +24,33 @@ static struct st_trace_gpu find_gpu(const struct st_log *log, const struct st_ma
 }
 
 static bool convert(struct st_export *export, const struct st_kept_trace *kept,
-                    const struct st_map *spans, const struct st_log_entry *entry,
+                    const struct st_map *spans, const struct st_log_entry *entry, uint64_t ns,
                     struct st_trace_record *record)
 {
-    bool is_value = entry->op == ST_TRACE_SET || entry->op == ST_TRACE_ADD;
+    bool is_value = entry->label.op == ST_TRACE_SET || entry->label.op == ST_TRACE_ADD;
     *record = (struct st_trace_record){
-        .t_ns = ST_MIN(ST_MAX(entry->ns, kept->start_ns) - kept->start_ns, kept->duration_ns),
-        .op = entry->op,
-        .thread = entry->thread,
-        .row = is_value ? ST_NONE : export->places[entry->row],
-        .is_loop = entry->flags & ST_LOG_LOOP,
-        .repaired = entry->flags & ST_LOG_REPAIRED,
-        .name = st_export_name(export, entry->name),
+        .t_ns = ST_MIN(ST_MAX(ns, kept->start_ns) - kept->start_ns, kept->duration_ns),
+        .op = entry->label.op,
+        .thread = entry->label.thread,
+        .row = is_value ? ST_NONE : export->places[entry->label.row],
+        .is_loop = entry->label.flags & ST_LOG_LOOP,
+        .repaired = entry->label.flags & ST_LOG_REPAIRED,
+        .name = st_export_name(export, entry->label.name),
     };
     if (is_value) {
         memcpy(&record->value, &entry->argument, sizeof record->value);
         if (isinf(record->value))
             record->infinity = record->value < 0 ? -1 : 1;
         record->value = isfinite(record->value) ? record->value : NAN;
-    } else if (entry->op == ST_TRACE_TIME) {
+    } else if (entry->label.op == ST_TRACE_TIME) {
         record->duration_ns = entry->argument;
     } else if (entry->argument) {
         record->gpu = find_gpu(&kept->log, spans, entry->argument, record->t_ns);
     }
-    if (entry->object)
+    if (entry->label.object)
         record->object = st_profile_string(
-            export->profile, st_names_text(export->ledger->rules.objects, entry->object));
-    return record->name && (record->object || !entry->object);
+            export->profile, st_names_text(export->ledger->rules.objects, entry->label.object));
+    return record->name && (record->object || !entry->label.object);
 }
 
 /* What is open at a begin, on its thread. */
@@ -61,11 +61,10 @@ struct level {
 
 static bool is_end_of(const struct st_trace_record *end, const struct st_trace_record *begin)
 {
-    return end->name == begin->name && end->object == begin->object && end->row == begin->row &&
-           end->is_loop == begin->is_loop;
+    return end->name == begin->name && end->row == begin->row && end->is_loop == begin->is_loop;
 }
 
-static bool fits(struct st_trace *trace, const struct st_trace_record *record, struct level *levels,
+static bool fits(struct st_trace *trace, struct st_trace_record *record, struct level *levels,
                  uint32_t *open)
 {
     struct level *level = *open == ST_NONE ? NULL : &levels[*open];
@@ -83,6 +82,7 @@ static bool fits(struct st_trace *trace, const struct st_trace_record *record, s
         }
         if (!level || !is_end_of(record, &trace->records[*open]))
             return false;
+        record->object = trace->records[*open].object;
         *open = level->outer;
     }
     return true;
@@ -93,7 +93,7 @@ static bool fits(struct st_trace *trace, const struct st_trace_record *record, s
 static bool drop_what_does_not_nest(struct st_trace *trace)
 {
     size_t count = trace->record_count;
-    struct level *levels = calloc(count, sizeof *levels);
+    struct level *levels = calloc(count + 1, sizeof *levels);
     struct st_map innermost = {0};
     bool ok = levels != NULL;
     trace->record_count = 0;
@@ -132,10 +132,19 @@ bool st_export_trace(struct st_export *export, const struct st_kept_trace *kept,
         for (size_t i = 0; i < log->count; i++)
             sorted[i] = &log->entries[i];
         qsort(sorted, log->count, sizeof *sorted, by_time);
-        trace->record_count = log->count;
     }
-    for (size_t i = 0; ok && i < log->count; i++)
-        ok = convert(export, kept, &spans, sorted[i], &trace->records[i]);
+    /* The trace's time stands still during our pauses, as its steps' did. */
+    uint64_t paused_ns = 0, resumed_ns = 0;
+    for (size_t i = 0; ok && i < log->count; i++) {
+        const struct st_log_entry *entry = sorted[i];
+        if (entry->label.flags & ST_LOG_PAUSE) {
+            paused_ns += entry->argument;
+            resumed_ns = entry->ns + entry->argument;
+        } else {
+            ok = convert(export, kept, &spans, entry, ST_MAX(entry->ns, resumed_ns) - paused_ns,
+                         &trace->records[trace->record_count++]);
+        }
+    }
     st_map_free(&spans);
     free(sorted);
     return ok && drop_what_does_not_nest(trace);

@@ -1,15 +1,10 @@
 /* Reads records in order: keeps the time, and deals with the common ones. */
-#include "process/batch.h"
 #include "process/fold_plain.h"
 #include "process/frames.h"
 #include "process/guard.h"
 #include "process/nesting.h"
+#include "process/pauses.h"
 #include "process/span.h"
-
-static uint64_t ns_at(const struct st_processor *processor, uint64_t stamp)
-{
-    return processor->base_ns + st_ticks_to_ns(stamp - processor->base_stamp, processor->rate);
-}
 
 static void adopt_rate(struct st_processor *processor, uint64_t now)
 {
@@ -28,7 +23,7 @@ ST_HOT bool advance(struct st_processor *processor, uint64_t stamp)
     processor->previous_stamp = stamp;
     if (stamp >= processor->latest_stamp) {
         processor->latest_stamp = stamp;
-        processor->now_ns = ns_at(processor, stamp);
+        processor->now_ns = st_processor_ns_at(processor, stamp);
     }
     return went_back;
 }
@@ -58,19 +53,14 @@ static void add_call(struct st_processor *processor, enum st_trace_op op, uint64
     struct st_lane *lane = top->lane;
     uint32_t name = st_code_name(code);
     enum st_limit limit;
-    uint32_t row = st_frame_child_row(top, op == ST_TRACE_MARK ? ST_KIND_MARK : ST_KIND_STEP, name,
-                                      processor->now_ns, &limit);
-    if (row == ST_NONE)
+    struct st_cell *cell = st_frame_child_cell(
+        top, op == ST_TRACE_MARK ? ST_KIND_MARK : ST_KIND_STEP, name, processor->now_ns, &limit);
+    if (!cell)
         return;
 
-    st_lane_add_call(lane,
-                     &(struct st_log_entry){.ns = processor->now_ns,
-                                            .argument = ns,
-                                            .name = name,
-                                            .object = st_frame_object(top, st_code_object(code)),
-                                            .thread = lane->thread,
-                                            .row = row,
-                                            .op = op});
+    struct st_log_label label = {
+        name, st_frame_object(top, st_code_object(code)), lane->thread, cell->label.row, op, 0};
+    st_lane_add_call(lane, cell, &(struct st_log_entry){processor->now_ns, ns, label});
     if (processor->observer && op == ST_TRACE_MARK)
         processor->observer->marked(processor->observer, name);
 }
@@ -102,12 +92,13 @@ static void take_value(struct st_processor *processor, const st_record *record,
     bool is_set = st_code_op(record->code) == ST_OP_SET;
     st_guard_admit(guard, processor->ledger, record[1].stamp);
     st_samples_take(samples, is_set, record[1].stamp);
-    st_log_append(&top->lane->sheet.log,
-                  &(struct st_log_entry){.ns = processor->now_ns,
-                                         .argument = record[1].stamp,
-                                         .name = name,
-                                         .thread = top->lane->thread,
-                                         .op = is_set ? ST_TRACE_SET : ST_TRACE_ADD});
+    struct st_log_entry *entry = st_log_extend(&top->lane->sheet.log);
+    if (entry)
+        *entry = (struct st_log_entry){processor->now_ns,
+                                       record[1].stamp,
+                                       {.name = name,
+                                        .thread = top->lane->thread,
+                                        .op = is_set ? ST_TRACE_SET : ST_TRACE_ADD}};
 }
 
 static void add_bytes(const struct st_frame *top, uint64_t bytes)
@@ -115,12 +106,8 @@ static void add_bytes(const struct st_frame *top, uint64_t bytes)
     if (top->row == ST_NONE || top->excess)
         return;
     struct st_cell *cell = st_lane_cell(st_frame_lane(top), top->row, top->start_ns);
-    if (cell) {
-        cell->sums.bytes += bytes;
-        cell->sums.has_bytes = true;
-    } else {
-        st_frame_limit(top, ST_LIMIT_MEMORY);
-    }
+    cell->sums.bytes += bytes;
+    cell->unusual = cell->sums.has_bytes = true;
 }
 
 static steptrace_parent place_after(const st_record *record)
@@ -175,51 +162,9 @@ static void report_backwards(const struct st_processor *processor)
     st_frame_problem(st_processor_top(processor), ST_PROBLEM_CLOCK_BACKWARDS, ST_NAME_NULL);
 }
 
-/* The lane in which the records may be one whole iteration that needs no repair, or NULL. */
-static struct st_lane *lane_for_batch(struct st_processor *processor, const st_record *records,
-                                      const st_record *end)
-{
-    uint32_t loop = st_code_name(records->code);
-    const struct st_rules *rules = &processor->ledger->rules;
-    if (end[-1].code != st_code(ST_OP_ITERATION_END, loop, 0) || loop < ST_NAME_FIRST ||
-        !rules->kernels || processor->observer || records->stamp < processor->latest_stamp ||
-        processor->frame_count == processor->frame_capacity ||
-        st_processor_open_iteration(processor, loop))
-        return NULL;
-    struct st_lane *lane = st_processor_lane(processor, loop, ST_LANE_OWN);
-    bool counted = lane && lane->account->policy.enabled && lane->iteration + 1 >= rules->warmup &&
-                   lane->has_run;
-    return counted ? lane : NULL;
-}
-
-/* Takes all the remaining records as one iteration, if they have the shape of the loop's last. */
-static bool fold_into_batch(struct st_processor *processor, st_record *records,
-                            const st_record *end)
-{
-    struct st_lane *lane = lane_for_batch(processor, records, end);
-    if (!lane || !st_batch_offer(lane, records, end - records, processor->rate))
-        return false;
-    uint64_t iteration = st_nesting_number_iteration(lane);
-    advance(processor, records->stamp);
-    st_batch_commit(lane->batch, iteration, processor->now_ns);
-    st_frame_open(processor, st_processor_top(processor), ST_FRAME_LOOP_CALL, records->code);
-    advance(processor, end[-1].stamp);
-    st_frame_close(processor, false);
-    st_nesting_check_interval(processor, lane->account, iteration);
-    processor->records += lane->batch->shape.timed_records;
-    return true;
-}
-
-ST_HOT bool fold_whole_iteration(struct st_processor *processor, st_record *records,
-                                 const st_record *end)
-{
-    return st_code_op(records->code) == ST_OP_ITERATION_BEGIN &&
-           fold_into_batch(processor, records, end);
-}
-
 /* Returns the next record. */
-ST_HOT st_record *fold_record(struct st_processor *processor, st_record *record,
-                              struct st_guard *guard)
+ST_HOT const st_record *fold_record(struct st_processor *processor, const st_record *record,
+                                    struct st_guard *guard)
 {
     enum st_op op = st_code_op(record->code);
     bool went_back = st_op_has_time(op) && advance(processor, record->stamp);
@@ -241,40 +186,49 @@ ST_HOT st_record *fold_record(struct st_processor *processor, st_record *record,
     return record + 1;
 }
 
-static void note_first_time(struct st_processor *processor, const st_record *record,
-                            const st_record *end)
+/* Does what has waited for the thread's next time. */
+static void note_next_time(struct st_processor *processor, const st_record *record,
+                           const st_record *end)
 {
     while (record < end && !st_op_has_time(st_code_op(record->code)))
         record++;
-    processor->has_records = record < end;
-    if (record < end)
-        processor->first_ns = ns_at(processor, ST_MAX(record->stamp, processor->latest_stamp));
+    if (record == end)
+        return;
+    uint64_t stamp = ST_MAX(record->stamp, processor->latest_stamp);
+    if (!processor->has_records)
+        processor->first_ns = st_processor_ns_at(processor, stamp);
+    processor->has_records = true;
+    st_pauses_take_out(processor, stamp);
 }
 
-static void fold_records(struct st_processor *processor, st_record *records, const st_record *end)
+static bool may_be_plain(const st_record *record)
 {
-    struct st_guard guard;
-    st_guard_enter(&guard, processor->ledger);
-    do {
-        records = fold_record(processor, records, &guard);
-        if (records < end && processor->ledger->rules.kernels)
-            records += st_fold_plain(processor, records, end);
-    } while (records < end && !fold_whole_iteration(processor, records, end));
-    st_guard_leave(&guard);
+    return 1U << (st_code_op(record->code) & 31) &
+           (1U << ST_OP_BEGIN | 1U << ST_OP_END | 1U << ST_OP_POP);
 }
 
-void st_processor_fold(struct st_processor *processor, st_record *records, const st_record *end,
-                       uint64_t now)
+void st_processor_fold(struct st_processor *processor, const st_record *record,
+                       const st_record *end, uint64_t now)
 {
     if (!processor->frame_count && !st_processor_prepare(processor)) {
-        processor->ledger->lost += end - records;
+        processor->ledger->lost += end - record;
         return;
     }
     adopt_rate(processor, now);
-    if (!processor->has_records)
-        note_first_time(processor, records, end);
-    if (!fold_whole_iteration(processor, records, end))
-        fold_records(processor, records, end);
+    if (!processor->has_records || processor->pauses.owed)
+        note_next_time(processor, record, end);
+
+    const struct st_rules *rules = &processor->ledger->rules;
+    bool has_short_way = !rules->long_way_only && !rules->cpu_time && !processor->observer;
+    struct st_guard guard;
+    st_guard_enter(&guard, processor->ledger);
+    while (record < end) {
+        if (has_short_way && may_be_plain(record) &&
+            (record = st_fold_plain(processor, record, end)) == end)
+            break;
+        record = fold_record(processor, record, &guard);
+    }
+    st_guard_leave(&guard);
 }
 
 void st_processor_finish(struct st_processor *processor, uint64_t now)
@@ -284,7 +238,9 @@ void st_processor_finish(struct st_processor *processor, uint64_t now)
     struct st_guard guard;
     st_guard_enter(&guard, processor->ledger);
     adopt_rate(processor, now);
-    advance(processor, ST_MAX(now, processor->latest_stamp));
+    now = ST_MAX(now, processor->latest_stamp);
+    st_pauses_take_out(processor, now);
+    advance(processor, now);
     st_processor_abandon_iterations(processor);
     st_processor_drop_stale_steps(processor);
     st_nesting_unwind(processor, processor->frames, 0);

@@ -2,119 +2,117 @@
 
 #include "process/frames.h"
 
-static bool is_plain_place(const struct st_processor *processor)
+static bool is_plain_place(const struct st_processor *processor, const struct st_frame *top)
 {
-    const struct st_frame *top = st_processor_top(processor);
-    const struct st_lane *lane = top->lane;
-    return top->row != ST_NONE && !top->excess && lane->counted &&
-           lane->iteration == top->iteration && !processor->observer &&
-           !processor->ledger->rules.cpu_time &&
+    return top->cell && !top->excess && top->counted && top->lane->counted &&
+           top->lane->iteration == top->iteration &&
            processor->previous_stamp == processor->latest_stamp;
 }
 
-/* How many records the trace and the list of calls can take as they are. */
-static size_t room_in(const struct st_lane *lane)
+/* The cell for a begin that was not the one guessed, if that needs nothing made for it. */
+__attribute__((noinline)) static struct st_cell *
+look_up(const struct st_lane *lane, const struct st_cell *parent, uint32_t code)
 {
-    const struct st_log *log = &lane->sheet.log;
-    size_t calls = lane->call_capacity - lane->call_count;
-    return log->dropped ? calls
-                        : ST_MIN(calls, ST_MIN(log->capacity, ST_TRACE_RECORDS) - log->count);
+    uint32_t name = st_code_name(code);
+    uint64_t key = st_row_key(parent->label.row, ST_KIND_STEP, name);
+    struct st_cell *cell =
+        st_sheet_find(&lane->sheet, st_index_find(&lane->account->row_index, key));
+    if (!cell || !cell->has_appeared)
+        return NULL;
+    cell->begin_code = code;
+    cell->parent = parent;
+    cell->label.name = name;
+    cell->label.thread = lane->thread;
+    return cell;
 }
 
-/* The row of a step that needs nothing made for it, or ST_NONE. */
-ST_HOT uint32_t ready_row(struct st_lane *lane, const struct st_frame *top, uint32_t name,
-                          uint64_t now_ns)
+/* Most frames are closed again before the short way ends, so it leaves the rest unwritten. */
+static void complete_frames(struct st_frame *top)
 {
-    uint32_t row =
-        st_index_find(&lane->account->row_index, st_row_key(top->row, ST_KIND_STEP, name));
-    if (row < lane->sheet.cell_capacity && lane->sheet.cells[row].listed)
-        return row;
-    return st_tally_find(&lane->tally, row) && st_sheet_cell(&lane->sheet, row, now_ns) ? row
-                                                                                        : ST_NONE;
+    struct st_frame *frame = top;
+    while (!frame->lane)
+        frame--;
+    for (const struct st_frame *parent = frame++; frame <= top; parent = frame++) {
+        frame->lane = parent->lane;
+        frame->iteration = parent->iteration;
+        frame->launch = frame->excess = 0;
+        frame->name = frame->cell->label.name;
+        frame->object = 0;
+        frame->row = frame->cell->label.row;
+        frame->depth = parent->depth + 1;
+        frame->role = ST_FRAME_STEP;
+        frame->counted = true;
+        frame->muted = frame->detached = frame->has_cpu = frame->announced = frame->straddles =
+            false;
+    }
 }
 
-/* Field by field: for a whole structure GCC emits a string instruction, which costs more than all
- * the rest of the record. */
-ST_HOT void push(struct st_frame *top, uint32_t name, uint32_t row, uint64_t now_ns)
+const st_record *st_fold_plain(struct st_processor *processor, const st_record *record,
+                               const st_record *end)
 {
-    struct st_frame *frame = top + 1;
-    frame->lane = top->lane;
-    frame->iteration = top->iteration;
-    frame->start_ns = now_ns;
-    frame->children_ns = frame->launch = frame->excess = 0;
-    frame->plain_end = st_code(ST_OP_END, name, 0);
-    frame->name = name;
-    frame->object = 0;
-    frame->row = row;
-    frame->depth = top->depth + 1;
-    frame->role = ST_FRAME_STEP;
-    frame->counted = true;
-    frame->muted = frame->detached = frame->has_cpu = frame->announced = frame->straddles = false;
-}
-
-size_t st_fold_plain(struct st_processor *processor, const st_record *records, const st_record *end)
-{
-    if (!is_plain_place(processor) || !room_in(st_processor_top(processor)->lane))
-        return 0;
     struct st_frame *top = st_processor_top(processor);
-    const struct st_frame *last_frame =
-        &processor->frames[ST_MIN(processor->frame_capacity, ST_MAX_DEPTH) - 1];
+    if (!is_plain_place(processor, top))
+        return record;
     struct st_lane *lane = top->lane;
-    struct st_log *log = &lane->sheet.log;
+    struct st_sheet *sheet = &lane->sheet;
+    struct st_log *log = &sheet->log;
+    if (!log->dropped)
+        end = record + ST_MIN((size_t)(end - record), log->capacity - log->count);
     struct st_log_entry unkept, *entry = log->dropped ? &unkept : log->entries + log->count;
-    /* Its outermost steps are workers' time as well. */
-    const bool is_implicit_worker = lane->thread && st_account_is_implicit(lane->account);
     const size_t entry_step = !log->dropped;
-    struct st_call_time *call = lane->calls + lane->call_count;
-    const uint64_t base_stamp = processor->base_stamp, base_ns = processor->base_ns,
-                   rate = processor->rate;
+    const struct st_frame *last_frame =
+        &processor->frames[ST_MIN(processor->frame_capacity, ST_STEP_FRAMES) - 1];
+    struct st_cell **guess = processor->guess;
     uint64_t stamp = processor->latest_stamp;
 
-    const st_record *record = records;
-    for (end = records + ST_MIN((size_t)(end - records), room_in(lane));
-         record < end && record->stamp >= stamp; record++) {
-        uint64_t code = record->code,
-                 now_ns = base_ns + st_ticks_to_ns(record->stamp - base_stamp, rate);
-        uint32_t name = st_code_name(code), row = top->row;
-        enum st_trace_op op = ST_TRACE_END;
+    const st_record *first = record;
+    for (; record < end; record++, entry += entry_step) {
+        uint64_t code = record->code, now_ns = st_processor_ns_at(processor, record->stamp);
+        if (record->stamp < stamp)
+            break;
         if (code == top->plain_end || (code == ST_OP_POP && top->plain_end)) {
-            name = top->name;
-            struct st_cell *cell = &lane->sheet.cells[row];
-            uint64_t ns = now_ns - top->start_ns;
+            struct st_cell *cell = top->cell;
             if (!cell->listed)
                 break;
-            cell->ran = true;
-            cell->ns += ns;
-            cell->sums.self_ns += ns - top->children_ns;
-            *call++ = (struct st_call_time){ns, row};
+            uint64_t ns = now_ns - top->start_ns;
+            *entry = (struct st_log_entry){now_ns, 0, cell->label};
+            entry->label.op = ST_TRACE_END;
+            st_lane_end_call(lane, cell, ns, ns - top->children_ns);
             (--top)->children_ns += ns;
+            guess = &cell->next_sibling;
         } else {
-
-            if (code != st_code(ST_OP_BEGIN, name, 0) || top >= last_frame ||
-                top->depth >= ST_MAX_DEPTH || (!top->depth && is_implicit_worker) ||
-                (row = ready_row(lane, top, name, now_ns)) == ST_NONE)
+            struct st_cell *cell = *guess;
+            uint32_t object = st_code_object(code);
+            if (cell->begin_code != (uint32_t)code || cell->parent != top->cell) {
+                if (st_code_op(code) != ST_OP_BEGIN || !(cell = look_up(lane, top->cell, code)))
+                    break;
+                *guess = cell;
+            }
+            if (top >= last_frame || object - 1 < ST_NAME_FIRST - 1)
                 break;
-            op = ST_TRACE_BEGIN;
-            push(top, name, row, now_ns);
+            *entry = (struct st_log_entry){now_ns, 0, cell->label};
+            entry->label.object = object;
+            st_sheet_list(sheet, cell, now_ns - sheet->origin_ns);
             top++;
+            top->cell = cell;
+            top->start_ns = now_ns;
+            top->children_ns = 0;
+            top->plain_end = (uint32_t)code - ST_OP_BEGIN + ST_OP_END;
+            top->lane = NULL;
+            guess = &cell->first_child;
         }
-        *entry = (struct st_log_entry){
-            .ns = now_ns, .name = name, .thread = lane->thread, .row = row, .op = op};
-        entry += entry_step;
         stamp = record->stamp;
     }
 
-    size_t taken = record - records;
+    size_t taken = record - first;
     if (!taken)
-        return 0;
-    if (log->dropped)
-        log->dropped += taken;
-    else
-        log->count += taken;
-    lane->call_count = call - lane->calls;
+        return record;
+    complete_frames(top);
+    *(log->dropped ? &log->dropped : &log->count) += taken;
     processor->frame_count = top - processor->frames + 1;
+    processor->guess = guess;
     processor->latest_stamp = processor->previous_stamp = stamp;
-    processor->now_ns = base_ns + st_ticks_to_ns(stamp - base_stamp, rate);
+    processor->now_ns = st_processor_ns_at(processor, stamp);
     processor->records += taken;
-    return taken;
+    return record;
 }

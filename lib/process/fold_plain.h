@@ -1,12 +1,11 @@
-/* The common records, begins and ends of known rows, in a loop that keeps its state in registers.
- * It does what frames.h would, at about half the cost, and stops at anything else. */
+/* The fold's short way, for begins and ends that need nothing but their row's sums. */
 #ifndef ST_PROCESS_FOLD_PLAIN_H
 #define ST_PROCESS_FOLD_PLAIN_H
 
 #include "process/processor.h"
 
-/* Returns how many records it has taken. */
-size_t st_fold_plain(struct st_processor *processor, const st_record *records,
-                     const st_record *end);
+/* Folds records for as long as they are plain, and returns the first that is not. */
+const st_record *st_fold_plain(struct st_processor *processor, const st_record *record,
+                               const st_record *end);
 
 #endif

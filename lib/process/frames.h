@@ -65,19 +65,20 @@ ST_HOT uint32_t st_frame_find_child(const struct st_frame *parent, enum st_kind 
     return row;
 }
 
-/* The same, for a call that begins now. It also reports the limit. */
-ST_HOT uint32_t st_frame_child_row(const struct st_frame *parent, enum st_kind kind, uint32_t name,
-                                   uint64_t now_ns, enum st_limit *limit)
+/* Its listed cell, for a call that begins now. If it has none, the limit is also reported. */
+ST_HOT struct st_cell *st_frame_child_cell(const struct st_frame *parent, enum st_kind kind,
+                                           uint32_t name, uint64_t now_ns, enum st_limit *limit)
 {
     st_frame_check_warmup(parent, now_ns);
     uint32_t row = st_frame_find_child(parent, kind, name, limit);
     if (row != ST_NONE) {
-        if (st_lane_cell(st_frame_lane(parent), row, now_ns))
-            return row;
+        struct st_cell *cell = st_lane_cell(st_frame_lane(parent), row, now_ns);
+        if (cell)
+            return cell;
         *limit = ST_LIMIT_MEMORY;
     }
     st_frame_limit(parent, *limit);
-    return ST_NONE;
+    return NULL;
 }
 
 /* An object that could not be kept costs the record its object, and no more. */
@@ -95,14 +96,11 @@ ST_HOT void st_frame_log(const struct st_frame *frame, enum st_trace_op op, uint
     /* In place: copying an entry that has just been put together stalls the CPU. */
     struct st_log_entry *entry = st_log_extend(&frame->lane->sheet.log);
     if (entry)
-        *entry = (struct st_log_entry){
-            .ns = ns,
-            .name = frame->name,
-            .object = frame->object,
-            .thread = frame->lane->thread,
-            .row = frame->row,
-            .op = op,
-            .flags = flags | (frame->role == ST_FRAME_LOOP_CALL ? ST_LOG_LOOP : 0)};
+        *entry =
+            (struct st_log_entry){ns,
+                                  0,
+                                  {frame->name, frame->object, frame->lane->thread, frame->row, op,
+                                   flags | (frame->role == ST_FRAME_LOOP_CALL ? ST_LOG_LOOP : 0)}};
 }
 
 /* Iterations that follow each other are one span in the implicit loop's trace, which would
@@ -114,7 +112,7 @@ ST_HOT bool st_frame_resume_span(const struct st_frame *frame)
         !log->count || log->dropped)
         return false;
     const struct st_log_entry *latest = &log->entries[log->count - 1];
-    bool resumes = latest->op == ST_TRACE_END && latest->row == frame->row;
+    bool resumes = latest->label.op == ST_TRACE_END && latest->label.row == frame->row;
     log->count -= resumes;
     return resumes;
 }
@@ -126,6 +124,8 @@ ST_HOT void st_frame_start(struct st_processor *processor, struct st_frame *fram
     frame->has_cpu = processor->ledger->rules.cpu_time;
     frame->children_ns = frame->launch = frame->excess = frame->plain_end = 0;
     frame->announced = frame->straddles = false;
+    if (frame->cell)
+        processor->guess = &frame->cell->first_child;
     if (processor->observer && frame->row != ST_NONE && frame->role != ST_FRAME_LOOP_CALL)
         processor->observer->opened(processor->observer, frame);
 }
@@ -138,8 +138,9 @@ ST_HOT struct st_frame *st_frame_open(struct st_processor *processor, const stru
     enum st_limit limit = ST_LIMIT_MEMORY;
     frame->name = st_code_name(code);
     frame->object = st_frame_object(parent, st_code_object(code));
-    frame->row = st_frame_child_row(parent, role == ST_FRAME_STEP ? ST_KIND_STEP : ST_KIND_LOOP,
-                                    frame->name, processor->now_ns, &limit);
+    frame->cell = st_frame_child_cell(parent, role == ST_FRAME_STEP ? ST_KIND_STEP : ST_KIND_LOOP,
+                                      frame->name, processor->now_ns, &limit);
+    frame->row = frame->cell ? frame->cell->label.row : ST_NONE;
     frame->limit = limit;
     frame->lane = parent->lane;
     frame->iteration = parent->iteration;
@@ -181,24 +182,20 @@ ST_HOT bool st_frame_is_beside_parent(const struct st_frame *frame)
 ST_HOT void st_frame_count_call(struct st_processor *processor, const struct st_frame *frame,
                                 uint64_t ns)
 {
-    struct st_cell *cell = st_lane_cell(st_frame_lane(frame), frame->row, frame->start_ns);
-    if (!cell) {
-        st_frame_limit(frame, ST_LIMIT_MEMORY);
-        return;
-    }
+    struct st_cell *cell = frame->cell;
+    st_lane_list(st_frame_lane(frame), cell, frame->start_ns);
+    processor->guess = &cell->next_sibling;
     if (frame->straddles) {
-        cell->ran = true;
         cell->ns += ns;
         st_open_steps_end(processor);
     } else {
-        cell->sums.self_ns += ns - frame->children_ns;
         if (st_frame_is_beside_parent(frame))
             cell->sums.worker_ns += ns;
         if (frame->has_cpu && processor->ledger->rules.cpu_time) {
-            cell->sums.has_cpu = true;
+            cell->unusual = cell->sums.has_cpu = true;
             cell->sums.cpu_ns += processor->cpu_ns - frame->start_cpu_ns;
         }
-        st_lane_end_call(frame->lane, frame->row, cell, ns);
+        st_lane_end_call(frame->lane, cell, ns, ns - frame->children_ns);
     }
     if (processor->observer && frame->role != ST_FRAME_LOOP_CALL)
         processor->observer->closed(processor->observer, frame, ns);

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "process/journal.h"
 #include "process/ledger.h"
+#include "process/loop_history.h"
 
 /* Where the iteration's flight is, or would go. */
 static size_t flight_index(const struct st_gpu_track *track, uint64_t iteration)
@@ -79,24 +79,17 @@ bool st_gpu_launch(struct st_account *account, const struct st_place *place)
     st_lock(&account->lock);
     struct st_account_row *row = &account->rows[place->row];
     if (!row->gpu && (row->gpu = calloc(1, sizeof *row->gpu)) && row->history)
-        row->gpu->history = st_journal_new_series(account);
+        row->gpu->history = st_history_new_series(account);
     bool tracked = row->gpu && add_pending(row->gpu, place->iteration);
     st_unlock(&account->lock);
     st_ledger_check(account->ledger, tracked);
     return tracked;
 }
 
-static void enter_sum(struct st_series *series, const struct st_history *history,
-                      const struct st_gpu_sum *sum)
-{
-    if (sum->used)
-        st_series_note(series, sum->iteration / history->width, sum->iteration, (double)sum->ns);
-}
-
 static void add_to_history(struct st_account *account, struct st_gpu_track *track,
                            uint64_t iteration, uint64_t ns)
 {
-    st_journal_point(account, iteration);
+    account->after_counted = ST_MAX(account->after_counted, iteration + 1);
     struct st_gpu_sum *sum = &track->sums[0];
     for (struct st_gpu_sum *other = sum; other < track->sums + ST_GPU_OPEN_ITERATIONS; other++) {
         if (!other->used || other->iteration == iteration) {
@@ -107,7 +100,8 @@ static void add_to_history(struct st_account *account, struct st_gpu_track *trac
             sum = other;
     }
     if (!sum->used || sum->iteration != iteration) {
-        enter_sum(track->history, &account->history, sum);
+        if (sum->used)
+            st_history_note(account, &track->history, sum->iteration, (double)sum->ns);
         *sum = (struct st_gpu_sum){.used = true, .iteration = iteration};
     }
     sum->ns += ns;
@@ -164,13 +158,14 @@ static int by_iteration(const void *left, const void *right)
     return (a->iteration > b->iteration) - (a->iteration < b->iteration);
 }
 
-struct st_series *st_gpu_history(const struct st_gpu_track *track, const struct st_history *history)
+struct st_series *st_gpu_history(const struct st_account *account, const struct st_gpu_track *track)
 {
     struct st_gpu_track sorted = *track;
     qsort(sorted.sums, ST_GPU_OPEN_ITERATIONS, sizeof *sorted.sums, by_iteration);
-    struct st_series *series = st_series_copy(track->history);
+    struct st_series *series = st_history_export(account, track->history);
     for (size_t i = 0; series && i < ST_GPU_OPEN_ITERATIONS; i++)
-        enter_sum(series, history, &sorted.sums[i]);
+        if (sorted.sums[i].used)
+            st_series_note(series, sorted.sums[i].iteration, (double)sorted.sums[i].ns);
     return series;
 }
 

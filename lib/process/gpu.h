@@ -39,8 +39,8 @@ void st_gpu_close_meeting(struct st_account *account, const struct st_meeting *m
 void st_gpu_abandon(struct st_account *account, uint64_t iteration);
 
 /* A copy of the history, with the sums that may still grow. NULL without memory. */
-struct st_series *st_gpu_history(const struct st_gpu_track *track,
-                                 const struct st_history *history);
+struct st_series *st_gpu_history(const struct st_account *account,
+                                 const struct st_gpu_track *track);
 
 void st_gpu_track_free(struct st_gpu_track *track);
 

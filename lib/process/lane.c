@@ -2,54 +2,37 @@
 
 #include <stdlib.h>
 
-#include "process/batch.h"
 #include "process/gpu.h"
+#include "process/kept_traces.h"
+#include "process/loop_history.h"
 
-enum { FEWEST_CALLS = 8, MOST_CALLS = 2048, CALLS_A_ROW = 8 };
-
-bool st_lane_introduce(struct st_lane *lane, uint32_t row, uint64_t start_ns)
+struct st_lane *st_lane_new(struct st_account *account, enum st_lane_kind kind, uint32_t thread)
 {
-    if (!st_tally_row(&lane->tally, row, !st_lane_is_worker(lane), lane->roomy))
-        return false;
-    st_account_row_appears(lane->account, row, start_ns);
-    return true;
+    struct st_lane *lane = calloc(1, sizeof *lane);
+    if (!lane)
+        return NULL;
+    lane->account = account;
+    lane->kind = kind;
+    lane->thread = thread;
+    lane->counted = st_account_is_implicit(account);
+    lane->sheet.roomy_histograms = lane->meeting.sheet.roomy_histograms =
+        &account->ledger->roomy_histograms;
+    return lane;
 }
 
-void st_lane_count_calls(struct st_lane *lane, struct st_tally *tally)
+void st_lane_free(struct st_lane *lane)
 {
-    bool whole = true;
-    for (size_t i = 0; i < lane->call_count; i++) {
-        struct st_call_time call = lane->calls[i];
-        struct st_figures *figures = st_tally_find(tally, call.row);
-        if (!figures)
-            figures = st_tally_row(tally, call.row, false, lane->roomy);
-        whole &= figures && st_distribution_add(&figures->call, call.ns);
-    }
-    lane->call_count = 0;
-    st_lane_check(lane, whole);
+    st_sheet_free(&lane->sheet);
+    st_sheet_free(&lane->meeting.sheet);
+    st_log_free(&lane->ended.log);
+    free(lane);
 }
 
-void st_lane_make_room(struct st_lane *lane)
+void st_lane_add_call(struct st_lane *lane, struct st_cell *cell, const struct st_log_entry *entry)
 {
-    /* The implicit loop's list fills slowly, and must not go on growing long into a run. */
-    size_t most = st_account_is_implicit(lane->account) ? FEWEST_CALLS : MOST_CALLS;
-    /* A spill costs a merge of histograms for each row, which only many calls a row pay for. */
-    if (!st_lane_is_worker(lane))
-        most = ST_MAX(most, CALLS_A_ROW * lane->sheet.rows.count);
-    size_t wanted = st_lane_is_worker(lane) ? most : ST_MAX(FEWEST_CALLS, lane->call_count + 1);
-    if (lane->call_capacity < most && ST_RESERVE(lane->calls, lane->call_capacity, wanted))
-        return;
-    st_lane_check(lane, lane->call_capacity > 0);
-    lane->spilled = !st_lane_is_worker(lane);
-    st_lane_count_calls(lane, st_lane_is_worker(lane) ? &lane->tally : &lane->spill);
-}
-
-void st_lane_add_call(struct st_lane *lane, const struct st_log_entry *entry)
-{
-    struct st_cell *cell = &lane->sheet.cells[entry->row];
-    cell->sums.self_ns += entry->argument;
+    cell->unusual |= entry->argument != 0;
     cell->sums.added_ns += entry->argument;
-    st_lane_end_call(lane, entry->row, cell, entry->argument);
+    st_lane_end_call(lane, cell, entry->argument, entry->argument);
     st_log_append(&lane->sheet.log, entry);
 }
 
@@ -79,60 +62,172 @@ static bool close_meeting(struct st_lane *lane)
     lane->account->ledger->open_meetings--;
     lane->meeting_open = false;
     st_gpu_close_meeting(lane->account, &lane->meeting);
-    return st_sheet_absorb(&lane->sheet, &lane->meeting.sheet);
+    return st_sheet_absorb(&lane->sheet, &lane->meeting.sheet, lane->start_ns);
 }
 
-static void count_threads(struct st_thread_figures *threads, const struct st_cell *cell)
+/* The first half of emptying a cell's column of iterations. It needs no lock. */
+static bool count_waiting_iterations(struct st_cell *cell, struct st_figures *into,
+                                     struct st_extremes *ns)
 {
-    threads->count = ST_MAX(threads->count, cell->threads);
-    threads->iterations++;
-    threads->imbalance_sum += st_cell_imbalance(cell);
+    if (!into)
+        return false;
+    into->self_ns += cell->self_sum_ns;
+    into->start_sum_ns += cell->start_sum_ns;
+    return st_durations_add(&into->iteration, cell->iteration_ns, cell->iteration_count, ns);
 }
 
-static void count_iteration(struct st_lane *lane, uint64_t start_ns)
+static void empty_waiting_iterations(struct st_cell *cell)
 {
-    st_lane_count_calls(lane, &lane->tally);
-    bool whole = !lane->spilled || st_tally_move(&lane->tally, &lane->spill);
-    lane->spilled = false;
+    cell->iteration_count = 0;
+    cell->self_sum_ns = cell->start_sum_ns = 0;
+}
 
-    const struct st_sheet *sheet = &lane->sheet;
-    for (size_t i = 0; i < sheet->rows.count; i++) {
-        uint32_t row = sheet->rows.items[i];
-        const struct st_cell *cell = &sheet->cells[row];
-        struct st_figures *figures = st_tally_find(&lane->tally, row);
-        if (!figures)
-            figures = st_tally_row(&lane->tally, row, true, lane->roomy);
-        struct st_figures *workers =
-            cell->threads ? st_tally_find(&lane->meeting.calls, row) : NULL;
-        whole &= !workers || st_figures_move(figures, workers);
-        if (!figures || !cell->ran || !st_distribution_add(&figures->iteration, cell->ns)) {
-            whole = false;
-            continue;
-        }
-        figures->start_sum_ns += ST_MAX(cell->start_ns, start_ns) - start_ns;
-        st_figures_add_sums(figures, &cell->sums);
-        if (cell->threads && !cell->has_span)
-            count_threads(&figures->threads, cell);
+static void drain_iterations(struct st_lane *lane, struct st_cell *cell)
+{
+    struct st_extremes ns;
+    bool whole = count_waiting_iterations(cell, st_cell_figures(cell), &ns);
+    if (whole) {
+        st_lock(&lane->account->lock);
+        st_history_note_waiting(lane->account, cell, &ns);
+        st_unlock(&lane->account->lock);
     }
+    empty_waiting_iterations(cell);
+    cell->iteration_room = ST_WAITING_ITERATIONS;
     st_lane_check(lane, whole);
 }
 
-void st_lane_end_iteration(struct st_lane *lane, uint64_t start_ns, uint64_t duration_ns)
+static void count_long_iteration(struct st_lane *lane, struct st_cell *cell)
 {
     struct st_account *account = lane->account;
-    struct st_ended_iteration ended = {lane->iteration, start_ns, duration_ns, lane->counted};
+    if (cell->iteration_count)
+        drain_iterations(lane, cell);
+    struct st_figures *figures = st_cell_figures(cell);
+    if (!figures || !st_distribution_add(&figures->iteration, cell->ns)) {
+        st_lane_check(lane, false);
+        return;
+    }
+    figures->self_ns += cell->self_ns;
+    figures->start_sum_ns += cell->start_ns;
+    st_lock(&account->lock);
+    st_history_note(account, &account->rows[cell->label.row].history, lane->iteration,
+                    (double)cell->ns);
+    st_unlock(&account->lock);
+}
+
+static void count_unusual(struct st_lane *lane, struct st_cell *cell)
+{
+    struct st_figures *figures = st_cell_figures(cell);
+    st_lane_check(lane, st_cell_count_calls(cell, figures));
+    if (figures && cell->shares.threads && !cell->shares.has_span) {
+        figures->threads.count = ST_MAX(figures->threads.count, cell->shares.threads);
+        figures->threads.iterations++;
+        figures->threads.imbalance_sum += st_cell_imbalance(cell);
+    }
+    cell->shares = (struct st_shares){0};
+    cell->unusual = false;
+}
+
+static void count_rows(struct st_lane *lane)
+{
+    const uint64_t iteration = lane->iteration;
+    ST_FOR_EACH_LISTED (cell, &lane->sheet) {
+        if (cell->unusual)
+            count_unusual(lane, cell);
+        cell->ended_calls = cell->call_count;
+        cell->listed = false;
+        cell->last_ns = cell->ns;
+        /* After a long absence, the low bits would not tell the iterations' numbers. */
+        if ((cell->ns | (iteration - cell->after_last)) >= ST_SHORT_NS) {
+            count_long_iteration(lane, cell);
+            cell->after_last = iteration + 1;
+            continue;
+        }
+        size_t at = cell->iteration_count++;
+        cell->iteration_ns[at] = (uint32_t)cell->ns;
+        cell->iterations[at] = (uint32_t)iteration;
+        cell->after_last = iteration + 1;
+        cell->self_sum_ns += cell->self_ns;
+        cell->start_sum_ns += cell->start_ns;
+        if (cell->iteration_count == cell->iteration_room)
+            drain_iterations(lane, cell);
+    }
+    lane->sheet.listed = NULL;
+}
+
+static void forget_iteration(struct st_lane *lane)
+{
+    ST_FOR_EACH_LISTED (cell, &lane->sheet)
+        st_cell_forget_calls(cell);
+    st_sheet_clear(&lane->sheet);
+}
+
+static void end_warmup_iteration(struct st_lane *lane, uint64_t duration_ns)
+{
+    struct st_account *account = lane->account;
+    for (int scope = 0; scope < ST_SCOPES; scope++) {
+        account->in[scope].warmup_iterations++;
+        account->in[scope].warmup_ns += duration_ns;
+    }
+    if (account->in[ST_SCOPE_RUN].warmup_iterations >= account->ledger->rules.warmup)
+        account->after_warmup_ns = lane->sheet.origin_ns + duration_ns + 1;
+    ST_FOR_EACH_LISTED (cell, &lane->sheet) {
+        cell->last_ns = cell->ns;
+        cell->after_last = lane->iteration + 1;
+    }
+    forget_iteration(lane);
+}
+
+static void hold_trace(struct st_lane *lane, uint64_t duration_ns)
+{
+    struct st_log *log = &lane->sheet.log, spare = lane->ended.log;
+    lane->ended = (struct st_kept_trace){lane->iteration, lane->start_ns, duration_ns, *log};
+    spare.limit = log->limit;
+    *log = spare;
+    st_log_clear(log);
+    lane->holds_last_trace = true;
+}
+
+/* Most iterations have nothing that other threads must see before the next report. */
+static bool needs_account(const struct st_lane *lane, uint64_t duration_ns)
+{
+    const struct st_log *log = &lane->sheet.log;
+    return lane->meeting_open || !lane->counted || log->count > ST_SMALL_LOG || log->dropped ||
+           st_traces_is_slow(lane->account, duration_ns);
+}
+
+static void enter_in_account(struct st_lane *lane, uint64_t duration_ns)
+{
+    struct st_account *account = lane->account;
+    struct st_sheet *sheet = &lane->sheet;
+    bool offers_trace = needs_account(lane, duration_ns);
     st_lock(&account->lock);
     bool whole = close_meeting(lane);
-    st_journal_enter(account, &ended, &lane->sheet);
-    if (!lane->counted &&
-        account->in[ST_SCOPE_RUN].warmup_iterations >= account->ledger->rules.warmup)
-        account->after_warmup_ns = start_ns + duration_ns + 1;
-    st_unlock(&account->lock);
-    st_lane_check(lane, whole);
-
     if (lane->counted)
-        count_iteration(lane, start_ns);
-    st_sheet_clear(&lane->sheet);
+        st_account_count_values(account, sheet, lane->iteration, true);
+    if (offers_trace) {
+        struct st_kept_trace trace = {lane->iteration, lane->start_ns, duration_ns, sheet->log};
+        st_traces_offer(account, &trace, lane->counted);
+        sheet->log = trace.log;
+        lane->ended.iteration = lane->iteration;
+        lane->holds_last_trace = false;
+    } else {
+        hold_trace(lane, duration_ns);
+    }
+    if (!lane->counted)
+        end_warmup_iteration(lane, duration_ns);
+    st_unlock(&account->lock);
+    st_sheet_clear_values(sheet);
+    st_lane_check(lane, whole);
+}
+
+void st_lane_end_iteration(struct st_lane *lane, uint64_t duration_ns)
+{
+    if (lane->sheet.values.count || needs_account(lane, duration_ns))
+        enter_in_account(lane, duration_ns);
+    else
+        hold_trace(lane, duration_ns);
+    count_rows(lane);
+    lane->unpublished_iterations++;
 }
 
 void st_lane_abandon_iteration(struct st_lane *lane)
@@ -144,37 +239,54 @@ void st_lane_abandon_iteration(struct st_lane *lane)
     for (int scope = 0; scope < ST_SCOPES; scope++)
         account->in[scope].unfinished++;
     st_unlock(&account->lock);
+    forget_iteration(lane);
+}
 
-    st_sheet_clear(&lane->sheet);
-    st_tally_free(&lane->spill);
-    st_tally_free(&lane->meeting.calls);
-    lane->call_count = 0;
-    lane->spilled = false;
+void st_lane_publish_last_times(struct st_lane *lane)
+{
+    struct st_account *account = lane->account;
+    uint64_t after_last = lane->ended.iteration + 1;
+    st_lock(&account->lock);
+    bool is_news = account->rows[0].after_last < after_last;
+    for (size_t row = 0; is_news && row < lane->sheet.cell_capacity; row++) {
+        const struct st_cell *cell = lane->sheet.cells[row];
+        if (cell && cell->after_last == after_last) {
+            account->rows[row].last_ns = cell->last_ns;
+            account->rows[row].after_last = after_last;
+        }
+    }
+    st_unlock(&account->lock);
+}
+
+/* The caller holds the account's lock. */
+static bool publish_row(struct st_account *account, struct st_cell *cell)
+{
+    struct st_figures *window = &account->rows[cell->label.row].window;
+    bool whole = st_cell_drain_calls(cell, window);
+    if (cell->iteration_count) {
+        struct st_extremes ns;
+        whole &= count_waiting_iterations(cell, window, &ns);
+        st_history_note_waiting(account, cell, &ns);
+        empty_waiting_iterations(cell);
+    }
+    return (!cell->figures || st_figures_move(window, cell->figures)) && whole;
 }
 
 void st_lane_publish(struct st_lane *lane)
 {
-    if (st_lane_is_worker(lane))
-        st_lane_share(lane);
-    st_batch_settle(lane, false);
-
+    if (!lane->unpublished_iterations)
+        return;
+    st_lane_publish_last_times(lane);
+    struct st_account *account = lane->account;
     bool whole = true;
-    st_lock(&lane->account->lock);
-    for (uint32_t row = 0; row < lane->tally.capacity; row++)
-        if (lane->tally.rows[row])
-            whole &= st_figures_move(&lane->account->rows[row].window, lane->tally.rows[row]);
-    st_unlock(&lane->account->lock);
+    st_lock(&account->lock);
+    account->ended += lane->unpublished_iterations;
+    if (lane->holds_last_trace)
+        st_traces_offer(account, &lane->ended, false);
+    for (size_t row = 0; row < lane->sheet.cell_capacity; row++)
+        whole &= !lane->sheet.cells[row] || publish_row(account, lane->sheet.cells[row]);
+    st_unlock(&account->lock);
+    lane->unpublished_iterations = 0;
+    lane->holds_last_trace = false;
     st_lane_check(lane, whole);
-}
-
-void st_lane_free(struct st_lane *lane)
-{
-    st_sheet_free(&lane->sheet);
-    st_sheet_free(&lane->meeting.sheet);
-    st_tally_free(&lane->meeting.calls);
-    st_tally_free(&lane->tally);
-    st_tally_free(&lane->spill);
-    st_batch_free(lane->batch);
-    free(lane->calls);
-    free(lane);
 }

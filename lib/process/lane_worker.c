@@ -1,53 +1,38 @@
 /* How a worker's lane hands over what it has done. */
 #include "process/lane.h"
 
-/* The caller of these two holds the account's lock. */
-
-static bool hand_over_calls(struct st_lane *lane, struct st_meeting *meeting)
+/* For calls that no open iteration waits for. The caller holds the account's lock. */
+static bool count_at_once(struct st_lane *lane)
 {
-    bool whole = true, waits = meeting && !st_account_is_implicit(lane->account);
-    for (size_t i = 0; i < lane->sheet.rows.count; i++) {
-        uint32_t row = lane->sheet.rows.items[i];
-        struct st_cell *cell = &lane->sheet.cells[row];
-        struct st_figures *figures = lane->tally.rows[row];
-        st_figures_add_sums(figures, &cell->sums);
-        cell->sums = (struct st_sums){0};
-        if (figures->call.count)
-            whole &= st_figures_move(waits ? st_tally_row(&meeting->calls, row, false, lane->roomy)
-                                           : &lane->account->rows[row].window,
-                                     figures);
+    bool whole = true;
+    ST_FOR_EACH_LISTED (cell, &lane->sheet) {
+        struct st_figures *window = &lane->account->rows[cell->label.row].window;
+        if (lane->counted) {
+            window->self_ns += cell->self_ns;
+            whole &= st_cell_count_calls(cell, window);
+            whole &= st_cell_drain_calls(cell, window);
+        }
+        st_cell_forget_calls(cell);
     }
     return whole;
-}
-
-static void count_late_values(struct st_lane *lane)
-{
-    struct st_sheet *sheet = &lane->sheet;
-    for (size_t i = 0; i < sheet->values.count; i++) {
-        struct st_samples *samples = &sheet->samples[sheet->values.items[i]];
-        st_samples_finish(samples);
-        st_account_count_samples(lane->account, sheet->values.items[i], samples, lane->iteration);
-    }
 }
 
 void st_lane_share(struct st_lane *lane)
 {
     struct st_account *account = lane->account;
     struct st_sheet *sheet = &lane->sheet;
-    if (!sheet->rows.count && !sheet->values.count)
+    if (!sheet->listed && !sheet->values.count)
         return;
-    st_lane_count_calls(lane, &lane->tally);
 
     st_lock(&account->lock);
     struct st_meeting *meeting = st_account_meeting(account, lane->iteration);
-    bool whole = !lane->counted || hand_over_calls(lane, meeting);
-    if (st_account_is_implicit(account))
-        whole &= st_sheet_add_values(&account->ledger->implicit.window, sheet);
-    if (meeting) {
-        whole &= st_sheet_share(&meeting->sheet, sheet);
-    } else {
+    bool is_implicit = st_account_is_implicit(account);
+    bool whole = !is_implicit || st_sheet_add_values(&account->ledger->implicit.window, sheet);
+    whole &= !meeting || st_sheet_share(&meeting->sheet, sheet, !is_implicit);
+    whole &= (meeting && !is_implicit) || count_at_once(lane);
+    if (!meeting) {
         if (lane->counted)
-            count_late_values(lane);
+            st_account_count_values(account, sheet, lane->iteration, false);
         st_sheet_clear(sheet);
     }
     st_unlock(&account->lock);

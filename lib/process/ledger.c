@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+/* They take 7 KiB each; this many serve any program that was annotated by hand. */
+enum { ROOMY_HISTOGRAMS = 4096 };
+
 void st_ledger_clear(struct st_ledger *ledger)
 {
     for (size_t i = 0; i < ledger->account_count; i++)
@@ -18,11 +21,14 @@ void st_ledger_clear(struct st_ledger *ledger)
     ledger->account_count = ledger->account_capacity = 0;
     ledger->mistakes = NULL;
     ledger->mistake_count = ledger->mistake_capacity = 0;
-    ledger->implicit = (struct st_implicit){0};
+    ledger->implicit =
+        (struct st_implicit){.meeting.sheet.roomy_histograms = &ledger->roomy_histograms};
+    ledger->roomy_histograms = ROOMY_HISTOGRAMS;
     ledger->extreme_values = false;
     ledger->entries = ledger->series = ledger->open_meetings = 0;
     ledger->tracing_loops = ledger->trace_capacities = 0;
-    ledger->lost = ledger->lost_before_window = ledger->records = ledger->processing_ticks = 0;
+    ledger->lost = ledger->lost_before_window = ledger->records = 0;
+    ledger->paused_ticks = ledger->worst_pause_ticks = 0;
 }
 
 const char *st_ledger_loop_name(const struct st_ledger *ledger, uint32_t name)
@@ -84,4 +90,13 @@ void st_ledger_apply_policy(struct st_ledger *ledger)
 {
     for (size_t i = 0; i < ledger->account_count; i++)
         apply_policy(ledger, ledger->accounts[i]);
+}
+
+void st_ledger_count_pauses(struct st_ledger *ledger, uint64_t ticks, uint64_t worst_ticks)
+{
+    ledger->paused_ticks += ticks;
+    uint64_t known = ledger->worst_pause_ticks;
+    while (known < worst_ticks &&
+           !atomic_compare_exchange_weak(&ledger->worst_pause_ticks, &known, worst_ticks))
+        continue;
 }

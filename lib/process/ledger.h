@@ -16,8 +16,7 @@ enum { ST_MAX_ENTRIES = 131072, ST_MAX_SERIES = 4096 };
 struct st_rules {
     const struct st_names *names, *objects;
     struct st_clock *clock;
-    const struct st_column_kernels
-        *kernels; /* NULL turns all fast paths off, to test them against */
+    bool long_way_only; /* to test the short way against */
     uint64_t warmup;
     bool cpu_time;
     struct st_policy (*policy)(const char *loop);
@@ -45,7 +44,9 @@ struct st_ledger {
     _Atomic uint32_t entries, series, open_meetings;
     _Atomic size_t tracing_loops, trace_capacities; /* the sum over those loops */
     _Atomic uint64_t lost, lost_before_window;      /* for lack of memory, with no loop to say so */
-    _Atomic uint64_t records, processing_ticks;
+    _Atomic uint64_t records;
+    _Atomic uint64_t paused_ticks, worst_pause_ticks; /* of our own work on the program's threads */
+    _Atomic int roomy_histograms;                     /* see st_cell_new */
 
     struct st_lock lock;
     struct st_account **accounts; /* in order of appearance */
@@ -71,6 +72,8 @@ const char *st_ledger_loop_name(const struct st_ledger *ledger, uint32_t name);
 
 /* Asks the rules again about every loop. */
 void st_ledger_apply_policy(struct st_ledger *ledger);
+
+void st_ledger_count_pauses(struct st_ledger *ledger, uint64_t ticks, uint64_t worst_ticks);
 
 static inline void st_ledger_check(struct st_ledger *ledger, bool had_memory)
 {

@@ -1,6 +1,7 @@
 #include "process/log.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 bool st_log_grow(struct st_log *log)
 {
@@ -32,7 +33,11 @@ bool st_log_add_span(struct st_log *log, const struct st_gpu_span *span)
 
 void st_log_move(struct st_log *into, struct st_log *from)
 {
-    for (size_t i = 0; i < from->count; i++)
+    size_t fitting = into->dropped ? 0 : ST_MIN(from->count, into->capacity - into->count);
+    if (fitting)
+        memcpy(into->entries + into->count, from->entries, fitting * sizeof *from->entries);
+    into->count += fitting;
+    for (size_t i = fitting; i < from->count; i++)
         st_log_append(into, &from->entries[i]);
     for (size_t i = 0; i < from->span_count; i++)
         st_log_add_span(into, &from->spans[i]);

@@ -5,15 +5,24 @@
 #include "base/array.h"
 #include "profile/trace.h"
 
-enum { ST_LOG_LOOP = 1, ST_LOG_REPAIRED = 2 };
+enum {
+    ST_LOG_LOOP = 1,
+    ST_LOG_REPAIRED = 2,
+    ST_LOG_PAUSE = 4 /* no record, but our own time: the argument is its length */
+};
+
+struct st_log_label {
+    uint32_t name, object; /* an end may lack its begin's object */
+    uint32_t thread;
+    uint16_t row;
+    uint8_t op; /* enum st_trace_op */
+    uint8_t flags;
+};
 
 struct st_log_entry {
     uint64_t ns;
     uint64_t argument; /* a value's bits, an added time, or a begin's GPU launch */
-    uint32_t name, object, thread;
-    uint16_t row;
-    uint8_t op; /* enum st_trace_op */
-    uint8_t flags;
+    struct st_log_label label;
 };
 
 struct st_gpu_span {

@@ -1,6 +1,5 @@
 #include "process/nesting.h"
 
-#include "process/batch.h"
 #include "process/frames.h"
 #include "process/mistakes.h"
 
@@ -26,13 +25,8 @@ bool st_nesting_make_room(struct st_processor *processor)
     return false;
 }
 
-uint64_t st_nesting_number_iteration(struct st_lane *lane)
-{
-    return atomic_fetch_add_explicit(&lane->account->begun, 1, memory_order_relaxed);
-}
-
-void st_nesting_check_interval(struct st_processor *processor, struct st_account *account,
-                               uint64_t iteration)
+static void check_interval(struct st_processor *processor, struct st_account *account,
+                           uint64_t iteration)
 {
     if (account->policy.interval && (iteration + 1) % account->policy.interval == 0)
         account->report_due = processor->report_due = true;
@@ -45,8 +39,8 @@ static void close_iteration(struct st_processor *processor, bool repaired)
     if (root->row != ST_NONE) {
         uint64_t ns = processor->now_ns - root->start_ns;
         st_frame_count_call(processor, root, ns);
-        st_lane_end_iteration(root->lane, root->start_ns, ns);
-        st_nesting_check_interval(processor, root->lane->account, root->iteration);
+        st_lane_end_iteration(root->lane, ns);
+        check_interval(processor, root->lane->account, root->iteration);
     }
     processor->open_iterations--;
     processor->frame_count--;
@@ -156,19 +150,20 @@ void st_nesting_pop(struct st_processor *processor)
 
 static void open_root(struct st_processor *processor, struct st_lane *lane)
 {
-    st_batch_settle(lane, false);
-    lane->iteration = st_nesting_number_iteration(lane);
-    lane->has_run = true;
+    lane->iteration = atomic_fetch_add_explicit(&lane->account->begun, 1, memory_order_relaxed);
     lane->counted = lane->iteration >= processor->ledger->rules.warmup;
-    if (!st_lane_cell(lane, 0, processor->now_ns))
-        st_account_limit(lane->account, ST_LIMIT_MEMORY, lane->iteration);
+    lane->start_ns = lane->sheet.origin_ns = processor->now_ns;
 
     struct st_frame *root = &processor->frames[processor->frame_count++];
-    *root = (struct st_frame){.lane = lane,
-                              .iteration = lane->iteration,
-                              .counted = lane->counted,
-                              .name = lane->account->name,
-                              .role = ST_FRAME_ITERATION};
+    root->cell = lane->sheet.cells[0];
+    root->lane = lane;
+    root->iteration = lane->iteration;
+    root->name = lane->account->name;
+    root->object = root->row = root->depth = 0;
+    root->role = ST_FRAME_ITERATION;
+    root->counted = lane->counted;
+    root->muted = root->detached = false;
+    st_lane_list(lane, root->cell, processor->now_ns);
     st_frame_start(processor, root);
 }
 
@@ -186,6 +181,8 @@ void st_nesting_begin_iteration(struct st_processor *processor, uint32_t loop)
     const struct st_frame *top = st_processor_top(processor);
     struct st_lane *lane =
         loop < ST_NAME_FIRST ? NULL : st_processor_lane(processor, loop, ST_LANE_OWN);
+    if (lane && !st_sheet_cell(&lane->sheet, 0))
+        lane = NULL;
     if (!lane)
         st_frame_limit(top, loop < ST_NAME_FIRST                          ? loop
                             : processor->ledger->entries < ST_MAX_ENTRIES ? ST_LIMIT_MEMORY
@@ -219,7 +216,8 @@ struct st_frame st_nesting_stand_in(struct st_processor *processor, const struct
         return frame;
     enum st_lane_kind kind =
         place->loop && place->iteration % 2 ? ST_LANE_ODD_WORKER : ST_LANE_WORKER;
-    bool known = st_map_get(&processor->lane_index, place->loop, kind) != ST_NONE;
+    bool known = st_processor_latest_lane(processor, place->loop, kind) ||
+                 st_map_get(&processor->lane_index, place->loop, kind) != ST_NONE;
     if (!known && !st_ledger_find_place(processor->ledger, place))
         return frame;
 
@@ -234,6 +232,7 @@ struct st_frame st_nesting_stand_in(struct st_processor *processor, const struct
                                   .depth = place->depth,
                                   .iteration = implicit ? 0 : place->iteration,
                                   .counted = implicit || place->counted};
+        st_processor_note_busy(processor, lane);
         if (lane->iteration != frame.iteration || lane->counted != frame.counted)
             st_lane_switch(lane, frame.iteration, frame.counted);
     }

@@ -22,11 +22,4 @@ struct st_frame st_nesting_stand_in(struct st_processor *processor, const struct
 void st_nesting_unwind(struct st_processor *processor, const struct st_frame *kept,
                        uint32_t restarted_loop);
 
-/* The number of the loop's next iteration. */
-uint64_t st_nesting_number_iteration(struct st_lane *lane);
-
-/* Notes that a report is due, if the iteration that has ended completes an interval. */
-void st_nesting_check_interval(struct st_processor *processor, struct st_account *account,
-                               uint64_t iteration);
-
 #endif

@@ -44,9 +44,9 @@ static bool add_call(struct st_figures *figures, const struct st_frame *frame,
     if (!st_distribution_add(&figures->call, call.ns))
         return false;
     bool has_cpu = frame->has_cpu && frame->lane->account->ledger->rules.cpu_time;
+    figures->self_ns += call.self_ns;
     st_figures_add_sums(figures,
-                        &(struct st_sums){.self_ns = call.self_ns,
-                                          .worker_ns = st_frame_is_beside_parent(frame) * call.ns,
+                        &(struct st_sums){.worker_ns = st_frame_is_beside_parent(frame) * call.ns,
                                           .cpu_ns = has_cpu * call.cpu_ns,
                                           .has_cpu = has_cpu});
     return true;

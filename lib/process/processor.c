@@ -2,40 +2,28 @@
 
 #include <stdlib.h>
 
-#include "process/batch.h"
 #include "process/gpu.h"
 #include "process/guard.h"
-
-/* Roomy rows take 14 KiB each; this many serve any program that was annotated by hand. */
-enum { ROOMY_ROWS = 1024 };
 
 static struct st_lane *add_lane(struct st_processor *processor, uint32_t loop,
                                 enum st_lane_kind kind)
 {
+    /* The first thread to record is the implicit loop's own. */
+    bool own = kind == ST_LANE_OWN || (loop == ST_NAME_NULL && processor->thread == 1);
     struct st_account *account = st_ledger_account(processor->ledger, loop);
-    struct st_lane *lane = account ? calloc(1, sizeof *lane) : NULL;
+    struct st_lane *lane = account ? st_lane_new(account, kind, own ? 0 : processor->thread) : NULL;
     if (!lane ||
         !ST_RESERVE(processor->lanes, processor->lane_capacity, processor->lane_count + 1) ||
         !st_map_put(&processor->lane_index, loop, kind, processor->lane_count)) {
         free(lane);
         return NULL;
     }
-    /* The first thread to record is the implicit loop's own. */
-    bool own = kind == ST_LANE_OWN || (st_account_is_implicit(account) && processor->thread == 1);
-    lane->account = account;
-    lane->kind = kind;
-    lane->thread = own ? 0 : processor->thread;
-    lane->roomy = &processor->roomy;
-    lane->counted = st_account_is_implicit(account);
     return processor->lanes[processor->lane_count++] = lane;
 }
 
-struct st_lane *st_processor_lane(struct st_processor *processor, uint32_t loop,
-                                  enum st_lane_kind kind)
+struct st_lane *st_processor_find_lane(struct st_processor *processor, uint32_t loop,
+                                       enum st_lane_kind kind)
 {
-    struct st_lane *lane = processor->latest_lane;
-    if (lane && lane->account->name == loop && lane->kind == kind)
-        return lane;
     uint32_t at = st_map_get(&processor->lane_index, loop, kind);
     return processor->latest_lane =
                at != ST_NONE ? processor->lanes[at] : add_lane(processor, loop, kind);
@@ -44,12 +32,13 @@ struct st_lane *st_processor_lane(struct st_processor *processor, uint32_t loop,
 bool st_processor_prepare(struct st_processor *processor)
 {
     struct st_lane *implicit = st_processor_lane(processor, ST_NAME_NULL, ST_LANE_WORKER);
-    if (!implicit || !ST_RESERVE(processor->frames, processor->frame_capacity, 16))
+    struct st_cell *root = implicit ? st_sheet_cell(&implicit->sheet, 0) : NULL;
+    if (!root || !ST_RESERVE(processor->frames, processor->frame_capacity, 16))
         return false;
     processor->frames[0] =
         (struct st_frame){.lane = implicit, .role = ST_FRAME_BASE, .counted = true};
     processor->frame_count = 1;
-    processor->roomy = ROOMY_ROWS;
+    processor->guess = &root->first_child;
     processor->base_stamp = processor->latest_stamp = processor->previous_stamp =
         processor->ledger->rules.clock->origin;
     st_processor_apply_policy(processor);
@@ -63,18 +52,24 @@ void st_processor_apply_policy(struct st_processor *processor)
     struct st_frame *base = processor->frames;
     base->muted = !base->lane->account->policy.enabled;
     base->row = base->muted ? ST_NONE : 0;
+    /* Other threads' outermost steps are workers' time, which the short way does not count. */
+    base->cell = base->lane->thread ? NULL : st_sheet_find(&base->lane->sheet, base->row);
 }
 
 void st_processor_share(struct st_processor *processor)
 {
+    if (!processor->busy_lanes)
+        return;
     struct st_guard guard;
     st_guard_enter(&guard, processor->ledger);
-    for (size_t i = 0; i < processor->lane_count; i++) {
-        struct st_lane *lane = processor->lanes[i];
-        if (st_lane_is_worker(lane) && !st_account_is_implicit(lane->account))
-            st_lane_share(lane);
+    for (struct st_lane *lane = processor->busy_lanes; lane; lane = lane->next_busy) {
+        st_lane_share(lane);
+        lane->is_busy = false;
     }
     st_guard_leave(&guard);
+    processor->busy_lanes = NULL;
+    for (size_t at = 1; at < processor->frame_count; at++)
+        st_processor_note_busy(processor, processor->frames[at].lane);
 }
 
 static void publish_span(const struct st_processor *processor)
@@ -93,22 +88,24 @@ void st_processor_publish(struct st_processor *processor)
 {
     struct st_guard guard;
     st_guard_enter(&guard, processor->ledger);
-    for (size_t i = 0; i < processor->lane_count; i++)
-        st_lane_publish(processor->lanes[i]);
+    for (size_t i = 0; i < processor->lane_count; i++) {
+        struct st_lane *lane = processor->lanes[i];
+        (st_lane_is_worker(lane) ? st_lane_share : st_lane_publish)(lane);
+    }
     st_guard_leave(&guard);
 
     if (processor->has_records)
         publish_span(processor);
     processor->ledger->records += processor->records;
-    processor->ledger->processing_ticks += processor->processing_ticks;
-    processor->records = processor->processing_ticks = 0;
+    st_ledger_count_pauses(processor->ledger, processor->pauses.total, processor->pauses.worst);
+    processor->records = processor->pauses.total = processor->pauses.worst = 0;
 }
 
-void st_processor_settle(struct st_processor *processor, uint32_t loop)
+void st_processor_publish_last_times(struct st_processor *processor, uint32_t loop)
 {
     uint32_t at = st_map_get(&processor->lane_index, loop, ST_LANE_OWN);
     if (at != ST_NONE)
-        st_batch_settle(processor->lanes[at], false);
+        st_lane_publish_last_times(processor->lanes[at]);
 }
 
 void st_processor_clear(struct st_processor *processor)
@@ -180,7 +177,8 @@ bool st_processor_launch(struct st_processor *processor, uint64_t launch, struct
     /* The begin is the latest entry, unless the trace is full or a report has just moved it. */
     struct st_log *log = &top->lane->sheet.log;
     struct st_log_entry *begin = log->count && !log->dropped ? &log->entries[log->count - 1] : NULL;
-    if (begin && begin->op == ST_TRACE_BEGIN && begin->row == top->row)
+    if (begin && begin->label.op == ST_TRACE_BEGIN && begin->label.row == top->row &&
+        !begin->label.flags)
         begin->argument = launch;
     return true;
 }

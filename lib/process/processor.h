@@ -10,12 +10,16 @@
 enum st_role { ST_FRAME_BASE, ST_FRAME_STEP, ST_FRAME_LOOP_CALL, ST_FRAME_ITERATION };
 
 struct st_frame {
+    /* The short way sets these four, and `lane` to NULL until it has set the rest. */
+    struct st_cell *cell; /* NULL if the short way must not begin a step in it */
+    uint64_t start_ns, children_ns;
+    uint64_t plain_end; /* the code of an end that can go the short way, or 0 */
+
     struct st_lane *lane;
     uint64_t iteration;
-    uint64_t start_ns, start_cpu_ns, children_ns;
-    uint64_t launch;    /* of its GPU work, or 0 */
-    uint64_t excess;    /* steps open inside it that did not fit on the stack */
-    uint64_t plain_end; /* the code of an end that needs no more than st_fold_plain, or 0 */
+    uint64_t start_cpu_ns;
+    uint64_t launch; /* of its GPU work, or 0 */
+    uint64_t excess; /* steps open inside it that did not fit on the stack */
     uint32_t name, object;
     uint32_t row; /* ST_NONE if it is not recorded, and only there to pair with its end */
     uint16_t depth;
@@ -40,6 +44,13 @@ struct st_observer {
     void (*marked)(struct st_observer *self, uint32_t name);
 };
 
+/* Our own work on the thread, in ticks: see pauses.h. */
+struct st_pauses {
+    uint64_t until;           /* the end of the latest */
+    uint64_t owed, owed_from; /* yet to be taken out of the open steps */
+    uint64_t total, worst;    /* not yet published */
+};
+
 /* All zeros, with the first two fields set, is ready. */
 struct st_processor {
     struct st_ledger *ledger;
@@ -57,7 +68,8 @@ struct st_processor {
     struct st_lane **lanes, *latest_lane;
     size_t lane_count, lane_capacity;
     struct st_map lane_index;
-    unsigned roomy;
+    struct st_lane *busy_lanes;
+    struct st_cell **guess; /* at the next step to begin */
 
     /* Time is a line through (base_stamp, base_ns), bent at each change of rate. */
     uint64_t base_stamp, base_ns, rate;
@@ -66,12 +78,13 @@ struct st_processor {
     bool has_records;
     uint64_t first_ns;
 
-    uint64_t records, processing_ticks; /* not yet published */
+    struct st_pauses pauses;
+    uint64_t records; /* not yet published */
 };
 
-/* It may change the records. `now` is the counter's stamp at or after the last of them. */
-void st_processor_fold(struct st_processor *processor, st_record *records, const st_record *end,
-                       uint64_t now);
+/* `now` is the counter's stamp at or after the last of the records. */
+void st_processor_fold(struct st_processor *processor, const st_record *records,
+                       const st_record *end, uint64_t now);
 
 /* Leaves the open iterations out, as unfinished, with all that is open inside them. */
 void st_processor_abandon_iterations(struct st_processor *processor);
@@ -94,8 +107,8 @@ void st_processor_share(struct st_processor *processor);
 /* Moves all finished work into the ledger. */
 void st_processor_publish(struct st_processor *processor);
 
-/* Brings the loop's account up to date with this thread's ended iterations. */
-void st_processor_settle(struct st_processor *processor, uint32_t loop);
+/* Tells the loop's account of the rows' times in this thread's last iteration. */
+void st_processor_publish_last_times(struct st_processor *processor, uint32_t loop);
 
 /* After st_ledger_apply_policy. */
 void st_processor_apply_policy(struct st_processor *processor);
@@ -120,8 +133,37 @@ struct st_frame *st_processor_open_iteration(const struct st_processor *processo
 
 /* For the folding itself. Both can fail for lack of memory. */
 bool st_processor_prepare(struct st_processor *processor);
-struct st_lane *st_processor_lane(struct st_processor *processor, uint32_t loop,
-                                  enum st_lane_kind kind);
+struct st_lane *st_processor_find_lane(struct st_processor *processor, uint32_t loop,
+                                       enum st_lane_kind kind);
+
+static inline struct st_lane *st_processor_latest_lane(const struct st_processor *processor,
+                                                       uint32_t loop, enum st_lane_kind kind)
+{
+    struct st_lane *lane = processor->latest_lane;
+    return lane && lane->account->name == loop && lane->kind == kind ? lane : NULL;
+}
+
+static inline struct st_lane *st_processor_lane(struct st_processor *processor, uint32_t loop,
+                                                enum st_lane_kind kind)
+{
+    struct st_lane *lane = st_processor_latest_lane(processor, loop, kind);
+    return lane ? lane : st_processor_find_lane(processor, loop, kind);
+}
+
+/* For a worker's lane that is about to be used. */
+static inline void st_processor_note_busy(struct st_processor *processor, struct st_lane *lane)
+{
+    if (lane->is_busy || !st_lane_is_worker(lane) || st_account_is_implicit(lane->account))
+        return;
+    lane->is_busy = true;
+    lane->next_busy = processor->busy_lanes;
+    processor->busy_lanes = lane;
+}
+
+static inline uint64_t st_processor_ns_at(const struct st_processor *processor, uint64_t stamp)
+{
+    return processor->base_ns + st_ticks_to_ns(stamp - processor->base_stamp, processor->rate);
+}
 
 static inline struct st_frame *st_processor_top(const struct st_processor *processor)
 {

@@ -2,14 +2,11 @@
 
 #include <stdlib.h>
 
-static bool make_room(struct st_list *list)
+struct st_cell *st_sheet_add_cell(struct st_sheet *sheet, uint32_t row)
 {
-    return ST_RESERVE(list->items, list->capacity, list->count + 1);
-}
-
-bool st_sheet_make_room(struct st_sheet *sheet, uint32_t row)
-{
-    return ST_RESERVE(sheet->cells, sheet->cell_capacity, row + 1) && make_room(&sheet->rows);
+    if (!ST_RESERVE(sheet->cells, sheet->cell_capacity, row + 1))
+        return NULL;
+    return sheet->cells[row] = st_cell_new(row, sheet->roomy_histograms);
 }
 
 struct st_samples *st_sheet_samples(struct st_sheet *sheet, uint32_t value)
@@ -17,7 +14,7 @@ struct st_samples *st_sheet_samples(struct st_sheet *sheet, uint32_t value)
     if (!ST_RESERVE(sheet->samples, sheet->samples_capacity, (size_t)value + 1))
         return NULL;
     if (!st_samples_exist(&sheet->samples[value])) {
-        if (!make_room(&sheet->values))
+        if (!ST_RESERVE(sheet->values.items, sheet->values.capacity, sheet->values.count + 1))
             return NULL;
         sheet->values.items[sheet->values.count++] = value;
     }
@@ -37,55 +34,57 @@ bool st_sheet_add_values(struct st_sheet *into, const struct st_sheet *from)
 }
 
 /* The cell of `into` that takes the time of `from`, with the earlier of their starts. */
-static struct st_cell *join(struct st_sheet *into, uint32_t row, const struct st_cell *from)
+static struct st_cell *join(struct st_sheet *into, const struct st_cell *from, uint64_t start_ns)
 {
-    struct st_cell *cell = st_sheet_cell(into, row, from->start_ns);
+    struct st_cell *cell = st_sheet_cell(into, from->label.row);
     if (cell) {
-        cell->start_ns = ST_MIN(cell->start_ns, from->start_ns);
-        cell->has_span |= from->has_span;
+        st_sheet_list(into, cell, start_ns);
+        cell->start_ns = ST_MIN(cell->start_ns, start_ns);
+        cell->shares.has_span |= from->shares.has_span;
     }
     return cell;
 }
 
-bool st_sheet_share(struct st_sheet *meeting, struct st_sheet *worker)
+bool st_sheet_share(struct st_sheet *meeting, struct st_sheet *worker, bool with_calls)
 {
     bool whole = st_sheet_add_values(meeting, worker);
-    for (size_t i = 0; i < worker->rows.count; i++) {
-        struct st_cell *from = &worker->cells[worker->rows.items[i]];
-        if (!from->ran)
+    ST_FOR_EACH_LISTED (from, worker) {
+        if (!st_cell_has_open_calls(from) && from->ns == from->shares.given_ns)
             continue;
-        struct st_cell *cell = join(meeting, worker->rows.items[i], from);
+        struct st_cell *cell = join(meeting, from, from->start_ns);
         if (!cell) {
+            st_cell_forget_calls(from);
             whole = false;
             continue;
         }
-        cell->ran = true;
-        cell->ns += from->ns - from->shared_ns;
-        cell->threads += !from->shared;
-        cell->busiest_ns = ST_MAX(cell->busiest_ns, from->ns);
-        from->shared = true;
-        from->shared_ns = from->ns;
+        cell->ns += from->ns - from->shares.given_ns;
+        cell->shares.threads += !from->shares.counted;
+        cell->shares.busiest_ns = ST_MAX(cell->shares.busiest_ns, from->ns);
+        from->shares.counted = true;
+        from->shares.given_ns = from->ns;
+        whole &= !with_calls || st_cell_hand_over(from, cell);
     }
     st_log_move(&meeting->log, &worker->log);
     st_sheet_clear_values(worker);
     return whole;
 }
 
-bool st_sheet_absorb(struct st_sheet *own, struct st_sheet *meeting)
+bool st_sheet_absorb(struct st_sheet *own, struct st_sheet *meeting, uint64_t iteration_start_ns)
 {
     bool whole = st_sheet_add_values(own, meeting);
-    for (size_t i = 0; i < meeting->rows.count; i++) {
-        const struct st_cell *from = &meeting->cells[meeting->rows.items[i]];
-        struct st_cell *cell = join(own, meeting->rows.items[i], from);
+    ST_FOR_EACH_LISTED (from, meeting) {
+        struct st_cell *cell =
+            join(own, from, ST_MAX(from->start_ns, iteration_start_ns) - iteration_start_ns);
         if (!cell) {
+            st_cell_forget_calls(from);
             whole = false;
             continue;
         }
         /* The loop's thread is one more worker if it ran the same path as a plain step. */
-        cell->threads = from->threads + cell->ran;
-        cell->busiest_ns = ST_MAX(cell->ns, from->busiest_ns);
+        cell->shares.threads = from->shares.threads + st_cell_has_open_calls(cell);
+        cell->shares.busiest_ns = ST_MAX(cell->ns, from->shares.busiest_ns);
         cell->ns += from->ns;
-        cell->ran = true;
+        whole &= st_cell_hand_over(from, cell);
     }
     st_log_move(&own->log, &meeting->log);
     st_sheet_clear(meeting);
@@ -101,18 +100,21 @@ void st_sheet_clear_values(struct st_sheet *sheet)
 
 void st_sheet_clear(struct st_sheet *sheet)
 {
-    for (size_t i = 0; i < sheet->rows.count; i++)
-        sheet->cells[sheet->rows.items[i]].listed = false;
-    sheet->rows.count = 0;
+    ST_FOR_EACH_LISTED (cell, sheet) {
+        cell->listed = false;
+        cell->shares = (struct st_shares){0};
+    }
+    sheet->listed = NULL;
     st_sheet_clear_values(sheet);
     st_log_clear(&sheet->log);
 }
 
 void st_sheet_free(struct st_sheet *sheet)
 {
+    for (size_t row = 0; row < sheet->cell_capacity; row++)
+        st_cell_free(sheet->cells[row]);
     free(sheet->cells);
     free(sheet->samples);
-    free(sheet->rows.items);
     free(sheet->values.items);
     st_log_free(&sheet->log);
 }

@@ -2,69 +2,55 @@
 #ifndef ST_PROCESS_SHEET_H
 #define ST_PROCESS_SHEET_H
 
-#include "process/log.h"
+#include "process/cell.h"
 #include "process/samples.h"
-
-/* What a row's calls add up to apart from their durations. */
-struct st_sums {
-    uint64_t self_ns, added_ns, worker_ns, bytes, cpu_ns;
-    bool has_bytes, has_cpu;
-};
-
-struct st_cell {
-    bool listed;   /* in the sheet's list: a call has begun */
-    bool ran;      /* a call has ended */
-    bool shared;   /* this thread has been counted in the meeting */
-    bool has_span; /* so its time says nothing about the threads that ended its calls */
-    uint32_t threads;
-    uint64_t start_ns, ns;
-    uint64_t shared_ns;  /* the part of `ns` that the meeting has */
-    uint64_t busiest_ns; /* of the threads */
-    struct st_sums sums;
-};
-
-/* The busiest thread's time over the mean thread's, in the units of st_thread_figures. */
-static inline st_wide st_cell_imbalance(const struct st_cell *cell)
-{
-    if (!cell->ns)
-        return ST_IMBALANCE_ONE;
-    return (st_wide)cell->busiest_ns * cell->threads * ST_IMBALANCE_ONE / cell->ns;
-}
 
 struct st_list {
     uint32_t *items;
     size_t count, capacity;
 };
 
-/* All zeros is empty. Cells and samples are indexed by the loop's row and value numbers. */
+/* All zeros, with `roomy_histograms` set, is empty. Cells and samples are indexed by the loop's
+ * numbers of rows and values. */
 struct st_sheet {
-    struct st_cell *cells;
+    struct st_cell *listed; /* those in which a call has begun, the latest first */
+    uint64_t origin_ns;     /* that cells' starts count from */
+    struct st_log log;
+    struct st_cell **cells; /* NULL where there is none yet */
     size_t cell_capacity;
     struct st_samples *samples;
     size_t samples_capacity;
-    struct st_list rows, values; /* those in use, in order of appearance */
-    struct st_log log;
+    struct st_list values; /* those in use, in order of appearance */
+    _Atomic int *roomy_histograms;
 };
 
-bool st_sheet_make_room(struct st_sheet *sheet, uint32_t row);
+#define ST_FOR_EACH_LISTED(each, sheet) \
+    for (struct st_cell * (each) = (sheet)->listed; (each); (each) = (each)->next_listed)
 
-/* The row's cell, listed with this start if it is new. NULL without memory. */
-static inline struct st_cell *st_sheet_cell(struct st_sheet *sheet, uint32_t row, uint64_t start_ns)
+static inline struct st_cell *st_sheet_find(const struct st_sheet *sheet, uint32_t row)
 {
-    bool fits = row < sheet->cell_capacity;
-    if (fits && sheet->cells[row].listed)
-        return &sheet->cells[row];
-    if ((!fits || sheet->rows.count == sheet->rows.capacity) && !st_sheet_make_room(sheet, row))
-        return NULL;
-    sheet->rows.items[sheet->rows.count++] = row;
-    struct st_cell *cell = &sheet->cells[row];
+    return row < sheet->cell_capacity ? sheet->cells[row] : NULL;
+}
+
+/* Both are NULL without memory. */
+struct st_cell *st_sheet_add_cell(struct st_sheet *sheet, uint32_t row);
+
+static inline struct st_cell *st_sheet_cell(struct st_sheet *sheet, uint32_t row)
+{
+    struct st_cell *cell = st_sheet_find(sheet, row);
+    return cell ? cell : st_sheet_add_cell(sheet, row);
+}
+
+/* For a call that starts this long after the origin. */
+static inline void st_sheet_list(struct st_sheet *sheet, struct st_cell *cell, uint64_t start_ns)
+{
+    if (cell->listed)
+        return;
     cell->listed = true;
-    cell->ran = cell->shared = cell->has_span = false;
-    cell->threads = 0;
+    cell->next_listed = sheet->listed;
+    sheet->listed = cell;
     cell->start_ns = start_ns;
-    cell->ns = cell->shared_ns = cell->busiest_ns = 0;
-    cell->sums = (struct st_sums){0};
-    return cell;
+    cell->ns = cell->self_ns = 0;
 }
 
 /* The caller must set or add at once. NULL without memory. */
@@ -75,13 +61,15 @@ struct st_samples *st_sheet_samples(struct st_sheet *sheet, uint32_t value);
 /* Continues the values of `into` with those of `from`. */
 bool st_sheet_add_values(struct st_sheet *into, const struct st_sheet *from);
 
-/* Gives a meeting what a worker has done since it last did so. */
-bool st_sheet_share(struct st_sheet *meeting, struct st_sheet *worker);
+/* Gives a meeting what a worker has done since it last did so; `with_calls`, the calls too. */
+bool st_sheet_share(struct st_sheet *meeting, struct st_sheet *worker, bool with_calls);
 
 /* Gives the loop's own thread all that its meeting holds, and clears the meeting. */
-bool st_sheet_absorb(struct st_sheet *own, struct st_sheet *meeting);
+bool st_sheet_absorb(struct st_sheet *own, struct st_sheet *meeting, uint64_t iteration_start_ns);
 
 void st_sheet_clear_values(struct st_sheet *sheet);
+
+/* Calls and sums stay in their cells. */
 void st_sheet_clear(struct st_sheet *sheet);
 void st_sheet_free(struct st_sheet *sheet);
 

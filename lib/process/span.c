@@ -59,13 +59,9 @@ void st_span_close(struct st_processor *processor, const struct st_place *place,
         st_frame_limit(&span, ST_LIMIT_MEMORY);
         return;
     }
-    cell->has_span = true;
-    st_lane_add_call(span.lane, &(struct st_log_entry){.ns = processor->now_ns,
-                                                       .argument = ns,
-                                                       .name = span.name,
-                                                       .thread = span.lane->thread,
-                                                       .row = span.row,
-                                                       .op = ST_TRACE_TIME});
+    cell->shares.has_span = true;
+    struct st_log_label label = {span.name, 0, span.lane->thread, span.row, ST_TRACE_TIME, 0};
+    st_lane_add_call(span.lane, cell, &(struct st_log_entry){processor->now_ns, ns, label});
     if (processor->observer)
         processor->observer->closed(processor->observer, &span, ns);
 }

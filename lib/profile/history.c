@@ -2,19 +2,33 @@
 
 #include <stdlib.h>
 
+struct st_series *st_series_new(uint32_t capacity)
+{
+    struct st_series *series = calloc(1, sizeof *series + capacity * sizeof *series->points);
+    if (series)
+        series->capacity = capacity;
+    return series;
+}
+
 void st_series_widen(struct st_series *series)
 {
-    for (int i = 0; i < ST_HISTORY_POINTS; i++) {
+    for (int i = 0; i < series->capacity; i++) {
         struct st_point point = series->points[i];
         series->points[i] = (struct st_point){0};
         st_point_merge(&series->points[i / 2], &point);
     }
+    series->width_bits++;
 }
 
-struct st_series *st_series_copy(const struct st_series *series)
+struct st_series *st_series_copy(const struct st_series *series, uint32_t capacity, unsigned shift)
 {
-    struct st_series *copy = series ? malloc(sizeof *copy) : NULL;
-    if (copy)
-        *copy = *series;
+    struct st_series *copy = st_series_new(capacity);
+    if (!copy)
+        return NULL;
+    *copy = *series;
+    copy->capacity = capacity;
+    copy->width_bits += shift;
+    for (uint64_t i = 0; i < series->capacity && i >> shift < capacity; i++)
+        st_point_merge(&copy->points[i >> shift], &series->points[i]);
     return copy;
 }

@@ -21,12 +21,14 @@ struct st_point {
     uint64_t after_max; /* one more than the first iteration that had `max`; 0 if unknown */
 };
 
-/* Allocated whole with calloc, and released with free. */
+/* Released with free. In a profile it has ST_HISTORY_POINTS, at its loop's width. */
 struct st_series {
     /* When it occurred. Equal gaps mean that it is periodic; they are 0 until it occurs twice. */
     uint64_t first_iteration, last_iteration, min_gap, max_gap;
     bool occurred;
-    struct st_point points[ST_HISTORY_POINTS];
+    uint8_t width_bits; /* while it is being recorded, it has a width of its own */
+    uint16_t capacity;
+    struct st_point points[];
 };
 
 static inline void st_point_merge(struct st_point *into, const struct st_point *from)
@@ -43,10 +45,13 @@ static inline void st_point_merge(struct st_point *into, const struct st_point *
     into->count += from->count;
 }
 
+/* NULL without memory. */
+struct st_series *st_series_new(uint32_t capacity);
+
 /* Pools neighbouring points, for a history whose width doubles. */
 void st_series_widen(struct st_series *series);
 
-/* NULL for NULL, and without memory. */
-struct st_series *st_series_copy(const struct st_series *series);
+/* With `capacity` points, each of which pools 2^`shift` of the series'. NULL without memory. */
+struct st_series *st_series_copy(const struct st_series *series, uint32_t capacity, unsigned shift);
 
 #endif

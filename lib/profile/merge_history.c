@@ -1,6 +1,4 @@
 /* Aligns the history of two ranks by iteration, at the greater of their widths. */
-#include <stdlib.h>
-
 #include "base/array.h"
 #include "profile/merge_loop.h"
 
@@ -39,7 +37,7 @@ static bool merge_series(struct st_series **into, const struct st_series *from, 
     if (!from)
         return true;
     if (!*into)
-        *into = calloc(1, sizeof **into);
+        *into = st_series_new(ST_HISTORY_POINTS);
     if (!*into)
         return false;
     merge_occurrence(*into, from);

@@ -149,21 +149,22 @@ struct st_meta {
 /* Any string here may be NULL. */
 struct st_run {
     const char *program, *host;
-    const char *clock;      /* "counter", "monotonic" or "caller" */
-    const char *started;    /* in UTC, as 2026-01-31T12:00:00Z */
-    const char *id;         /* tells runs apart */
-    const char *first_loop; /* the first named loop, which a window may lack */
-    bool complete;          /* taken at exit */
-    enum st_unit unit;      /* for text formats */
-    uint64_t window;        /* counted from 1; 0 for the whole run */
-    uint64_t sources;       /* the profiles merged into this one; 1 for a plain run */
-    int64_t rank;           /* of a single MPI rank, or -1 */
-    uint64_t ranks;         /* the ranks merged into this one, or 0 */
-    bool ranks_by_position; /* none of them knew its rank, so they are numbered from 0 */
-    uint64_t world_size;    /* the ranks that its job had, or 0 if unknown */
-    uint64_t records;       /* in the run so far */
-    uint64_t elapsed_ns;    /* since the first record */
-    double overhead_ns;     /* our own estimated cost; NaN under a caller's clock */
+    const char *clock;       /* "counter", "monotonic" or "caller" */
+    const char *started;     /* in UTC, as 2026-01-31T12:00:00Z */
+    const char *id;          /* tells runs apart */
+    const char *first_loop;  /* the first named loop, which a window may lack */
+    bool complete;           /* taken at exit */
+    enum st_unit unit;       /* for text formats */
+    uint64_t window;         /* counted from 1; 0 for the whole run */
+    uint64_t sources;        /* the profiles merged into this one; 1 for a plain run */
+    int64_t rank;            /* of a single MPI rank, or -1 */
+    uint64_t ranks;          /* the ranks merged into this one, or 0 */
+    bool ranks_by_position;  /* none of them knew its rank, so they are numbered from 0 */
+    uint64_t world_size;     /* the ranks that its job had, or 0 if unknown */
+    uint64_t records;        /* in the run so far */
+    uint64_t elapsed_ns;     /* since the first record */
+    double overhead_ns;      /* our own estimated cost; NaN under a caller's clock */
+    uint64_t worst_pause_ns; /* the longest that we have held up a thread; 0 if unknown */
     struct st_meta *meta;
     size_t meta_count, meta_capacity;
 };

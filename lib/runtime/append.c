@@ -21,7 +21,7 @@ struct st_recorder *st_thread_enter_folded(int level)
 {
     struct st_recorder *recorder = st_thread_enter(&st_thread, level);
     if (recorder) {
-        st_lock(&recorder->lock);
+        st_recorder_lock_own(recorder, st_pause_begin());
         st_recorder_fold_own(recorder);
     }
     return recorder;
@@ -43,11 +43,11 @@ static bool fold_and_unlock(struct st_recorder *recorder)
     return due;
 }
 
-static bool make_room(struct st_recorder *recorder)
+static inline bool make_room(struct st_recorder *recorder)
 {
     if (recorder->buffer.cursor < recorder->records + ST_BUFFER_RECORDS)
         return false;
-    st_lock(&recorder->lock);
+    st_recorder_lock_own(recorder, st_pause_begin());
     return fold_and_unlock(recorder);
 }
 
@@ -91,9 +91,10 @@ static void leave(struct st_thread *thread, bool due, bool watch_deadline, uint6
 }
 
 /* Holds the lock from before the records show, so that no other thread folds them. */
-static bool publish_and_fold(struct st_recorder *recorder, st_record *end)
+static bool publish_and_fold(struct st_recorder *recorder, st_record *end, uint64_t stamp)
 {
-    st_lock(&recorder->lock);
+    bool is_now = !recorder->backdated && st_runtime.clock.kind != ST_CLOCK_CALLER;
+    st_recorder_lock_own(recorder, is_now ? stamp : st_pause_begin());
     STEPTRACE_PUBLISH_(&recorder->buffer, end);
     return fold_and_unlock(recorder);
 }
@@ -120,7 +121,7 @@ uint64_t st_append(int level, uint64_t code, const st_record *second)
     st_record *end = write_records(recorder, mode, code, second);
     uint64_t stamp = end[second ? -2 : -1].stamp;
     if (mode & ST_MODE_OBSERVED)
-        due |= publish_and_fold(recorder, end);
+        due |= publish_and_fold(recorder, end, stamp);
     else
         STEPTRACE_PUBLISH_(&recorder->buffer, end);
     leave(thread, due,
@@ -140,8 +141,8 @@ void st_append_bytes(uint64_t bytes)
     leave(thread, due, false, 0);
 }
 
-/* Workers' records must reach an iteration before it ends. */
-static void gather_workers(struct st_recorder *recorder, uint64_t code)
+/* Workers' records must reach an iteration before it ends. Says whether this ends such a one. */
+static bool gather_workers(struct st_recorder *recorder, uint64_t code)
 {
     st_lock(&recorder->lock);
     bool closing = st_processor_would_close_meeting(&recorder->processor, st_code_name(code));
@@ -149,6 +150,7 @@ static void gather_workers(struct st_recorder *recorder, uint64_t code)
     st_unlock(&recorder->lock);
     if (closing)
         st_recorders_gather();
+    return closing;
 }
 
 /* The iteration's end will notice a timed report, so the records until then need not. */
@@ -176,11 +178,12 @@ void st_append_iteration_begin(uint64_t code)
     /* If it ends the last iteration, that must not wait for an end which may never come. */
     bool ends_last = code == recorder->unended_begin;
     recorder->unended_begin = code;
+    recorder->open_iterations++;
     if (mode & ST_MODE_OBSERVED || ends_last)
-        due |= publish_and_fold(recorder, end);
+        due |= publish_and_fold(recorder, end, stamp);
     else
         STEPTRACE_PUBLISH_(&recorder->buffer, end);
-    if (mode & ST_MODE_TIMED)
+    if (mode & ST_MODE_TIMED && !recorder->in_iteration)
         allow_inline(recorder);
     leave(thread, due, mode & ST_MODE_TIMED && (ends_last || !st_runtime.deadline_ns), stamp);
 }
@@ -195,10 +198,16 @@ void st_append_iteration_end(uint64_t code)
     bool due = make_room(recorder);
     st_record *end = write_records(recorder, mode, code, NULL);
     uint64_t stamp = end[-1].stamp;
-    if (recorder->has_meeting)
-        gather_workers(recorder, code);
-    due |= publish_and_fold(recorder, end);
+    bool has_workers = recorder->has_meeting && gather_workers(recorder, code);
     recorder->unended_begin = 0;
+    /* An inner loop's iterations wait for the outer one's end. */
+    if (recorder->open_iterations > 1 && !has_workers &&
+        !(mode & (ST_MODE_OBSERVED | ST_MODE_COUNTED))) {
+        recorder->open_iterations--;
+        STEPTRACE_PUBLISH_(&recorder->buffer, end);
+    } else {
+        due |= publish_and_fold(recorder, end, stamp);
+    }
 
     thread->inside = false;
     st_poll_own_gpu();

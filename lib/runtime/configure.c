@@ -21,6 +21,8 @@ static unsigned mode_of(const struct st_settings *settings)
            (settings->echo || settings->nvtx ? ST_MODE_OBSERVED : 0) |
            (settings->cpu_time ? ST_MODE_CPU_TIME : 0) |
            (settings->interval.ns ? ST_MODE_TIMED : 0) |
+           (settings->interval.iterations || settings->interval.by_loop.count ? ST_MODE_COUNTED
+                                                                              : 0) |
            (settings->enable.only.count ? ST_MODE_LOOP_LIST : 0) |
            (settings->gpu_sync ? ST_MODE_GPU_SYNC : 0);
 }

@@ -3,7 +3,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "process/columns.h"
 #include "runtime/api.h"
 #include "runtime/configure.h"
 #include "runtime/control.h"
@@ -41,7 +40,7 @@ static void after_fork_in_child(void)
     st_runtime.identity.forked = true;
     st_runtime.children.has_recorded = false;
     st_runtime.gpu_hooks = NULL;
-    st_runtime.windows = st_runtime.reporting_ns = st_runtime.merged_generation = 0;
+    st_runtime.windows = st_runtime.merged_generation = 0;
     start_pacing();
     pthread_mutex_init(&st_runtime.control, NULL);
     st_unlock(&st_runtime.names.lock);
@@ -81,7 +80,6 @@ static void start(void)
     st_runtime.ledger.rules = (struct st_rules){.names = &st_runtime.names,
                                                 .objects = &st_runtime.objects,
                                                 .clock = &st_runtime.clock,
-                                                .kernels = st_column_kernels(),
                                                 .policy = policy_of};
     st_ledger_clear(&st_runtime.ledger);
     st_runtime.has_exit_key = pthread_key_create(&st_runtime.exit_key, st_recorder_retire) == 0;
@@ -133,7 +131,6 @@ static int reset(void *unused, struct st_error *error)
     st_recorders_stop();
     st_recorders_forget();
     st_runtime.deadline_ns = 0;
-    st_runtime.reporting_ns = 0;
     st_recorders_resume();
     return 0;
 }

@@ -13,6 +13,7 @@
 #include "profile/merge.h"
 #include "runtime/api.h"
 #include "runtime/private.h"
+#include "runtime/recorder.h"
 #include "runtime/snapshot.h"
 
 static steptrace_profile *leave_with(struct st_call *call, steptrace_profile *profile)
@@ -25,7 +26,10 @@ steptrace_profile *steptrace_profile_snapshot(void)
 {
     struct st_call call;
     st_call_enter(&call);
-    return leave_with(&call, st_snapshot(&call.error));
+    uint64_t since = st_pause_begin();
+    steptrace_profile *profile = st_snapshot(&call.error);
+    st_pause_end(since);
+    return leave_with(&call, profile);
 }
 
 steptrace_profile *steptrace_private_snapshot_figures(void)

@@ -41,9 +41,10 @@ int64_t steptrace_last_ns(const char *loop, const char *step)
 
     int host_errno = errno;
     int64_t ns = -1;
+    uint64_t since = st_pause_begin();
     st_thread.inside = true;
     st_lock(&st_runtime.registry);
-    st_recorders_settle(loop_name);
+    st_recorders_publish_last_times(loop_name);
     struct st_account *account = st_ledger_find(&st_runtime.ledger, loop_name);
     if (account) {
         st_lock(&account->lock);
@@ -52,6 +53,7 @@ int64_t steptrace_last_ns(const char *loop, const char *step)
     }
     st_unlock(&st_runtime.registry);
     st_thread.inside = false;
+    st_pause_end(since);
     errno = host_errno;
     return ns;
 }

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "process/pauses.h"
+
 /* A thread with no recorder points here, so that inline code has one check fewer. */
 static struct steptrace_buffer_v1 no_buffer;
 
@@ -57,37 +59,47 @@ static void destroy(struct st_recorder *recorder)
     free(recorder);
 }
 
-/* The caller's clock is never read here: its data may be gone by the time of a report. */
-static uint64_t built_in_now(void)
-{
-    return st_runtime.clock.kind == ST_CLOCK_CALLER ? 0 : st_clock_read(&st_runtime.clock);
-}
-
-/* A clock read is itself a good part of a short fold, so after the first few only a sample is
- * timed. The period is prime, or it would keep step with batches and with programs' own periods. */
-static void count_processing(struct st_recorder *recorder, uint64_t start)
-{
-    enum { ALL_TIMED = 4096, PERIOD = 13 };
-    uint64_t weight = ++recorder->folds <= ALL_TIMED ? 1 : recorder->folds % PERIOD ? 0 : PERIOD;
-    uint64_t finish = weight ? built_in_now() : 0;
-    if (finish > start)
-        recorder->processor.processing_ticks += weight * (finish - start);
-}
-
 void st_recorder_fold(struct st_recorder *recorder)
 {
     st_record *end = __atomic_load_n(&recorder->buffer.cursor, __ATOMIC_ACQUIRE);
     if (end <= recorder->folded)
         return;
     int host_errno = errno;
-    /* A parent, which is no code, always has bits where a code has its object. */
-    bool just_stamped = st_code_op(end[-1].code) == ST_OP_ITERATION_END &&
-                        !st_code_object(end[-1].code) && st_runtime.clock.kind != ST_CLOCK_CALLER;
-    uint64_t start = just_stamped ? end[-1].stamp : built_in_now();
-    st_processor_fold(&recorder->processor, recorder->folded, end, start);
+    st_processor_fold(&recorder->processor, recorder->folded, end,
+                      recorder->busy_since ? recorder->busy_since : st_pause_begin());
     recorder->folded = end;
-    count_processing(recorder, start);
     errno = host_errno;
+}
+
+void st_recorder_unlock_own(struct st_recorder *recorder)
+{
+    uint64_t since = recorder->busy_since;
+    recorder->busy_since = 0;
+    if (recorder->notices.count) {
+        st_unlock(&recorder->lock);
+        st_notices_deliver(&recorder->notices);
+        st_lock(&recorder->lock);
+    }
+    if (since)
+        st_pauses_add(&recorder->processor, since, st_pause_begin());
+    st_unlock(&recorder->lock);
+}
+
+void st_pause_end(uint64_t since)
+{
+    struct st_recorder *recorder = st_thread.recorder;
+    if (!since || st_thread.inside)
+        return;
+    if (!recorder) {
+        uint64_t ticks = ST_MAX(st_pause_begin(), since) - since;
+        st_ledger_count_pauses(&st_runtime.ledger, ticks, ticks);
+        return;
+    }
+    st_thread.inside = true;
+    st_recorder_lock_own(recorder, since);
+    st_recorder_fold(recorder);
+    st_recorder_unlock_own(recorder);
+    st_thread.inside = false;
 }
 
 void st_recorder_fold_own(struct st_recorder *recorder)
@@ -100,6 +112,7 @@ void st_recorder_fold_own(struct st_recorder *recorder)
     recorder->processor.observer = NULL;
     recorder->folded = recorder->records;
     STEPTRACE_PUBLISH_(&recorder->buffer, recorder->records);
+    recorder->open_iterations = recorder->processor.open_iterations;
     if (mode & ST_MODE_TIMED) {
         recorder->in_iteration = recorder->processor.open_iterations > 0;
         st_recorder_update_limit(recorder);
@@ -110,7 +123,7 @@ void st_recorder_finish_own(struct st_recorder *recorder)
 {
     st_recorder_fold_own(recorder);
     st_processor_share(&recorder->processor);
-    st_processor_finish(&recorder->processor, built_in_now());
+    st_processor_finish(&recorder->processor, st_pause_begin());
     st_notices_pop_orphans(&recorder->notices, &recorder->processor);
 }
 
@@ -187,13 +200,12 @@ void st_recorders_gather(void)
     steptrace_thread_v1 = own;
 }
 
-void st_recorders_settle(uint32_t loop)
+void st_recorders_publish_last_times(uint32_t loop)
 {
     ST_FOR_EACH_RECORDER (recorder) {
         st_lock(&recorder->lock);
-        if (recorder == st_thread.recorder)
-            st_recorder_fold_own(recorder);
-        st_processor_settle(&recorder->processor, loop);
+        st_recorder_fold(recorder);
+        st_processor_publish_last_times(&recorder->processor, loop);
         st_unlock(&recorder->lock);
     }
 }

@@ -22,7 +22,8 @@ struct st_recorder {
     uint64_t unended_begin;    /* the latest iteration's, until any iteration ends */
     const uint64_t *backdated; /* a stamp to use in place of the clock, or NULL */
     st_record *folded;
-    uint64_t folds;
+    uint64_t busy_since;    /* when its thread stopped for the work in hand, or 0 */
+    size_t open_iterations; /* as far as its thread can tell without folding */
     struct st_recorder *next, **link;
     struct st_notices notices; /* its own thread's alone */
     struct st_processor processor;
@@ -42,13 +43,25 @@ void st_recorder_fold_own(struct st_recorder *recorder);
 void st_recorder_update_limit(struct st_recorder *recorder);
 void st_recorder_finish_own(struct st_recorder *recorder);
 
-/* For its own thread, which holds the lock and is marked as inside. */
-static inline void st_recorder_unlock_own(struct st_recorder *recorder)
+/* For its own thread, which is marked as inside. The time between these two is our pause, counted
+ * from `since`: a stamp of st_pause_begin. */
+static inline void st_recorder_lock_own(struct st_recorder *recorder, uint64_t since)
 {
-    st_unlock(&recorder->lock);
-    if (recorder->notices.count)
-        st_notices_deliver(&recorder->notices);
+    st_lock(&recorder->lock);
+    recorder->busy_since = since;
 }
+
+void st_recorder_unlock_own(struct st_recorder *recorder);
+
+/* Around other work of ours, with no lock held. A caller's clock is never read, and gives 0. */
+static inline uint64_t st_pause_begin(void)
+{
+    if (!(st_mode() & ST_MODE_OTHER_CLOCK))
+        return steptrace_counter_();
+    return st_runtime.clock.kind == ST_CLOCK_CALLER ? 0 : st_clock_read(&st_runtime.clock);
+}
+
+void st_pause_end(uint64_t since);
 
 /* The destructor of st_runtime.exit_key. */
 void st_recorder_retire(void *own);
@@ -56,8 +69,8 @@ void st_recorder_retire(void *own);
 /* Hands every worker's finished steps to their iterations. The caller holds no lock. */
 void st_recorders_gather(void);
 
-/* Brings a loop's account up to date. The caller holds the registry's lock. */
-void st_recorders_settle(uint32_t loop);
+/* Tells a loop's account of its last iteration. The caller holds the registry's lock. */
+void st_recorders_publish_last_times(uint32_t loop);
 
 void st_recorders_stop(void);
 void st_recorders_resume(void);

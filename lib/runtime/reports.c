@@ -72,7 +72,6 @@ static int make_report(void *argument, struct st_error *error)
         (st_runtime.finished && request->occasion != ST_AT_END))
         return 0;
 
-    uint64_t start_ns = st_system_ns(CLOCK_MONOTONIC);
     struct profiles taken = {0};
     st_recorders_stop();
     int status = take_profiles(request, &taken, error);
@@ -94,7 +93,6 @@ static int make_report(void *argument, struct st_error *error)
         st_children_note_report();
     st_profile_free(taken.window);
     st_profile_free(taken.run);
-    st_runtime.reporting_ns += st_system_ns(CLOCK_MONOTONIC) - start_ns;
     return status;
 }
 
@@ -160,14 +158,19 @@ void st_report_if_due(bool loop_is_due, uint64_t stamp)
     bool is_time = stamp != ST_NO_STAMP && takes_timed_report(stamp);
     if (!is_time && !loop_is_due)
         return;
+    uint64_t since = st_pause_begin();
     st_poll_gpu();
     st_control_run(make_interval_report, &is_time);
+    st_pause_end(since);
 }
 
 int steptrace_flush(void)
 {
+    uint64_t since = st_pause_begin();
     st_poll_gpu();
-    return st_control_run(make_report, &(struct request){ST_AT_FLUSH, ST_EXTENT_WINDOW});
+    int status = st_control_run(make_report, &(struct request){ST_AT_FLUSH, ST_EXTENT_WINDOW});
+    st_pause_end(since);
+    return status;
 }
 
 static int finish(void *unused, struct st_error *error)
@@ -215,6 +218,7 @@ int steptrace_write(const char *format, FILE *out)
     if (!format || !out)
         return steptrace_private_fail(EINVAL, "steptrace_write needs a format and a stream");
     struct st_call call;
+    uint64_t since = st_pause_begin();
     st_call_enter(&call);
     const struct st_format *chosen = st_format_by_name(format, &call.error);
     struct steptrace_profile *profile = chosen ? st_snapshot(&call.error) : NULL;
@@ -222,6 +226,7 @@ int steptrace_write(const char *format, FILE *out)
         profile ? st_format_write(chosen, out, profile, &(struct st_print_options){0}, &call.error)
                 : -1;
     st_profile_free(profile);
+    st_pause_end(since);
     return st_call_leave(&call, status);
 }
 

@@ -23,8 +23,9 @@ static void estimate_overhead(struct st_run *run)
     if (clock->kind == ST_CLOCK_CALLER)
         return;
     double reading_ns = (double)run->records * st_clock_read_cost_ns(clock);
-    uint64_t processing_ns = st_ticks_to_ns(st_runtime.ledger.processing_ticks, clock->rate);
-    run->overhead_ns = (double)((uint64_t)reading_ns + processing_ns + st_runtime.reporting_ns);
+    uint64_t paused_ns = st_ticks_to_ns(st_runtime.ledger.paused_ticks, clock->rate);
+    run->overhead_ns = (double)((uint64_t)reading_ns + paused_ns);
+    run->worst_pause_ns = st_ticks_to_ns(st_runtime.ledger.worst_pause_ticks, clock->rate);
 }
 
 static bool describe_run(struct steptrace_profile *profile, uint64_t now_ns)

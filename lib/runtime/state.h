@@ -26,7 +26,8 @@ enum st_mode {
     ST_MODE_TIMED = 8, /* outside iterations, nothing else would notice that a report is due */
     ST_MODE_OUT_OF_LINE = 15, /* any of those keeps records off the inline path */
     ST_MODE_LOOP_LIST = 16,
-    ST_MODE_GPU_SYNC = 32
+    ST_MODE_GPU_SYNC = 32,
+    ST_MODE_COUNTED = 64 /* reports are due after so many iterations */
 };
 
 struct st_meta_pair {
@@ -49,7 +50,7 @@ struct st_runtime {
     /* Held through a change of settings and through a report. */
     pthread_mutex_t control;
     struct st_identity identity;
-    uint64_t windows, reporting_ns;
+    uint64_t windows;
     uint32_t merged_generation; /* the ledger's, when a merge of ranks last reported it; or 0 */
     char *launch_directory;
     struct st_streams streams;

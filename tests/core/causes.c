@@ -1,43 +1,7 @@
 /* Problems that name their cause: steps that change threads, overlap or re-enter, and lost work. */
 #include "core/core.h"
 
-/* A thread that lives on, and does one job at a time while the caller waits. */
-static struct {
-    pthread_barrier_t gate;
-    pthread_t thread;
-    void (*job)(void);
-    uint64_t now;
-} pool;
-
 static steptrace_parent parent;
-
-static void *serve(void *unused)
-{
-    for (pthread_barrier_wait(&pool.gate); pool.job; pthread_barrier_wait(&pool.gate)) {
-        script_now = pool.now;
-        pool.job();
-        pthread_barrier_wait(&pool.gate);
-    }
-    return unused;
-}
-
-static void start_pool(void)
-{
-    pthread_barrier_init(&pool.gate, NULL, 2);
-    ck_assert_int_eq(pthread_create(&pool.thread, NULL, serve, NULL), 0);
-}
-
-/* NULL ends the thread. */
-static void on_pool(void (*job)(void))
-{
-    pool.job = job;
-    pool.now = script_now;
-    pthread_barrier_wait(&pool.gate);
-    if (job)
-        pthread_barrier_wait(&pool.gate);
-    else
-        pthread_join(pool.thread, NULL);
-}
 
 static void begin_task(void)
 {

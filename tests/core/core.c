@@ -59,6 +59,40 @@ void run_thread(void *(*work)(void *), void *argument)
     pthread_join(thread, NULL);
 }
 
+static struct {
+    pthread_barrier_t gate;
+    pthread_t thread;
+    void (*job)(void);
+    uint64_t now;
+} pool;
+
+static void *serve(void *unused)
+{
+    for (pthread_barrier_wait(&pool.gate); pool.job; pthread_barrier_wait(&pool.gate)) {
+        script_now = pool.now;
+        pool.job();
+        pthread_barrier_wait(&pool.gate);
+    }
+    return unused;
+}
+
+void start_pool(void)
+{
+    pthread_barrier_init(&pool.gate, NULL, 2);
+    ck_assert_int_eq(pthread_create(&pool.thread, NULL, serve, NULL), 0);
+}
+
+void on_pool(void (*job)(void))
+{
+    pool.job = job;
+    pool.now = script_now;
+    pthread_barrier_wait(&pool.gate);
+    if (job)
+        pthread_barrier_wait(&pool.gate);
+    else
+        pthread_join(pool.thread, NULL);
+}
+
 static char scratch[] = "/tmp/steptrace-test-XXXXXX";
 static pid_t scratch_owner;
 

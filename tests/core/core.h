@@ -27,6 +27,10 @@ const char *records_of(const cJSON *trace);
 
 void run_thread(void *(*work)(void *), void *argument);
 
+/* A thread that lives on, and does one job at a time while the caller waits. NULL ends it. */
+void start_pool(void);
+void on_pool(void (*job)(void));
+
 /* Moves into an empty directory that is removed at exit, and sends standard error to "stderr". */
 void enter_scratch_directory(void);
 

@@ -3,7 +3,8 @@
 #include <math.h>
 #include <stdbool.h>
 
-#include "support/script.h"
+#include "core/core.h"
+#include "record/clock.h"
 
 const char *const event_names[EVENT_NAMES] = {"a", "b", "c", "d"};
 const char *const event_loops[EVENT_LOOPS] = {"outer", "inner"};
@@ -27,15 +28,19 @@ static unsigned draw(uint64_t *state, unsigned below)
 static void emit(struct generator *g, enum event_op op, int name)
 {
     g->now += draw(&g->noise, 4) ? draw(&g->noise, 1000) * g->tick / 100 : 0;
-    double x = op != EVENT_BYTES && draw(&g->noise, 200) == 0
+    double x = op < EVENT_BYTES && draw(&g->noise, 200) == 0
                    ? NAN
-                   : draw(&g->noise, 64) * (op == EVENT_BYTES ? 1 : 0.25);
+                   : draw(&g->noise, 64) * (op < EVENT_BYTES ? 0.25 : 1);
     g->events[g->count++] = (struct event){g->now, op, name, x};
+    g->now += op == EVENT_WORKER ? (uint64_t)x : 0;
 }
 
 static void emit_body(struct generator *g)
 {
     int open[LONGEST_BODY], depth = 0;
+    /* A worker's values come after its loop's, and its repairs after its iteration. */
+    int under_from = LONGEST_BODY;
+    bool has_under = !g->mistakes && !g->inner_loops;
     for (unsigned left = draw(&g->shape, LONGEST_BODY); left > 0; left--) {
         int name = (int)draw(&g->shape, EVENT_NAMES);
         unsigned roll = draw(&g->shape, 100);
@@ -44,11 +49,22 @@ static void emit_body(struct generator *g)
         } else if (roll < 12 && g->inner_loops) {
             emit(g, roll < 8 ? EVENT_LOOP_BEGIN : EVENT_LOOP_END, 1);
         } else if (roll < 45 && depth < 3) {
-            emit(g, EVENT_BEGIN, open[depth++] = name);
+            bool is_under = has_under && roll < 18;
+            under_from = is_under && under_from > depth ? depth : under_from;
+            emit(g,
+                 is_under    ? EVENT_BEGIN_UNDER
+                 : roll < 38 ? EVENT_BEGIN
+                             : EVENT_BEGIN_ON,
+                 open[depth++] = name);
         } else if (roll < 75 && depth > 0) {
-            emit(g, EVENT_END, open[--depth]);
+            emit(g, roll < 68 ? EVENT_END : EVENT_POP, open[--depth]);
+            under_from = under_from < depth ? under_from : LONGEST_BODY;
+        } else if (roll > 97) {
+            emit(g, EVENT_WORKER, name);
         } else {
-            emit(g, EVENT_MARK + roll % 4, name);
+            enum event_op op = EVENT_MARK + roll % 5;
+            emit(g, under_from < depth && (op == EVENT_SET || op == EVENT_ADD) ? EVENT_MARK : op,
+                 name);
         }
     }
     while (depth > 0)
@@ -77,20 +93,61 @@ size_t events_generate(uint64_t seed, struct event *events)
     return g.count;
 }
 
-void events_play(const struct event *events, size_t count)
+uint64_t events_rate(uint64_t seed)
+{
+    static const uint64_t rates[] = {ST_RATE_ONE, ST_RATE_ONE * 10 / 27, ST_RATE_ONE * 125 / 3};
+    return rates[seed % 7 % 3];
+}
+
+static const struct event *job;
+static steptrace_parent parent;
+
+static void work(void)
+{
+    steptrace_begin_under(parent, event_names[job->name]);
+    script_step(event_names[0], (uint64_t)job->x);
+    steptrace_pop();
+}
+
+static void play(const struct event *event)
 {
     static void (*const named[])(const char *) = {steptrace_iteration_begin,
                                                   steptrace_iteration_end, steptrace_begin,
                                                   steptrace_end, steptrace_mark};
-    for (const struct event *event = events; event < events + count; event++) {
-        script_now = event->ns;
-        if (event->op <= EVENT_MARK)
-            named[event->op](
-                (event->op <= EVENT_LOOP_END ? event_loops : event_names)[event->name]);
-        else if (event->op == EVENT_BYTES)
-            steptrace_bytes((uint64_t)event->x);
-        else
-            (event->op == EVENT_SET ? steptrace_set : steptrace_add)(event_names[event->name],
-                                                                     event->x);
+    const char *name = (event->op <= EVENT_LOOP_END ? event_loops : event_names)[event->name];
+    script_now = event->ticks;
+    switch (event->op) {
+    case EVENT_SET:
+    case EVENT_ADD:
+        (event->op == EVENT_SET ? steptrace_set : steptrace_add)(name, event->x);
+        break;
+    case EVENT_BYTES:
+        steptrace_bytes((uint64_t)event->x);
+        break;
+    case EVENT_TIME:
+        steptrace_add_time(name, (uint64_t)event->x);
+        break;
+    case EVENT_WORKER:
+        job = event;
+        parent = steptrace_here();
+        on_pool(work);
+        break;
+    case EVENT_POP:
+        steptrace_pop();
+        break;
+    case EVENT_BEGIN_ON:
+        steptrace_begin_on(name, event_names[(int)event->x % EVENT_NAMES]);
+        break;
+    case EVENT_BEGIN_UNDER:
+        steptrace_begin_under(steptrace_here(), name);
+        break;
+    default:
+        named[event->op](name);
     }
+}
+
+void events_play(const struct event *events, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        play(&events[i]);
 }

@@ -4,6 +4,7 @@
 
 #include "core/core.h"
 #include "core/events.h"
+#include "runtime/state.h"
 
 enum { MOST_ROWS = 4096, LONGEST_PATH = 128, WARMUP = 1 };
 
@@ -143,26 +144,47 @@ static void model_end(struct loop *loop, const char *name, double now)
     loop->unmatched++;
 }
 
-static void model_event(const struct event *event)
+/* Its time is no part of its parent's. */
+static void model_call_from_elsewhere(struct loop *loop, const struct event *event, double now,
+                                      double end)
 {
-    double now = (double)event->ns;
+    push(loop, 's', event_names[event->name], now);
+    if (event->op == EVENT_WORKER) {
+        push(loop, 's', event_names[0], now);
+        pop(loop, end);
+    }
+    pop(loop, end);
+    loop->stack[loop->depth - 1].row->open_children_ns -= end - now;
+}
+
+static void model_event(const struct event *event, uint64_t rate)
+{
+    double now = (double)st_ticks_to_ns(event->ticks, rate);
     if (event->op <= EVENT_LOOP_END) {
         model_loop_event(event, now);
         return;
     }
     struct loop *loop = &loops[open_loops - 1];
     struct samples *values = &loop->open_values[event->name];
-    if (event->op == EVENT_BEGIN || event->op == EVENT_MARK)
-        push(loop, event->op == EVENT_MARK ? 'm' : 's', event_names[event->name], now);
-    if (event->op == EVENT_MARK)
+    bool begins = event->op == EVENT_BEGIN || event->op >= EVENT_BEGIN_ON;
+    if (begins || event->op == EVENT_MARK)
+        push(loop, begins ? 's' : 'm', event_names[event->name], now);
+    if (event->op == EVENT_MARK || (event->op == EVENT_POP && loop->depth > 1))
         pop(loop, now);
+    else if (event->op == EVENT_POP)
+        loop->unmatched++;
+    else if (event->op == EVENT_TIME)
+        model_call_from_elsewhere(loop, event, now, now + event->x);
+    else if (event->op == EVENT_WORKER)
+        model_call_from_elsewhere(loop, event, now,
+                                  (double)st_ticks_to_ns(event->ticks + (uint64_t)event->x, rate));
     else if (event->op == EVENT_END)
         model_end(loop, event_names[event->name], now);
     else if (event->op == EVENT_BYTES)
         loop->stack[loop->depth - 1].row->open_bytes += event->x;
     else if (event->op == EVENT_ADD && values->count)
         values->items[values->count - 1] += event->x;
-    else if (event->op != EVENT_BEGIN)
+    else if (!begins)
         append(values, event->x);
 }
 
@@ -259,9 +281,12 @@ TEST_LOOP(the_processor_agrees_with_a_naive_model, 60)
     static struct event events[MOST_EVENTS];
     size_t count = events_generate(1000 + _i, events);
     script_start(WARMUP);
+    st_runtime.clock.rate = events_rate(_i);
+    start_pool();
     events_play(events, count);
+    on_pool(NULL);
     for (size_t i = 0; i < count; i++)
-        model_event(&events[i]);
+        model_event(&events[i], events_rate(_i));
     for (int i = 0; i < EVENT_LOOPS && loops[i].ended; i++)
         check_loop(loop_json(event_loops[i]), &loops[i]);
 }

@@ -1,0 +1,74 @@
+#include "process/durations.h"
+
+#include <float.h>
+#include <string.h>
+
+#include "base/array.h"
+
+#ifndef __clang__
+#pragma GCC optimize("tree-vectorize", "vect-cost-model=dynamic")
+#endif
+
+/* A float's exponent and first bits are st_bucket_of, give or take a constant. */
+static inline uint32_t bucket_of_short(uint32_t ns)
+{
+    enum { SMALLEST_SHARED = 2 << ST_BUCKET_BITS, EXPONENT_BIAS = FLT_MAX_EXP - 1 };
+    float exact = (float)(int32_t)ns;
+    uint32_t bits;
+    memcpy(&bits, &exact, sizeof bits);
+    uint32_t bucket = (bits >> (FLT_MANT_DIG - 1 - ST_BUCKET_BITS)) -
+                      ((EXPONENT_BIAS + ST_BUCKET_BITS - 1) << ST_BUCKET_BITS);
+    uint32_t is_own = -(uint32_t)((int32_t)ns < SMALLEST_SHARED);
+    return (ns & is_own) | (bucket & ~is_own);
+}
+
+__attribute__((always_inline)) static inline bool
+add(struct st_distribution *into, const uint32_t *ns, uint32_t count, struct st_extremes *of_these)
+{
+    uint32_t buckets[ST_MOST_DURATIONS], sum = 0;
+    int32_t min = INT32_MAX, max = 0;
+    uint64_t squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        int32_t x = (int32_t)ns[i];
+        min = ST_MIN(min, x);
+        max = ST_MAX(max, x);
+        sum += ns[i];
+        squares += (uint64_t)ns[i] * ns[i];
+        buckets[i] = bucket_of_short(ns[i]);
+    }
+    *of_these = (struct st_extremes){min, max, sum};
+    if (!into->count || (uint64_t)min < into->min || (uint64_t)max > into->max) {
+        if (!st_distribution_cover(into, st_bucket_of(min), st_bucket_of(max)))
+            return false;
+        into->min = into->count ? ST_MIN(into->min, (uint64_t)min) : (uint64_t)min;
+        into->max = ST_MAX(into->max, (uint64_t)max);
+    }
+    into->count += count;
+    into->sum += sum;
+    into->sum_squares += squares;
+    uint64_t *counts = into->buckets;
+    size_t first = into->first_bucket;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        counts[buckets[i] - first]++;
+    return true;
+}
+
+#ifdef __x86_64__
+__attribute__((target("avx2"))) static bool add_with_avx2(struct st_distribution *into,
+                                                          const uint32_t *ns, uint32_t count,
+                                                          struct st_extremes *of_these)
+{
+    return add(into, ns, count, of_these);
+}
+#endif
+
+bool st_durations_add(struct st_distribution *into, const uint32_t *ns, uint32_t count,
+                      struct st_extremes *of_these)
+{
+#ifdef __x86_64__
+    if (count >= 8 && __builtin_cpu_supports("avx2"))
+        return add_with_avx2(into, ns, count, of_these);
+#endif
+    return add(into, ns, count, of_these);
+}
