@@ -14,6 +14,33 @@ enum { ROUNDS = 41, ITERATIONS = 2000, EVICTING_ITERATIONS = 64, EVICTED_BYTES =
 
 #define OPEN STEPTRACE_BEGIN
 #define CLOSE STEPTRACE_END
+#define VALUE STEPTRACE_SET
+
+#define INNER_ITERATION(name, inside) \
+    {                                 \
+        ITERATION(name, inside);      \
+    }
+#define UNDER_PARENT(name, inside)           \
+    {                                        \
+        steptrace_begin_under(parent, name); \
+        inside CLOSE(name);                  \
+    }
+
+static steptrace_parent parent;
+static long records; /* of the cases that vary */
+
+static void rounds_as_steps(void)
+{
+    ITERATION("steps", VARYING(STEP, records));
+}
+static void rounds_as_iterations(void)
+{
+    ITERATION("outer", VARYING(INNER_ITERATION, records));
+}
+static void rounds_under_a_parent(void)
+{
+    ITERATION("under", parent = steptrace_here(); VARYING(UNDER_PARENT, records));
+}
 
 static void twenty_steps(void)
 {
@@ -139,9 +166,12 @@ static const struct {
     const char *name;
     double (*time)(void (*)(void));
     void (*work)(void);
-    int pairs;
+    int pairs;     /* or 0 if they vary */
     double target; /* or 0 */
 } cases[] = {
+    {"varying, the rounds are steps", plainly, rounds_as_steps, 0, 1.45},
+    {"varying, the rounds are an inner loop", plainly, rounds_as_iterations, 0, 1.6},
+    {"varying, the rounds are under a parent", plainly, rounds_under_a_parent, 0, 1.6},
     {"recording alone", recording_alone, twenty_steps, PAIRS, 1.05},
     {"20 rows, all processing", plainly, twenty_rows, PAIRS, 1.25},
     {"76 rows, all processing", plainly, many_rows, PAIRS, 1.4},
@@ -167,7 +197,9 @@ static void compare_with_floor(size_t at)
     double ns[ROUNDS], ratios[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         double floor = plainly(read_counter_only) / PAIRS;
-        ns[round] = cases[at].time(cases[at].work) / cases[at].pairs;
+        records = 0;
+        ns[round] = cases[at].time(cases[at].work);
+        ns[round] /= records ? (double)records / 2 / ITERATIONS : cases[at].pairs;
         ratios[round] = ns[round] / floor;
     }
     print_result(cases[at].name, median(ns, ROUNDS), median(ratios, ROUNDS), "floor",
@@ -179,8 +211,6 @@ struct team {
     pthread_barrier_t gate;
     double ratios[ROUNDS], ns[ROUNDS];
 };
-
-static steptrace_parent parent;
 
 static void worker_steps(void)
 {

@@ -1,5 +1,5 @@
-/* Iterations of 100 begin/end pairs with empty bodies, 4 deep, for any timer. The including file
- * defines OPEN(name) and CLOSE(name). */
+/* Iterations of begin/end pairs with empty bodies, for any timer. The including file defines
+ * OPEN(name), CLOSE(name) and VALUE(name, x). Those of a fixed shape have 100 pairs, 4 deep. */
 #ifndef ST_BENCH_WORKLOADS_H
 #define ST_BENCH_WORKLOADS_H
 
@@ -30,5 +30,23 @@ enum { PAIRS = 100 };
         FIVE_CHAINS("body") CHAIN("fluid")       \
     }                                            \
     FIVE_CHAINS("mesh") FIVE_CHAINS("cloth") CHAIN("contact") CHAIN("output") CHAIN("camera")
+
+/* A solver's iteration: 20 fixed pairs, 10 to 40 rounds of three pairs, three values, and an extra
+ * step one time in 16. It adds its number of records to `records`. */
+#define VARYING(ROUND, records)                                                       \
+    {                                                                                 \
+        static unsigned long long state = 1;                                          \
+        state = state * 6364136223846793005U + 1442695040888963407U;                  \
+        int rounds = 10 + (int)((state >> 33) % 31), saves = (state >> 28) % 16 == 0; \
+        FIVE_CHAINS("body")                                                           \
+        VALUE("contacts", (double)(state >> 54));                                     \
+        for (int round = 0; round < rounds; round++)                                  \
+            ROUND("round", STEP("multiply", ;) STEP("reduce", ;) STEP("update", ;))   \
+        VALUE("rounds", rounds);                                                      \
+        VALUE("residual", 1e-3 / rounds);                                             \
+        if (saves)                                                                    \
+            STEP("save", ;)                                                           \
+        (records) += 43 + 8 * rounds + 2 * saves;                                     \
+    }
 
 #endif
