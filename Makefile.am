@@ -35,11 +35,7 @@ TESTS =
 INSTALLCHECKS =
 BENCHMARKS =
 
-include lib/core.am
-include lib/format/json.am
-include lib/format/text.am
-include lib/format/pictures.am
-include lib/analyse/analyse.am
+include lib/lib.am
 include lib/cuda/cuda.am
 include lib/mpi/mpi.am
 include lib/connect/connect.am
@@ -47,6 +43,10 @@ include lib/languages/languages.am
 include tools/tools.am
 include examples/examples.am
 include tests/tests.am
+include tests/analyse/analyse.am
+include tests/json/json.am
+include tests/format/format.am
+include tests/pictures/pictures.am
 include tests/host/host.am
 include tests/fuzz/fuzz.am
 include tests/bench/bench.am

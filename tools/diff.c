@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analyse/selection.h"
 #include "arguments.h"
 #include "base/keyword.h"
 #include "commands.h"
 #include "files.h"
 #include "origins.h"
+#include "view/selection.h"
 
 static const char help[] =
     "Usage: steptrace diff OLD NEW [OPTION...]\n"

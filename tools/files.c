@@ -8,8 +8,8 @@
 
 #include "base/file.h"
 #include "commands.h"
-#include "format/json_input.h"
-#include "format/json_read.h"
+#include "json/read.h"
+#include "json/read_input.h"
 
 static bool is_standard(const char *path)
 {

@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 #include "commands.h"
-#include "format/text.h"
+#include "text/text.h"
 
 static st_command help;
 

@@ -8,9 +8,9 @@
 #include "base/array.h"
 #include "commands.h"
 #include "files.h"
-#include "format/averages.h"
 #include "origins.h"
 #include "profile/keep.h"
+#include "view/averages.h"
 
 static const char help[] =
     "Usage: steptrace merge [--ranks] FILE... -o OUT\n"

@@ -1,12 +1,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analyse/selection.h"
 #include "arguments.h"
 #include "base/file.h"
 #include "commands.h"
 #include "files.h"
 #include "format/findings.h"
+#include "view/selection.h"
 
 static const char help[] =
     "Usage: steptrace report FILE [OPTION...]\n"

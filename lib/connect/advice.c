@@ -6,8 +6,8 @@
 #include "base/buffer.h"
 #include "base/neutral.h"
 #include "connect/candidates.h"
-#include "format/text.h"
 #include "runtime/private.h"
+#include "text/text.h"
 
 /* The name is given whole, since the user may have to type it. */
 static void say(const char *before, const char *name, const char *after)

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "format/averages.h"
-#include "format/number.h"
 #include "format/printers.h"
-#include "format/text.h"
+#include "text/number.h"
+#include "text/text.h"
+#include "view/averages.h"
 
 const char st_csv_header[] =
     "run,window,rank,loop,implicit,path,name,kind,depth,iterations,total_calls,"

@@ -6,9 +6,9 @@
 
 #include "base/array.h"
 #include "base/buffer.h"
-#include "format/grid.h"
-#include "format/number.h"
-#include "format/path.h"
+#include "text/grid.h"
+#include "text/number.h"
+#include "text/path.h"
 
 const char *const st_diff_format_names[ST_DIFF_FORMATS] = {"text", "markdown", "json"};
 const char *const st_verdict_names[ST_VERDICTS] = {"slower", "faster", "unsure", "same",

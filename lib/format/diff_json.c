@@ -1,5 +1,5 @@
 #include "format/diff.h"
-#include "format/path.h"
+#include "text/path.h"
 
 static void add_change(struct st_json *json, cJSON *rows, const struct st_change *change)
 {

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "format/findings.h"
-#include "format/grid.h"
-#include "format/number.h"
-#include "format/path.h"
 #include "format/printers.h"
+#include "text/grid.h"
+#include "text/number.h"
+#include "text/path.h"
 
 enum { SHOWN_OF_A_KIND = 5 };
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "format/findings.h"
-#include "format/path.h"
+#include "text/path.h"
 
 struct entry {
     struct st_json *json;

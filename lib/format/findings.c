@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 #include "base/buffer.h"
-#include "format/number.h"
-#include "format/path.h"
+#include "text/number.h"
+#include "text/path.h"
 
 struct speaker {
     struct st_buffer *out;

@@ -2,13 +2,13 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "format/averages.h"
-#include "format/by_name.h"
-#include "format/grid.h"
-#include "format/labels.h"
-#include "format/number.h"
 #include "format/printers.h"
-#include "format/wording.h"
+#include "text/grid.h"
+#include "text/labels.h"
+#include "text/number.h"
+#include "text/wording.h"
+#include "view/averages.h"
+#include "view/by_name.h"
 
 enum { NAME_WIDTH = 40 };
 

@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "format/by_name.h"
-#include "format/encoded_name.h"
 #include "format/printers.h"
-#include "format/wording.h"
+#include "text/encoded_name.h"
+#include "text/wording.h"
+#include "view/by_name.h"
 
 #define INNER_LOOP_TAG " [loop]"
 #define IMPLICIT_LOOP_TAG " [implicit]"

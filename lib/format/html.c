@@ -5,8 +5,8 @@
 #include "base/buffer.h"
 #include "format/findings.h"
 #include "format/html_assets.h"
-#include "format/json_value.h"
 #include "format/printers.h"
+#include "json/write_value.h"
 
 /* The policy forbids the page any use of the network. */
 static const char page_head[] =

@@ -4,12 +4,12 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "format/averages.h"
-#include "format/grid.h"
-#include "format/labels.h"
-#include "format/number.h"
 #include "format/printers.h"
-#include "format/wording.h"
+#include "text/grid.h"
+#include "text/labels.h"
+#include "text/number.h"
+#include "text/wording.h"
+#include "view/averages.h"
 
 static void add_gpu_time(struct st_grid *grid, const struct st_gpu_total *gpu, double iterations,
                          enum st_unit unit)

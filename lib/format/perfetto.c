@@ -7,9 +7,9 @@
 
 #include "base/array.h"
 #include "base/buffer.h"
-#include "format/json_value.h"
 #include "format/printers.h"
-#include "format/slices.h"
+#include "view/slices.h"
+#include "json/write_value.h"
 
 struct writer {
     struct st_buffer *out;

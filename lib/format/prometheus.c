@@ -3,10 +3,10 @@
 #include <math.h>
 
 #include "base/array.h"
-#include "format/encoded_name.h"
-#include "format/json_value.h"
 #include "format/printers.h"
 #include "format/prometheus_metrics.h"
+#include "text/encoded_name.h"
+#include "json/write_value.h"
 
 struct writer {
     struct st_buffer *out;

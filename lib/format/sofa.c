@@ -4,11 +4,11 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "format/averages.h"
-#include "format/nesting.h"
 #include "format/printers.h"
 #include "format/sofa_cells.h"
-#include "format/text.h"
+#include "text/text.h"
+#include "view/averages.h"
+#include "view/nesting.h"
 
 /* A record this soon after the last offset shown has none of its own. */
 enum { MARGIN_US = 10 };

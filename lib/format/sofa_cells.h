@@ -2,7 +2,7 @@
 #ifndef ST_FORMAT_SOFA_CELLS_H
 #define ST_FORMAT_SOFA_CELLS_H
 
-#include "format/number.h"
+#include "text/number.h"
 
 /* Padded with spaces to about seven columns. */
 struct st_number st_sofa_cell(double x);

@@ -9,7 +9,7 @@
 #include "base/utf8.h"
 #include "format/printers.h"
 #include "format/sofa_cells.h"
-#include "format/width.h"
+#include "text/width.h"
 
 struct keys {
     const struct st_loop *loop;

@@ -6,12 +6,12 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "format/averages.h"
 #include "format/findings.h"
-#include "format/last_iteration.h"
-#include "format/number.h"
 #include "format/printers.h"
-#include "format/wording.h"
+#include "text/number.h"
+#include "text/wording.h"
+#include "view/averages.h"
+#include "view/last_iteration.h"
 
 enum { VALUE_NAME_WIDTH = 32 };
 

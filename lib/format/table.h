@@ -3,8 +3,8 @@
 #define ST_FORMAT_TABLE_H
 
 #include "base/buffer.h"
-#include "format/grid.h"
-#include "format/labels.h"
+#include "text/grid.h"
+#include "text/labels.h"
 
 enum {
     ST_TABLE_WIDTH = 110,

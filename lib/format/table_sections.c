@@ -4,11 +4,11 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "format/averages.h"
-#include "format/number.h"
-#include "format/path.h"
 #include "format/table.h"
-#include "format/wording.h"
+#include "text/number.h"
+#include "text/path.h"
+#include "text/wording.h"
+#include "view/averages.h"
 
 struct section {
     const struct st_column *columns;

@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "format/averages.h"
-#include "format/number.h"
-#include "format/path.h"
 #include "format/table.h"
+#include "text/number.h"
+#include "text/path.h"
+#include "view/averages.h"
 
 enum {
     SHORTEST_LABEL = 3,

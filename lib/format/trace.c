@@ -5,13 +5,13 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "format/averages.h"
-#include "format/grid.h"
-#include "format/labels.h"
-#include "format/nesting.h"
-#include "format/number.h"
 #include "format/printers.h"
-#include "format/wording.h"
+#include "text/grid.h"
+#include "text/labels.h"
+#include "text/number.h"
+#include "text/wording.h"
+#include "view/averages.h"
+#include "view/nesting.h"
 
 enum { NAME_WIDTH = 60 };
 

@@ -1,7 +1,7 @@
 #include "profile/common_iterations.h"
 
 #include "base/array.h"
-#include "profile/rebuild.h"
+#include "json/rebuild.h"
 
 static uint64_t rank_count(const struct st_loop *loop)
 {

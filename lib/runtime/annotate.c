@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <limits.h>
 
-#include "process/span.h"
+#include "process/thread/span.h"
 #include "runtime/append.h"
 
 /* Until the settings have been read, everything goes out of line, which reads them. */

@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "runtime/api.h"
+#include "runtime/host_shield.h"
 #include "runtime/messages.h"
 #include "runtime/state.h"
 

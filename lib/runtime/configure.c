@@ -6,11 +6,11 @@
 #include <unistd.h>
 
 #include "base/keyword.h"
-#include "format/text.h"
 #include "runtime/control.h"
 #include "runtime/messages.h"
 #include "runtime/nvtx.h"
 #include "runtime/recorder.h"
+#include "text/text.h"
 
 #define VARIABLE_PREFIX "STEPTRACE_"
 #define OPTION_PREFIX "--steptrace-"

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "runtime/api.h"
+#include "runtime/host_shield.h"
 #include "runtime/state.h"
 
 int st_control_lock(struct st_error *error)

@@ -2,7 +2,7 @@
 #ifndef ST_RUNTIME_FIGURES_ONLY_H
 #define ST_RUNTIME_FIGURES_ONLY_H
 
-#include "process/ledger.h"
+#include "process/shared/run_state.h"
 
 /* Leaves what ST_EXTENT_RUN_FIGURES would have had, with its problem. The profile may be NULL. */
 void st_figures_only(struct steptrace_profile *profile);

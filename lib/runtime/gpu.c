@@ -1,7 +1,7 @@
 /* The core's side of GPU steps. */
 #include <errno.h>
 
-#include "process/gpu.h"
+#include "process/shared/gpu.h"
 #include "runtime/append.h"
 #include "runtime/observer.h"
 #include "runtime/snapshot.h"

@@ -3,9 +3,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "runtime/api.h"
 #include "runtime/configure.h"
 #include "runtime/control.h"
+#include "runtime/host_shield.h"
 #include "runtime/recorder.h"
 #include "runtime/reports.h"
 

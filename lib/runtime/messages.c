@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "runtime/api.h"
+#include "runtime/host_shield.h"
 #include "runtime/state.h"
 
 void st_say_as_is(const char *text)

@@ -2,12 +2,12 @@
 
 #include <inttypes.h>
 
-#include "format/number.h"
-#include "format/text.h"
-#include "runtime/api.h"
+#include "runtime/host_shield.h"
 #include "runtime/messages.h"
 #include "runtime/nvtx.h"
 #include "runtime/state.h"
+#include "text/number.h"
+#include "text/text.h"
 
 enum { MOST_INDENT = 20 };
 

@@ -3,7 +3,7 @@
 #ifndef ST_RUNTIME_OBSERVER_H
 #define ST_RUNTIME_OBSERVER_H
 
-#include "process/processor.h"
+#include "process/thread/processor.h"
 
 /* All zeros, with st_observer in it, is empty. */
 struct st_notices {

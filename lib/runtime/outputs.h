@@ -2,7 +2,7 @@
 #ifndef ST_RUNTIME_OUTPUTS_H
 #define ST_RUNTIME_OUTPUTS_H
 
-#include "runtime/output_list.h"
+#include "settings/output_list.h"
 
 struct st_report {
     enum { ST_AT_INTERVAL, ST_AT_FLUSH, ST_AT_END } occasion;

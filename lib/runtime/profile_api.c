@@ -8,13 +8,13 @@
 #include <unistd.h>
 
 #include "format/format.h"
-#include "format/json_input.h"
-#include "format/json_read.h"
 #include "profile/merge.h"
-#include "runtime/api.h"
+#include "runtime/host_shield.h"
 #include "runtime/private.h"
 #include "runtime/recorder.h"
 #include "runtime/snapshot.h"
+#include "json/read.h"
+#include "json/read_input.h"
 
 static steptrace_profile *leave_with(struct st_call *call, steptrace_profile *profile)
 {

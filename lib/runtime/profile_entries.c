@@ -7,9 +7,9 @@
 
 #include "base/array.h"
 #include "base/utf8.h"
-#include "format/fields.h"
-#include "runtime/api.h"
+#include "runtime/host_shield.h"
 #include "runtime/private.h"
+#include "json/fields.h"
 
 enum part { NO_PART, RUN, LOOP, ROW, VALUE, PROBLEM, RUN_PROBLEM };
 

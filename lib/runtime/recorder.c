@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "process/pauses.h"
+#include "process/thread/pauses.h"
 
 /* A thread with no recorder points here, so that inline code has one check fewer. */
 static struct steptrace_buffer_v1 no_buffer;

@@ -2,15 +2,15 @@
 
 #include <errno.h>
 
-#include "format/number.h"
-#include "process/span.h"
+#include "process/thread/span.h"
 #include "profile/merge.h"
-#include "runtime/api.h"
 #include "runtime/configure.h"
 #include "runtime/control.h"
 #include "runtime/figures_only.h"
+#include "runtime/host_shield.h"
 #include "runtime/messages.h"
 #include "runtime/recorder.h"
+#include "text/number.h"
 
 struct request {
     int occasion;

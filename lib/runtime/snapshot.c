@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "process/open_steps.h"
+#include "process/thread/open_steps.h"
 #include "runtime/control.h"
 #include "runtime/recorder.h"
 

@@ -3,7 +3,7 @@
 #define ST_RUNTIME_SNAPSHOT_H
 
 #include "base/error.h"
-#include "process/export.h"
+#include "process/shared/export.h"
 
 /* The run so far, for the caller to free, or NULL. Call it between st_call_enter and _leave. */
 struct steptrace_profile *st_snapshot(struct st_error *error);

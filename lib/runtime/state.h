@@ -9,14 +9,14 @@
 #include <pthread.h>
 
 #include "base/claim.h"
-#include "process/ledger.h"
+#include "process/shared/run_state.h"
 #include "runtime/caller_clock.h"
 #include "runtime/children.h"
 #include "runtime/outputs.h"
 #include "runtime/pacing.h"
 #include "runtime/private.h"
-#include "runtime/settings.h"
 #include "runtime/streams.h"
+#include "settings/settings.h"
 
 /* The settings that threads read without a lock. */
 enum st_mode {

@@ -4,8 +4,8 @@
 #include <time.h>
 
 #include "format/format.h"
-#include "format/json_read.h"
 #include "profile/merge.h"
+#include "json/read.h"
 
 enum { ITERATIONS = 100, FAN_OUT = 8, RANK_ROWS = 200, DISTINCT_RANKS = 64, REPEATS = 5 };
 

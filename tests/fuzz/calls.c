@@ -7,9 +7,9 @@
 
 #include "base/array.h"
 #include "format/format.h"
-#include "format/json_read.h"
 #include "runtime/private.h"
 #include "runtime/snapshot.h"
+#include "json/read.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

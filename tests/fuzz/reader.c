@@ -7,8 +7,8 @@
 #include "base/array.h"
 #include "format/diff.h"
 #include "format/explain_json.h"
-#include "format/json_read.h"
 #include "profile/merge.h"
+#include "json/read.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <steptrace.h>
 
-#include "runtime/settings.h"
+#include "settings/settings.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

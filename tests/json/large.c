@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "format/fields.h"
 #include "profile/keep.h"
 #include "runtime/state.h"
+#include "json/fields.h"
 #include "json/saved.h"
 
 TEST_LOOP(a_long_array_of_any_kind_loads_like_a_short_one, 6)

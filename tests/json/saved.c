@@ -5,7 +5,7 @@
 
 #include "base/array.h"
 #include "format/format.h"
-#include "format/json_parse.h"
+#include "json/read_text.h"
 
 static struct result {
     steptrace_profile *profile;

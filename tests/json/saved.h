@@ -2,10 +2,10 @@
 #ifndef ST_TESTS_JSON_SAVED_H
 #define ST_TESTS_JSON_SAVED_H
 
-#include "format/json_read.h"
 #include "profile/merge.h"
 #include "support/script.h"
 #include "support/test.h"
+#include "json/read.h"
 #include "json/scene.h"
 
 /* Each fails the test where it has no result. */

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "format/json_value.h"
 #include "json/saved.h"
+#include "json/write_value.h"
 
 TEST(a_row_has_its_figures)
 {

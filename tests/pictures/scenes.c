@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 #include "profile/merge.h"
-#include "runtime/api.h"
+#include "runtime/host_shield.h"
 #include "runtime/private.h"
 #include "runtime/snapshot.h"
 

@@ -1,0 +1,167 @@
+/* The figures of a row. */
+#include <math.h>
+
+#include "base/array.h"
+#include "base/keyword.h"
+#include "json/read_parts.h"
+#include "json/read_unknown.h"
+#include "json/rebuild.h"
+
+/* No call lasts 2^64 ns. */
+static st_wide longest_total(uint64_t calls)
+{
+    return (st_wide)calls * UINT64_MAX;
+}
+
+/* The sum behind a stated mean: `likely` if that gives it. */
+static st_wide sum_behind(double mean, uint64_t count, st_wide likely)
+{
+    if (!count)
+        return 0;
+    likely = ST_MIN(likely, longest_total(count));
+    if (st_load_agrees((double)likely / (double)count, mean))
+        return likely;
+    return st_wide_round((long double)mean * count);
+}
+
+static void load_calls(const struct st_node *node, const struct st_node *exact,
+                       struct st_distribution *calls)
+{
+    struct st_node stated = st_node_object(node, "call_ns");
+    st_node_require(node, "total_ns");
+    calls->sum = st_node_amount(node, "total_ns", longest_total(calls->count), 0);
+    st_load_distribution(&stated, exact, calls);
+}
+
+static void load_times(const struct st_node *node, const struct st_node *exact,
+                       struct st_figures *figures)
+{
+    struct st_node exact_call = st_node_object(exact, "call");
+    load_calls(node, &exact_call, &figures->call);
+    st_wide total = figures->call.sum, longest = longest_total(figures->call.count);
+    figures->self_ns = st_node_amount(node, "self_ns", longest, total);
+    figures->added_ns = st_node_amount(node, "added_ns", longest, 0);
+    figures->worker_ns = st_node_amount(node, "worker_ns", longest, 0);
+
+    /* Work that ended after its iteration is in the total, and not in this sum. */
+    struct st_node stated = st_node_object(node, "iteration_ns");
+    struct st_node exact_iteration = st_node_object(exact, "iteration");
+    double mean = st_node_number(&stated, "mean", 0, (double)UINT64_MAX, NAN);
+    figures->iteration.sum =
+        sum_behind(mean, figures->iteration.count, st_node_sum(&exact_iteration, "sum", total));
+    st_load_distribution(&stated, &exact_iteration, &figures->iteration);
+}
+
+static void load_mark(const struct st_node *node, struct st_figures *figures)
+{
+    struct st_node none = {.reader = node->reader};
+    st_load_distribution(&none, &none, &figures->call);
+    st_load_distribution(&none, &none, &figures->iteration);
+}
+
+static void load_threads(const struct st_node *row, const struct st_node *exact,
+                         struct st_figures *figures)
+{
+    struct st_node node = st_node_object(row, "threads");
+    struct st_thread_figures *threads = &figures->threads;
+    threads->count = st_node_integer(&node, "count", ST_MAX_COUNT, 0);
+    double imbalance = st_node_number(&node, "imbalance", 0, ST_MAX_RANK, NAN);
+    if (!threads->count || isnan(imbalance))
+        return;
+    threads->iterations = st_node_integer(exact, "thread_iterations", ST_MAX_COUNT,
+                                          ST_MAX(figures->iteration.count, 1));
+    threads->imbalance_sum = sum_behind(imbalance * ST_IMBALANCE_ONE, threads->iterations,
+                                        st_node_sum(exact, "imbalance_sum", 0));
+}
+
+static void load_gpu(const struct st_node *row, const struct st_node *exact,
+                     struct st_gpu_figures *gpu)
+{
+    struct st_node node = st_node_object(row, "gpu");
+    gpu->call.count = st_node_integer(&node, "calls", ST_MAX_COUNT, 0);
+    gpu->pending = st_node_integer(&node, "pending", ST_MAX_COUNT, 0);
+    struct st_node exact_gpu = st_node_object(exact, "gpu");
+    if (gpu->call.count)
+        load_calls(&node, &exact_gpu, &gpu->call);
+
+    uint64_t unexplained = st_node_integer(&node, "unmeasured", ST_MAX_COUNT, 0);
+    struct st_node reasons = st_node_object(&node, "unmeasured_reasons");
+    for (int reason = 0; reason < ST_GPU_REASONS; reason++) {
+        uint64_t count = st_node_integer(&reasons, st_gpu_reason_names[reason], ST_MAX_COUNT, 0);
+        gpu->unmeasured[reason] = ST_MIN(count, unexplained);
+        unexplained -= gpu->unmeasured[reason];
+    }
+    gpu->unmeasured[ST_GPU_DRIVER_ERROR] += unexplained;
+    ST_FOR_EACH (reason, &reasons)
+        if (st_find_keyword(reason.json->string, st_gpu_reason_names, ST_GPU_REASONS) < 0)
+            st_note_unknown(&reasons, NULL, reason.json->string);
+}
+
+/* The ranks' totals add up to `sum`. Returns their deviation. */
+static double load_spread(const struct st_node *node, const struct st_row *row, st_wide sum,
+                          struct st_rank_figures *ranks)
+{
+    struct st_moments *totals = &ranks->total_ns;
+    struct st_distribution sums = {.count = totals->count, .sum = sum};
+    double longest = (double)longest_total(row->figures.call.count);
+    double mean = st_node_number(node, "mean_ns", 0, longest, st_distribution_mean(&sums));
+    double stddev = st_node_number(node, "stddev_ns", 0, longest, 0);
+    totals->min = st_node_number(node, "min_ns", 0, longest, mean);
+    totals->max = st_node_number(node, "max_ns", 0, longest, mean);
+    if (totals->min > totals->max)
+        st_node_fail(node, "min_ns", "is greater than max_ns");
+    st_rebuild_moments(totals, sum, mean, stddev);
+    ranks->min_rank = (int64_t)st_node_integer(node, "min_rank", ST_MAX_RANK, 0);
+    ranks->max_rank = (int64_t)st_node_integer(node, "max_rank", ST_MAX_RANK, 0);
+    ranks->sum_squares = st_rebuild_sum_squares(totals->count, sum, stddev);
+    return stddev;
+}
+
+static void load_ranks(const struct st_node *owner, const struct st_node *exact, struct st_row *row)
+{
+    struct st_node node = st_node_object(owner, "ranks");
+    uint64_t count = row->ranks.total_ns.count = st_node_integer(&node, "count", ST_MAX_RANK, 0);
+    if (!count)
+        return;
+    struct st_distribution sums = {.count = count,
+                                   .sum = row->figures.call.sum,
+                                   .sum_squares = st_node_sum(exact, "rank_sum_squares", 0)};
+    double stddev = load_spread(&node, row, sums.sum, &row->ranks);
+    if (st_load_agrees(st_distribution_stddev(&sums), stddev))
+        row->ranks.sum_squares = sums.sum_squares;
+
+    struct st_node common = st_node_object(&node, "common");
+    if (!common.json)
+        return;
+    long double mean = st_node_number(&common, "mean_ns", 0, (double)ST_MAX_TOTAL, 0);
+    row->common.total_ns.count = count;
+    load_spread(&common, row, ST_MIN(st_wide_round(mean * count), sums.sum), &row->common);
+}
+
+void st_load_figures(const struct st_node *node, struct st_loop *loop, struct st_row *row)
+{
+    struct st_figures *figures = &row->figures;
+    struct st_node exact = st_node_object(node, "exact");
+    st_node_require(node, "calls");
+    figures->call.count = st_node_integer(node, "calls", ST_MAX_COUNT, 0);
+    figures->iteration.count = st_node_integer(
+        node, "iterations", ST_MAX_COUNT, ST_MIN(figures->call.count, st_loop_iterations(loop)));
+    figures->open_calls = st_node_integer(node, "open_calls", figures->call.count, 0);
+    if (row->kind == ST_KIND_MARK)
+        load_mark(node, figures);
+    else
+        load_times(node, &exact, figures);
+
+    double start = st_node_number(node, "start_ns", 0, (double)UINT64_MAX, NAN);
+    figures->start_sum_ns =
+        sum_behind(start, figures->iteration.count, st_node_sum(&exact, "start_sum", 0));
+    figures->has_bytes = st_node_has(node, "bytes");
+    figures->bytes = st_node_amount(node, "bytes", ST_MAX_TOTAL, 0);
+    figures->has_cpu = st_node_has(node, "cpu_ns");
+    figures->cpu_ns = st_node_amount(node, "cpu_ns", ST_MAX_TOTAL, 0);
+    load_threads(node, &exact, figures);
+    load_gpu(node, &exact, &figures->gpu);
+    load_ranks(node, &exact, row);
+    row->history = st_load_series(node, "history", &loop->history, true);
+    row->gpu_history = st_load_series(node, "gpu_history", &loop->history, true);
+}

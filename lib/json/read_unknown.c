@@ -1,0 +1,113 @@
+#include "json/read_unknown.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/array.h"
+
+#define DISTRIBUTION "min max mean stddev p50 p90 p99"
+#define HISTOGRAM "sum sum_squares buckets counts"
+#define SERIES "first_iteration last_iteration min_gap max_gap sum count min max max_at"
+#define SPREAD "count min_ns mean_ns max_ns stddev_ns min_rank max_rank"
+#define TRACE "iteration duration_ns dropped rank source records"
+
+/* The first line that matches counts. An array's elements go by the array's key. */
+static const struct {
+    const char *key, *owner; /* a NULL owner is any */
+    const char *fields;
+} objects[] = {
+    {"records", NULL,
+     "t_ns op name row object value infinity duration_ns thread loop repaired gpu"},
+    {"", NULL, "format version run loops problems"},
+    {"run", NULL,
+     "program clock complete id window host started elapsed_ns records overhead_ns first_loop "
+     "unit sources rank ranks ranks_by_position world_size meta"},
+    {"loops", NULL,
+     "name implicit iterations warmup_iterations warmup_ns ended_iterations "
+     "unfinished_iterations common_iterations history steps values traces problems"},
+    {"steps", NULL,
+     "id parent name kind depth calls iterations total_ns self_ns start_ns call_ns iteration_ns "
+     "open_calls added_ns worker_ns bytes cpu_ns threads gpu ranks exact history gpu_history"},
+    {"call_ns", NULL, DISTRIBUTION},
+    {"iteration_ns", NULL, DISTRIBUTION},
+    {"threads", NULL, "count imbalance"},
+    {"gpu", "steps", "calls pending unmeasured total_ns call_ns unmeasured_reasons"},
+    {"gpu", "records", "state reason device stream start_ns duration_ns"},
+    {"gpu", "exact", HISTOGRAM},
+    {"call", NULL, HISTOGRAM},
+    {"iteration", NULL, HISTOGRAM},
+    {"ranks", NULL, SPREAD " common"},
+    {"common", NULL, SPREAD},
+    {"exact", "values", "total mean squares"},
+    {"exact", NULL,
+     "start_sum call iteration gpu thread_iterations imbalance_sum rank_sum_squares"},
+    {"history", "loops", "width points"},
+    {"history", NULL, SERIES},
+    {"gpu_history", NULL, SERIES},
+    {"values", NULL,
+     "name samples total min max mean stddev non_finite first_non_finite_iteration exact history"},
+    {"traces", NULL, "last slowest"},
+    {"last", NULL, TRACE},
+    {"slowest", NULL, TRACE},
+    {"problems", NULL, "kind name count first_iteration cause limits"},
+};
+
+void st_note_unknown(const struct st_node *node, const char *key, const char *word)
+{
+    struct st_unknowns *list = node->reader->options.unknowns;
+    if (!list)
+        return;
+    char place[ST_PLACE_SIZE];
+    st_node_place(place, key ? &(struct st_node){.parent = node, .key = key} : node, false);
+    struct st_unknown unknown = {.is_word = word != NULL};
+    if (word)
+        snprintf(unknown.text, sizeof unknown.text, "%.110s \"%.40s\"", place, word);
+    else
+        snprintf(unknown.text, sizeof unknown.text, "%.150s", place);
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i].text, unknown.text) == 0)
+            return;
+    if (list->count < ST_UNKNOWNS_LISTED)
+        list->items[list->count++] = unknown;
+    else
+        list->more = true;
+}
+
+/* The node itself, or the array that it is an element of. */
+static const struct st_node *keyed(const struct st_node *node)
+{
+    return node->key || !node->parent ? node : node->parent;
+}
+
+static bool has_key(const struct st_node *node, const char *key)
+{
+    return strcmp(keyed(node)->key ? keyed(node)->key : "", key) == 0;
+}
+
+static bool is_listed(const char *list, const char *name)
+{
+    size_t length = strlen(name), twin = strlen("_exact");
+    if (length > twin && strcmp(name + length - twin, "_exact") == 0)
+        length -= twin;
+    for (const char *end; *list; list = end + (*end == ' ')) {
+        end = strchrnul(list, ' ');
+        if ((size_t)(end - list) == length && memcmp(list, name, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+void st_note_unknown_fields(const struct st_node *node)
+{
+    if (!node->reader->options.unknowns || !cJSON_IsObject(node->json))
+        return;
+    for (size_t i = 0; i < ST_COUNT(objects); i++) {
+        if (!has_key(node, objects[i].key) ||
+            (objects[i].owner && !has_key(keyed(node)->parent, objects[i].owner)))
+            continue;
+        for (const cJSON *member = node->json->child; member; member = member->next)
+            if (!is_listed(objects[i].fields, member->string))
+                st_note_unknown(node, member->string, NULL);
+        return;
+    }
+}

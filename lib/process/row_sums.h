@@ -1,0 +1,104 @@
+/* One row's calls on one thread, or in one meeting. Durations wait in short columns, and enter the
+ * distributions when a column is full or a report wants them. */
+#ifndef ST_PROCESS_ROW_SUMS_H
+#define ST_PROCESS_ROW_SUMS_H
+
+#include <stdatomic.h>
+
+#include "process/durations.h"
+#include "process/raw_trace.h"
+
+enum { ST_WAITING_CALLS = ST_MOST_DURATIONS, ST_WAITING_ITERATIONS = 32 };
+
+/* What only some calls have. */
+struct st_sums {
+    uint64_t added_ns, worker_ns, bytes, cpu_ns;
+    bool has_bytes, has_cpu;
+};
+
+/* How a row's time in an iteration divides among the threads that worked for it. */
+struct st_shares {
+    uint64_t busiest_ns;
+    uint64_t given_ns; /* a worker's: the part of its time that the meeting has */
+    uint32_t threads;
+    bool counted;  /* a worker's: the meeting has counted this thread */
+    bool has_span; /* so the time says nothing about the threads that ended the calls */
+};
+
+struct st_cell {
+    /* The fold's guesses at the next step, and what it checks one by. They save it a lookup. */
+    _Alignas(ST_CACHE_LINE) uint64_t begin_code; /* 0 until it may be begun the short way */
+    const struct st_cell *parent;
+    struct st_cell *first_child, *next_sibling;
+
+    /* Of the open iteration, while it is listed in its sheet. */
+    struct st_cell *next_listed;
+    uint64_t start_ns, ns, self_ns;
+    struct st_log_label label; /* of its begins */
+    bool listed;
+    bool unusual; /* it has something in `overflow`, `sums` or `shares` */
+    bool has_appeared;
+
+    uint8_t call_count, ended_calls; /* in `calls`; those of ended iterations come first */
+
+    /* Of the thread's ended iterations. */
+    uint8_t iteration_count, iteration_room;
+    uint64_t after_last, last_ns;       /* one more than the latest in which it ran */
+    uint64_t self_sum_ns, start_sum_ns; /* over those that wait */
+
+    _Alignas(ST_CACHE_LINE) uint32_t calls[ST_WAITING_CALLS];
+    uint32_t iteration_ns[ST_WAITING_ITERATIONS];
+    uint32_t iterations[ST_WAITING_ITERATIONS]; /* the low bits of their numbers */
+
+    struct st_distribution overflow; /* the open iteration's calls that `calls` cannot hold */
+    struct st_sums sums;
+    struct st_shares shares;
+    struct st_figures *figures; /* what has left the columns and is not yet published, or NULL */
+    _Atomic int *roomy_histograms;
+};
+
+/* While `*roomy_histograms` is above 0 it counts down, and a new histogram spans all usual
+ * durations from the start, so that it never has to grow. NULL without memory. */
+struct st_cell *st_cell_new(uint32_t row, _Atomic int *roomy_histograms);
+void st_cell_free(struct st_cell *cell);
+
+/* Its `figures`, which are made if need be. NULL without memory. */
+struct st_figures *st_cell_figures(struct st_cell *cell);
+
+/* Those that return a bool are false if something was lost for lack of memory. */
+
+bool st_cell_add_call_slowly(struct st_cell *cell, uint64_t ns);
+
+static inline bool st_cell_add_call(struct st_cell *cell, uint64_t ns)
+{
+    uint8_t count = cell->call_count;
+    if (__builtin_expect(ns >= ST_SHORT_NS || count == ST_WAITING_CALLS, 0))
+        return st_cell_add_call_slowly(cell, ns);
+    cell->calls[count] = (uint32_t)ns;
+    cell->call_count = count + 1;
+    return true;
+}
+
+static inline bool st_cell_has_open_calls(const struct st_cell *cell)
+{
+    return cell->call_count > cell->ended_calls || cell->overflow.count;
+}
+
+/* What becomes of the open iteration's calls, self time and sums: another cell of that iteration
+ * takes them over; or they count, all but the self time; or they are forgotten. */
+bool st_cell_hand_over(struct st_cell *from, struct st_cell *into);
+bool st_cell_count_calls(struct st_cell *cell, struct st_figures *into);
+void st_cell_forget_calls(struct st_cell *cell);
+
+/* Empties the column of ended iterations' calls. */
+bool st_cell_drain_calls(struct st_cell *cell, struct st_figures *into);
+
+/* The busiest thread's time over the mean thread's, in the units of st_thread_figures. */
+st_wide st_cell_imbalance(const struct st_cell *cell);
+
+void st_figures_add_sums(struct st_figures *figures, const struct st_sums *sums);
+
+/* Leaves `from` empty, with its histograms' room. */
+bool st_figures_move(struct st_figures *into, struct st_figures *from);
+
+#endif

@@ -1,0 +1,38 @@
+/* Copies the ledger into a profile. The caller has stopped all threads and published their work. */
+#ifndef ST_PROCESS_SHARED_EXPORT_H
+#define ST_PROCESS_SHARED_EXPORT_H
+
+#include "process/shared/run_state.h"
+
+enum st_extent {
+    ST_EXTENT_RUN,
+    ST_EXTENT_RUN_FIGURES, /* without traces and history, for lack of memory */
+    ST_EXTENT_WINDOW,
+    ST_EXTENT_DUE_WINDOW /* of the loops that have reached their interval */
+};
+
+/* `now_ns` ends the implicit loop, unless a record is later. Without memory, these leave the ledger
+ * as it was and the profile only good for freeing. */
+bool st_export(struct st_ledger *ledger, enum st_extent extent, uint64_t now_ns,
+               struct steptrace_profile *profile);
+
+/* Starts a new window for what an export of that extent holds. */
+void st_export_close_window(struct st_ledger *ledger, enum st_extent extent, uint64_t now_ns);
+
+/* What the parts of an export share. */
+struct st_export {
+    const struct st_ledger *ledger;
+    struct steptrace_profile *profile;
+    bool figures_only;
+    const char **names; /* the profile's copies, by number, once they are made */
+    size_t name_capacity;
+    const uint32_t *places; /* of the account's rows in the loop; ST_NONE for those left out */
+};
+
+/* NULL without memory. */
+const char *st_export_name(struct st_export *export, uint32_t name);
+
+bool st_export_trace(struct st_export *export, const struct st_kept_trace *kept,
+                     struct st_trace *trace);
+
+#endif

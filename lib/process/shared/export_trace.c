@@ -1,0 +1,151 @@
+#include "process/shared/export.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Workers' entries were appended thread by thread. Ties keep their order. */
+static int by_time(const void *left, const void *right)
+{
+    const struct st_log_entry *a = *(const struct st_log_entry *const *)left;
+    const struct st_log_entry *b = *(const struct st_log_entry *const *)right;
+    return a->ns != b->ns ? (a->ns > b->ns ? 1 : -1) : (a > b) - (a < b);
+}
+
+static struct st_trace_gpu find_gpu(const struct st_log *log, const struct st_map *spans,
+                                    uint64_t launch, uint64_t t_ns)
+{
+    uint32_t at = st_map_get(spans, launch, 0);
+    if (at == ST_NONE)
+        return (struct st_trace_gpu){.state = ST_GPU_PENDING};
+    struct st_trace_gpu gpu = log->spans[at].gpu;
+    if (gpu.state == ST_GPU_MEASURED)
+        gpu.start_ns += t_ns;
+    return gpu;
+}
+
+static bool convert(struct st_export *export, const struct st_kept_trace *kept,
+                    const struct st_map *spans, const struct st_log_entry *entry, uint64_t ns,
+                    struct st_trace_record *record)
+{
+    bool is_value = entry->label.op == ST_TRACE_SET || entry->label.op == ST_TRACE_ADD;
+    *record = (struct st_trace_record){
+        .t_ns = ST_MIN(ST_MAX(ns, kept->start_ns) - kept->start_ns, kept->duration_ns),
+        .op = entry->label.op,
+        .thread = entry->label.thread,
+        .row = is_value ? ST_NONE : export->places[entry->label.row],
+        .is_loop = entry->label.flags & ST_LOG_LOOP,
+        .repaired = entry->label.flags & ST_LOG_REPAIRED,
+        .name = st_export_name(export, entry->label.name),
+    };
+    if (is_value) {
+        memcpy(&record->value, &entry->argument, sizeof record->value);
+        if (isinf(record->value))
+            record->infinity = record->value < 0 ? -1 : 1;
+        record->value = isfinite(record->value) ? record->value : NAN;
+    } else if (entry->label.op == ST_TRACE_TIME) {
+        record->duration_ns = entry->argument;
+    } else if (entry->argument) {
+        record->gpu = find_gpu(&kept->log, spans, entry->argument, record->t_ns);
+    }
+    if (entry->label.object)
+        record->object = st_profile_string(
+            export->profile, st_names_text(export->ledger->rules.objects, entry->label.object));
+    return record->name && (record->object || !entry->label.object);
+}
+
+/* What is open at a begin, on its thread. */
+struct level {
+    uint32_t outer, depth;
+    uint32_t excess; /* begins inside it that were too deep */
+};
+
+static bool is_end_of(const struct st_trace_record *end, const struct st_trace_record *begin)
+{
+    return end->name == begin->name && end->row == begin->row && end->is_loop == begin->is_loop;
+}
+
+static bool fits(struct st_trace *trace, struct st_trace_record *record, struct level *levels,
+                 uint32_t *open)
+{
+    struct level *level = *open == ST_NONE ? NULL : &levels[*open];
+    if (record->op == ST_TRACE_BEGIN) {
+        if (level && level->depth == ST_MAX_DEPTH) {
+            level->excess++;
+            return false;
+        }
+        levels[trace->record_count] = (struct level){*open, level ? level->depth + 1 : 1, 0};
+        *open = trace->record_count;
+    } else if (record->op == ST_TRACE_END) {
+        if (level && level->excess) {
+            level->excess--;
+            return false;
+        }
+        if (!level || !is_end_of(record, &trace->records[*open]))
+            return false;
+        record->object = trace->records[*open].object;
+        *open = level->outer;
+    }
+    return true;
+}
+
+/* A step beneath a parent starts its depth anew, and one may be dropped while open. Either can
+ * break what printers count on: that each thread's records nest, within the limit. */
+static bool drop_what_does_not_nest(struct st_trace *trace)
+{
+    size_t count = trace->record_count;
+    struct level *levels = calloc(count + 1, sizeof *levels);
+    struct st_map innermost = {0};
+    bool ok = levels != NULL;
+    trace->record_count = 0;
+    for (size_t i = 0; ok && i < count; i++) {
+        struct st_trace_record record = trace->records[i];
+        uint32_t open = st_map_get(&innermost, record.thread, 0);
+        if (fits(trace, &record, levels, &open))
+            trace->records[trace->record_count++] = record;
+        else
+            trace->dropped++;
+        ok = st_map_put(&innermost, record.thread, 0, open);
+    }
+    st_map_free(&innermost);
+    free(levels);
+    return ok;
+}
+
+bool st_export_trace(struct st_export *export, const struct st_kept_trace *kept,
+                     struct st_trace *trace)
+{
+    const struct st_log *log = &kept->log;
+    *trace = (struct st_trace){.iteration = kept->iteration,
+                               .duration_ns = kept->duration_ns,
+                               .dropped = log->dropped,
+                               .rank = export->profile->run.rank};
+    if (!log->count)
+        return true;
+
+    struct st_map spans = {0};
+    const struct st_log_entry **sorted = calloc(log->count, sizeof *sorted);
+    trace->records = calloc(log->count, sizeof *trace->records);
+    bool ok = sorted && trace->records;
+    for (size_t i = 0; ok && i < log->span_count; i++)
+        ok = st_map_put(&spans, log->spans[i].launch, 0, i);
+    if (ok) {
+        for (size_t i = 0; i < log->count; i++)
+            sorted[i] = &log->entries[i];
+        qsort(sorted, log->count, sizeof *sorted, by_time);
+    }
+    /* The trace's time stands still during our pauses, as its steps' did. */
+    uint64_t paused_ns = 0, resumed_ns = 0;
+    for (size_t i = 0; ok && i < log->count; i++) {
+        const struct st_log_entry *entry = sorted[i];
+        if (entry->label.flags & ST_LOG_PAUSE) {
+            paused_ns += entry->argument;
+            resumed_ns = entry->ns + entry->argument;
+        } else {
+            ok = convert(export, kept, &spans, entry, ST_MAX(entry->ns, resumed_ns) - paused_ns,
+                         &trace->records[trace->record_count++]);
+        }
+    }
+    st_map_free(&spans);
+    free(sorted);
+    return ok && drop_what_does_not_nest(trace);
+}

@@ -1,0 +1,84 @@
+/* All loops of the run, and the rules for processing them. Whoever uses a ledger holds the lock of
+ * some thread's processor; holding all of them, it may change the rules or clear the ledger. */
+#ifndef ST_PROCESS_SHARED_RUN_STATE_H
+#define ST_PROCESS_SHARED_RUN_STATE_H
+
+#include "process/parent_ref.h"
+#include "process/shared/loop_state.h"
+#include "record/clock.h"
+#include "record/names.h"
+
+/* Over all loops: rows, values and problems together, and series of history. */
+enum { ST_MAX_ENTRIES = 131072, ST_MAX_SERIES = 4096 };
+
+#define ST_IMPLICIT_LOOP_NAME "program"
+
+struct st_rules {
+    const struct st_names *names, *objects;
+    struct st_clock *clock;
+    bool long_way_only; /* to test the short way against */
+    uint64_t warmup;
+    bool cpu_time;
+    struct st_policy (*policy)(const char *loop);
+};
+
+/* The implicit loop is one iteration that never ends, with every thread for a worker. */
+struct st_implicit {
+    struct st_meeting meeting;
+    struct st_sheet window; /* the values of the open window */
+    bool started;
+    uint64_t start_ns, window_start_ns, latest_ns;
+};
+
+/* The implicit loop ends with the report, unless a record is later. */
+static inline uint64_t st_implicit_end_ns(const struct st_implicit *implicit, uint64_t now_ns)
+{
+    return ST_MAX(now_ns, implicit->latest_ns);
+}
+
+/* All zeros, with its rules set and then cleared once, is ready. */
+struct st_ledger {
+    struct st_rules rules;
+    uint32_t generation;
+    atomic_bool extreme_values; /* arithmetic on values may now raise exceptions */
+    _Atomic uint32_t entries, series, open_meetings;
+    _Atomic size_t tracing_loops, trace_capacities; /* the sum over those loops */
+    _Atomic uint64_t lost, lost_before_window;      /* for lack of memory, with no loop to say so */
+    _Atomic uint64_t records;
+    _Atomic uint64_t paused_ticks, worst_pause_ticks; /* of our own work on the program's threads */
+    _Atomic int roomy_histograms;                     /* see st_cell_new */
+
+    struct st_lock lock;
+    struct st_account **accounts; /* in order of appearance */
+    size_t account_count, account_capacity;
+    struct st_map account_index;
+    struct st_mistake *mistakes;
+    size_t mistake_count, mistake_capacity;
+    struct st_map mistake_index;
+    struct st_implicit implicit; /* behind the implicit account's lock */
+};
+
+/* Forgets everything but the rules. No processor may refer to it any more. */
+void st_ledger_clear(struct st_ledger *ledger);
+
+/* The first adds the loop if it is new. Both may give NULL. */
+struct st_account *st_ledger_account(struct st_ledger *ledger, uint32_t name);
+struct st_account *st_ledger_find(struct st_ledger *ledger, uint32_t name);
+
+/* NULL unless the place is a row of this ledger. */
+struct st_account *st_ledger_find_place(struct st_ledger *ledger, const struct st_place *place);
+
+const char *st_ledger_loop_name(const struct st_ledger *ledger, uint32_t name);
+
+/* Asks the rules again about every loop. */
+void st_ledger_apply_policy(struct st_ledger *ledger);
+
+void st_ledger_count_pauses(struct st_ledger *ledger, uint64_t ticks, uint64_t worst_ticks);
+
+static inline void st_ledger_check(struct st_ledger *ledger, bool had_memory)
+{
+    if (!had_memory)
+        ledger->lost++;
+}
+
+#endif

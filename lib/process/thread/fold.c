@@ -1,0 +1,248 @@
+/* Reads records in order: keeps the time, and deals with the common ones. */
+#include "process/thread/fold_plain.h"
+#include "process/thread/fp_guard.h"
+#include "process/thread/frames.h"
+#include "process/thread/nesting.h"
+#include "process/thread/pauses.h"
+#include "process/thread/span.h"
+
+static void adopt_rate(struct st_processor *processor, uint64_t now)
+{
+    uint64_t rate = st_clock_rate(processor->ledger->rules.clock, now);
+    if (rate != processor->rate) {
+        processor->base_ns = processor->now_ns;
+        processor->base_stamp = processor->latest_stamp;
+        processor->rate = rate;
+    }
+}
+
+/* Time holds still while the clock is behind. Returns whether it has just gone back. */
+ST_HOT bool advance(struct st_processor *processor, uint64_t stamp)
+{
+    bool went_back = stamp < processor->previous_stamp;
+    processor->previous_stamp = stamp;
+    if (stamp >= processor->latest_stamp) {
+        processor->latest_stamp = stamp;
+        processor->now_ns = st_processor_ns_at(processor, stamp);
+    }
+    return went_back;
+}
+
+ST_HOT void begin_step(struct st_processor *processor, uint64_t code)
+{
+    bool has_room = processor->frame_count < ST_MIN(processor->frame_capacity, ST_STEP_FRAMES) &&
+                    !st_processor_top(processor)->excess;
+    if (has_room || st_nesting_make_room(processor))
+        st_frame_open(processor, st_processor_top(processor), ST_FRAME_STEP, code);
+}
+
+ST_HOT void end_step(struct st_processor *processor, uint32_t name)
+{
+    const struct st_frame *top = st_processor_top(processor);
+    if (top->name == name && top->role == ST_FRAME_STEP && !top->excess)
+        st_frame_close(processor, false);
+    else
+        st_nesting_end_step(processor, name);
+}
+
+/* A call with no begin and end: a mark, or a time from elsewhere. */
+static void add_call(struct st_processor *processor, enum st_trace_op op, uint64_t code,
+                     uint64_t ns)
+{
+    const struct st_frame *top = st_processor_top(processor);
+    struct st_lane *lane = top->lane;
+    uint32_t name = st_code_name(code);
+    enum st_limit limit;
+    struct st_cell *cell = st_frame_child_cell(
+        top, op == ST_TRACE_MARK ? ST_KIND_MARK : ST_KIND_STEP, name, processor->now_ns, &limit);
+    if (!cell)
+        return;
+
+    struct st_log_label label = {
+        name, st_frame_object(top, st_code_object(code)), lane->thread, cell->label.row, op, 0};
+    st_lane_add_call(lane, cell, &(struct st_log_entry){processor->now_ns, ns, label});
+    if (processor->observer && op == ST_TRACE_MARK)
+        processor->observer->marked(processor->observer, name);
+}
+
+static struct st_samples *find_samples(const struct st_frame *top, uint32_t name)
+{
+    struct st_account *account = top->lane->account;
+    enum st_limit limit = name < ST_NAME_FIRST ? name : ST_LIMIT_MEMORY;
+    uint32_t value = name < ST_NAME_FIRST ? ST_NONE : st_index_find(&account->value_index, name);
+    if (value == ST_NONE && name >= ST_NAME_FIRST)
+        value = st_account_value(account, name, &limit);
+    struct st_samples *samples =
+        value == ST_NONE ? NULL : st_sheet_samples(&st_frame_lane(top)->sheet, value);
+    if (!samples)
+        st_frame_limit(top, limit);
+    return samples;
+}
+
+static void take_value(struct st_processor *processor, const st_record *record,
+                       struct st_guard *guard)
+{
+    const struct st_frame *top = st_processor_top(processor);
+    uint32_t name = st_code_name(record->code);
+    struct st_samples *samples = top->muted ? NULL : find_samples(top, name);
+    if (!samples)
+        return;
+
+    st_frame_check_warmup(top, processor->now_ns);
+    bool is_set = st_code_op(record->code) == ST_OP_SET;
+    st_guard_admit(guard, processor->ledger, record[1].stamp);
+    st_samples_take(samples, is_set, record[1].stamp);
+    struct st_log_entry *entry = st_log_extend(&top->lane->sheet.log);
+    if (entry)
+        *entry = (struct st_log_entry){processor->now_ns,
+                                       record[1].stamp,
+                                       {.name = name,
+                                        .thread = top->lane->thread,
+                                        .op = is_set ? ST_TRACE_SET : ST_TRACE_ADD}};
+}
+
+static void add_bytes(const struct st_frame *top, uint64_t bytes)
+{
+    if (top->row == ST_NONE || top->excess)
+        return;
+    struct st_cell *cell = st_lane_cell(st_frame_lane(top), top->row, top->start_ns);
+    cell->sums.bytes += bytes;
+    cell->unusual = cell->sums.has_bytes = true;
+}
+
+static steptrace_parent place_after(const st_record *record)
+{
+    return (steptrace_parent){record[1].code, record[1].stamp};
+}
+
+static void fold_uncommon(struct st_processor *processor, const st_record *record,
+                          struct st_guard *guard)
+{
+    switch (st_code_op(record->code)) {
+    case ST_OP_SET:
+    case ST_OP_ADD:
+        take_value(processor, record, guard);
+        break;
+    case ST_OP_MARK:
+        add_call(processor, ST_TRACE_MARK, record->code, 0);
+        break;
+    case ST_OP_TIME:
+        add_call(processor, ST_TRACE_TIME, record->code, record[1].stamp);
+        break;
+    case ST_OP_ITERATION_BEGIN:
+        st_nesting_begin_iteration(processor, st_code_name(record->code));
+        break;
+    case ST_OP_ITERATION_END:
+        st_nesting_end_iteration(processor, st_code_name(record->code));
+        break;
+    case ST_OP_POP:
+        st_nesting_pop(processor);
+        break;
+    case ST_OP_UNDER:
+        st_nesting_begin_under(processor, record->code, place_after(record));
+        break;
+    case ST_OP_SPAN_END: {
+        struct st_place place = st_place_unpack(place_after(record));
+        st_span_close(processor, &place, st_span_ticks(record));
+        break;
+    }
+    case ST_OP_BYTES:
+        add_bytes(st_processor_top(processor), record->stamp);
+        break;
+    case ST_OP_CPU:
+        processor->cpu_ns = ST_MAX(processor->cpu_ns, record->stamp);
+        break;
+    default:
+        break;
+    }
+}
+
+static void report_backwards(const struct st_processor *processor)
+{
+    st_frame_problem(st_processor_top(processor), ST_PROBLEM_CLOCK_BACKWARDS, ST_NAME_NULL);
+}
+
+/* Returns the next record. */
+ST_HOT const st_record *fold_record(struct st_processor *processor, const st_record *record,
+                                    struct st_guard *guard)
+{
+    enum st_op op = st_code_op(record->code);
+    bool went_back = st_op_has_time(op) && advance(processor, record->stamp);
+    if (went_back && op != ST_OP_ITERATION_BEGIN)
+        report_backwards(processor);
+    processor->records += st_op_has_time(op);
+
+    if (op == ST_OP_BEGIN) {
+        begin_step(processor, record->code);
+    } else if (op == ST_OP_END) {
+        end_step(processor, st_code_name(record->code));
+    } else {
+        fold_uncommon(processor, record, guard);
+        /* It is the new iteration that time holds still in. */
+        if (went_back && op == ST_OP_ITERATION_BEGIN)
+            report_backwards(processor);
+        return record + 1 + st_op_has_argument(op);
+    }
+    return record + 1;
+}
+
+/* Does what has waited for the thread's next time. */
+static void note_next_time(struct st_processor *processor, const st_record *record,
+                           const st_record *end)
+{
+    while (record < end && !st_op_has_time(st_code_op(record->code)))
+        record++;
+    if (record == end)
+        return;
+    uint64_t stamp = ST_MAX(record->stamp, processor->latest_stamp);
+    if (!processor->has_records)
+        processor->first_ns = st_processor_ns_at(processor, stamp);
+    processor->has_records = true;
+    st_pauses_take_out(processor, stamp);
+}
+
+static bool may_be_plain(const st_record *record)
+{
+    return 1U << (st_code_op(record->code) & 31) &
+           (1U << ST_OP_BEGIN | 1U << ST_OP_END | 1U << ST_OP_POP);
+}
+
+void st_processor_fold(struct st_processor *processor, const st_record *record,
+                       const st_record *end, uint64_t now)
+{
+    if (!processor->frame_count && !st_processor_prepare(processor)) {
+        processor->ledger->lost += end - record;
+        return;
+    }
+    adopt_rate(processor, now);
+    if (!processor->has_records || processor->pauses.owed)
+        note_next_time(processor, record, end);
+
+    const struct st_rules *rules = &processor->ledger->rules;
+    bool has_short_way = !rules->long_way_only && !rules->cpu_time && !processor->observer;
+    struct st_guard guard;
+    st_guard_enter(&guard, processor->ledger);
+    while (record < end) {
+        if (has_short_way && may_be_plain(record) &&
+            (record = st_fold_plain(processor, record, end)) == end)
+            break;
+        record = fold_record(processor, record, &guard);
+    }
+    st_guard_leave(&guard);
+}
+
+void st_processor_finish(struct st_processor *processor, uint64_t now)
+{
+    if (processor->frame_count <= 1)
+        return;
+    struct st_guard guard;
+    st_guard_enter(&guard, processor->ledger);
+    adopt_rate(processor, now);
+    now = ST_MAX(now, processor->latest_stamp);
+    st_pauses_take_out(processor, now);
+    advance(processor, now);
+    st_processor_abandon_iterations(processor);
+    st_processor_drop_stale_steps(processor);
+    st_nesting_unwind(processor, processor->frames, 0);
+    st_guard_leave(&guard);
+}

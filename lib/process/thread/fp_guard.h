@@ -1,0 +1,44 @@
+/* Keeps arithmetic on users' values from trapping, or from raising the host's flags. Saving the
+ * floating-point environment is slow, so it is only done where it can matter. */
+#ifndef ST_PROCESS_THREAD_FP_GUARD_H
+#define ST_PROCESS_THREAD_FP_GUARD_H
+
+#include <fenv.h>
+
+#include "process/shared/run_state.h"
+
+struct st_guard {
+    bool holding;
+    fenv_t host;
+};
+
+static inline void st_guard_hold(struct st_guard *guard)
+{
+    if (!guard->holding)
+        feholdexcept(&guard->host);
+    guard->holding = true;
+}
+
+static inline void st_guard_enter(struct st_guard *guard, const struct st_ledger *ledger)
+{
+    guard->holding = false;
+    if (atomic_load_explicit(&ledger->extreme_values, memory_order_relaxed) ||
+        fegetexcept() & FE_INEXACT)
+        st_guard_hold(guard);
+}
+
+static inline void st_guard_admit(struct st_guard *guard, struct st_ledger *ledger, uint64_t bits)
+{
+    if (!st_is_ordinary(bits)) {
+        ledger->extreme_values = true;
+        st_guard_hold(guard);
+    }
+}
+
+static inline void st_guard_leave(struct st_guard *guard)
+{
+    if (guard->holding)
+        fesetenv(&guard->host);
+}
+
+#endif

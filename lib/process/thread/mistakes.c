@@ -1,0 +1,103 @@
+#include "process/thread/mistakes.h"
+
+#define SEVERAL_THREADS UINT32_MAX
+
+/* An end that comes late, on the thread that left the name open, cancels out against that. */
+struct st_mistake {
+    uint64_t left_open;
+    uint32_t left_on, ended_on; /* a thread, several, or 0 for none */
+    uint64_t latest_end_ns;
+    uint32_t latest_end_on;
+    uint32_t restarted_loop;
+    bool ended_late, moved;
+};
+
+static struct st_mistake *find(const struct st_ledger *ledger, uint32_t name)
+{
+    uint32_t at = st_map_get(&ledger->mistake_index, name, 0);
+    return at == ST_NONE ? NULL : &ledger->mistakes[at];
+}
+
+/* Without memory the problem is still reported, with no cause. */
+static struct st_mistake *find_or_add(struct st_ledger *ledger, uint32_t name)
+{
+    if (!find(ledger, name) &&
+        ST_RESERVE(ledger->mistakes, ledger->mistake_capacity, ledger->mistake_count + 1) &&
+        st_map_put(&ledger->mistake_index, name, 0, ledger->mistake_count))
+        ledger->mistake_count++;
+    return find(ledger, name);
+}
+
+static void add_thread(uint32_t *threads, uint32_t thread)
+{
+    *threads = !*threads || *threads == thread ? thread : SEVERAL_THREADS;
+}
+
+static uint32_t ends_owed(const struct st_processor *processor, uint32_t name)
+{
+    uint32_t owed = st_map_get(&processor->ends_owed, name, 0);
+    return owed == ST_NONE ? 0 : owed;
+}
+
+void st_mistake_left_open(struct st_processor *processor, const struct st_frame *frame,
+                          uint32_t restarted_loop)
+{
+    struct st_ledger *ledger = processor->ledger;
+    st_lock(&ledger->lock);
+    struct st_mistake *mistake = find_or_add(ledger, frame->name);
+    if (mistake &&
+        st_map_put(&processor->ends_owed, frame->name, 0, ends_owed(processor, frame->name) + 1)) {
+        mistake->left_open++;
+        mistake->restarted_loop = restarted_loop;
+        add_thread(&mistake->left_on, processor->thread);
+    }
+    st_unlock(&ledger->lock);
+}
+
+void st_mistake_stray_end(struct st_processor *processor, uint32_t name)
+{
+    struct st_ledger *ledger = processor->ledger;
+    uint32_t owed = ends_owed(processor, name);
+    st_lock(&ledger->lock);
+    struct st_mistake *mistake = find_or_add(ledger, name);
+    if (mistake && owed && !mistake->moved &&
+        st_map_put(&processor->ends_owed, name, 0, owed - 1)) {
+        mistake->left_open--;
+        mistake->ended_late = true;
+    } else if (mistake) {
+        add_thread(&mistake->ended_on, processor->thread);
+        if (processor->now_ns >= mistake->latest_end_ns) {
+            mistake->latest_end_ns = processor->now_ns;
+            mistake->latest_end_on = processor->thread;
+        }
+    }
+    st_unlock(&ledger->lock);
+}
+
+bool st_mistake_ended_elsewhere(struct st_processor *processor, const struct st_frame *frame)
+{
+    struct st_ledger *ledger = processor->ledger;
+    st_lock(&ledger->lock);
+    struct st_mistake *mistake = frame->role == ST_FRAME_STEP ? find(ledger, frame->name) : NULL;
+    bool moved = mistake && mistake->ended_on && mistake->latest_end_on != processor->thread &&
+                 mistake->latest_end_ns >= frame->start_ns;
+    if (moved)
+        mistake->moved = true;
+    st_unlock(&ledger->lock);
+    return moved;
+}
+
+enum st_cause st_mistake_cause(const struct st_ledger *ledger, uint32_t name)
+{
+    const struct st_mistake *mistake = find(ledger, name);
+    if (!mistake)
+        return ST_CAUSE_NONE;
+    bool on_one_thread =
+        mistake->left_on == mistake->ended_on && mistake->left_on != SEVERAL_THREADS;
+    if (mistake->moved || (mistake->left_open && mistake->ended_on && !on_one_thread))
+        return ST_CAUSE_OTHER_THREAD;
+    if (!mistake->ended_late)
+        return ST_CAUSE_NONE;
+    const struct st_mistake *loop = find(ledger, mistake->restarted_loop);
+    return loop && loop->ended_late ? ST_CAUSE_REENTERED : ST_CAUSE_OVERLAP;
+}

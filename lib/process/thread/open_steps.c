@@ -1,0 +1,130 @@
+#include "process/thread/open_steps.h"
+
+#include <stdlib.h>
+
+#include "process/thread/frames.h"
+#include "process/thread/mistakes.h"
+
+static uint64_t less(uint64_t a, uint64_t b)
+{
+    return a - ST_MIN(a, b);
+}
+
+static bool counts_so_far(struct st_processor *processor, const struct st_frame *frame)
+{
+    return frame->row != ST_NONE && st_account_is_implicit(frame->lane->account) &&
+           !st_mistake_ended_elsewhere(processor, frame);
+}
+
+static struct st_so_far so_far(struct st_processor *processor, const struct st_frame *frame,
+                               uint64_t now_ns, uint64_t cpu_ns)
+{
+    const struct st_frame *inner = frame + 1;
+    bool has_child =
+        frame < st_processor_top(processor) && !inner->detached && counts_so_far(processor, inner);
+    uint64_t self_end_ns = has_child ? ST_MIN(inner->start_ns, now_ns) : now_ns;
+    return (struct st_so_far){less(now_ns, frame->start_ns),
+                              less(self_end_ns, frame->start_ns + frame->children_ns),
+                              less(cpu_ns, frame->start_cpu_ns)};
+}
+
+static struct st_so_far in_window(const struct st_processor *processor,
+                                  const struct st_frame *frame, struct st_so_far whole)
+{
+    if (!frame->straddles)
+        return whole;
+    const struct st_so_far *earlier = &processor->reported[frame - processor->frames];
+    return (struct st_so_far){less(whole.ns, earlier->ns), less(whole.self_ns, earlier->self_ns),
+                              less(whole.cpu_ns, earlier->cpu_ns)};
+}
+
+static bool add_call(struct st_figures *figures, const struct st_frame *frame,
+                     struct st_so_far call)
+{
+    if (!st_distribution_add(&figures->call, call.ns))
+        return false;
+    bool has_cpu = frame->has_cpu && frame->lane->account->ledger->rules.cpu_time;
+    figures->self_ns += call.self_ns;
+    st_figures_add_sums(figures,
+                        &(struct st_sums){.worker_ns = st_frame_is_beside_parent(frame) * call.ns,
+                                          .cpu_ns = has_cpu * call.cpu_ns,
+                                          .has_cpu = has_cpu});
+    return true;
+}
+
+static bool add_open_call(struct st_figures *figures, const struct st_frame *frame,
+                          struct st_so_far call)
+{
+    figures->open_calls++;
+    return add_call(figures, frame, call);
+}
+
+static uint64_t cpu_now_ns(const struct st_ledger *ledger)
+{
+    return ledger->rules.cpu_time ? st_system_ns(CLOCK_PROCESS_CPUTIME_ID) : 0;
+}
+
+void st_open_steps_forget(struct st_ledger *ledger)
+{
+    for (size_t i = 0; i < ledger->account_count; i++)
+        ledger->accounts[i]->open_iterations = 0;
+    struct st_account *implicit = st_ledger_find(ledger, ST_NAME_NULL);
+    for (uint32_t row = 0; implicit && row < implicit->row_index.count; row++)
+        for (int scope = 0; implicit->rows[row].open && scope < ST_SCOPES; scope++)
+            st_figures_free(&implicit->rows[row].open->so_far[scope]);
+}
+
+static bool count_step(struct st_processor *processor, const struct st_frame *frame,
+                       struct st_so_far whole)
+{
+    struct st_account_row *row = &frame->lane->account->rows[frame->row];
+    if (!ST_RESERVE(processor->reported, processor->reported_capacity, processor->frame_count) ||
+        (!row->open && !(row->open = calloc(1, sizeof *row->open))))
+        return false;
+    struct st_so_far part = in_window(processor, frame, whole);
+    bool is_news = part.ns || !frame->straddles;
+    return add_open_call(&row->open->so_far[ST_SCOPE_RUN], frame, whole) &&
+           (!is_news || add_open_call(&row->open->so_far[ST_SCOPE_WINDOW], frame, part));
+}
+
+bool st_open_steps_count(struct st_processor *processor, uint64_t now_ns)
+{
+    now_ns = st_implicit_end_ns(&processor->ledger->implicit, now_ns);
+    for (size_t at = 1; at < processor->frame_count; at++) {
+        const struct st_frame *frame = &processor->frames[at];
+        if (frame->role == ST_FRAME_ITERATION && frame->row != ST_NONE)
+            frame->lane->account->open_iterations++;
+        else if (counts_so_far(processor, frame) &&
+                 !count_step(processor, frame,
+                             so_far(processor, frame, now_ns, cpu_now_ns(processor->ledger))))
+            return false;
+    }
+    return true;
+}
+
+void st_open_steps_close_window(struct st_processor *processor, uint64_t now_ns)
+{
+    now_ns = st_implicit_end_ns(&processor->ledger->implicit, now_ns);
+    for (size_t at = 1; at < processor->frame_count; at++) {
+        struct st_frame *frame = &processor->frames[at];
+        if (counts_so_far(processor, frame)) {
+            processor->reported[at] =
+                so_far(processor, frame, now_ns, cpu_now_ns(processor->ledger));
+            frame->straddles = true;
+            frame->plain_end = 0;
+        }
+    }
+}
+
+void st_open_steps_end(struct st_processor *processor)
+{
+    const struct st_frame *frame = st_processor_top(processor);
+    struct st_so_far whole = so_far(processor, frame, processor->now_ns, processor->cpu_ns);
+    struct st_account *account = frame->lane->account;
+    st_lock(&account->lock);
+    struct st_account_row *row = &account->rows[frame->row];
+    bool had_memory = add_call(&row->closed, frame, whole) &&
+                      add_call(&row->open->last_parts, frame, in_window(processor, frame, whole));
+    st_unlock(&account->lock);
+    st_lane_check(frame->lane, had_memory);
+}

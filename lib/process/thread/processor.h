@@ -1,0 +1,173 @@
+/* Folds one thread's records into the ledger. It keeps the thread's open steps and iterations from
+ * one buffer to the next. Any thread may drive it, one at a time. */
+#ifndef ST_PROCESS_THREAD_PROCESSOR_H
+#define ST_PROCESS_THREAD_PROCESSOR_H
+
+#include "process/thread/thread_loop.h"
+#include "record/record.h"
+
+/* An iteration is two frames: its call in the loop around it, then the root of its own loop. */
+enum st_role { ST_FRAME_BASE, ST_FRAME_STEP, ST_FRAME_LOOP_CALL, ST_FRAME_ITERATION };
+
+struct st_frame {
+    /* The short way sets these four, and `lane` to NULL until it has set the rest. */
+    struct st_cell *cell; /* NULL if the short way must not begin a step in it */
+    uint64_t start_ns, children_ns;
+    uint64_t plain_end; /* the code of an end that can go the short way, or 0 */
+
+    struct st_lane *lane;
+    uint64_t iteration;
+    uint64_t start_cpu_ns;
+    uint64_t launch; /* of its GPU work, or 0 */
+    uint64_t excess; /* steps open inside it that did not fit on the stack */
+    uint32_t name, object;
+    uint32_t row; /* ST_NONE if it is not recorded, and only there to pair with its end */
+    uint16_t depth;
+    uint8_t role;  /* enum st_role */
+    uint8_t limit; /* enum st_limit: why it is not recorded, unless it is muted */
+    bool counted;
+    bool muted;    /* in a loop that is not enabled */
+    bool detached; /* its parent is not the frame below it */
+    bool has_cpu;
+    bool announced; /* the observer has a range open for it */
+    bool straddles; /* it was open when a window closed */
+};
+
+struct st_so_far {
+    uint64_t ns, self_ns, cpu_ns;
+};
+
+/* Told of steps and iterations as they are folded. */
+struct st_observer {
+    void (*opened)(struct st_observer *self, struct st_frame *frame);
+    void (*closed)(struct st_observer *self, const struct st_frame *frame, uint64_t ns);
+    void (*marked)(struct st_observer *self, uint32_t name);
+};
+
+/* Our own work on the thread, in ticks: see pauses.h. */
+struct st_pauses {
+    uint64_t until;           /* the end of the latest */
+    uint64_t owed, owed_from; /* yet to be taken out of the open steps */
+    uint64_t total, worst;    /* not yet published */
+};
+
+/* All zeros, with the first two fields set, is ready. */
+struct st_processor {
+    struct st_ledger *ledger;
+    uint32_t thread; /* counted from 1 */
+    struct st_observer *observer;
+    bool report_due; /* a loop has reached its interval */
+
+    struct st_frame *frames; /* the first is the implicit loop's root */
+    size_t frame_count, frame_capacity;
+    size_t open_iterations;
+    struct st_so_far *reported; /* by frame: what earlier windows have of one that straddles */
+    size_t reported_capacity;
+    struct st_map ends_owed; /* by name: how often a repair has ended it in the program's place */
+
+    struct st_lane **lanes, *latest_lane;
+    size_t lane_count, lane_capacity;
+    struct st_map lane_index;
+    struct st_lane *busy_lanes;
+    struct st_cell **guess; /* at the next step to begin */
+
+    /* Time is a line through (base_stamp, base_ns), bent at each change of rate. */
+    uint64_t base_stamp, base_ns, rate;
+    uint64_t latest_stamp, previous_stamp; /* they differ while the clock is behind */
+    uint64_t now_ns, cpu_ns;
+    bool has_records;
+    uint64_t first_ns;
+
+    struct st_pauses pauses;
+    uint64_t records; /* not yet published */
+};
+
+/* `now` is the counter's stamp at or after the last of the records. */
+void st_processor_fold(struct st_processor *processor, const st_record *records,
+                       const st_record *end, uint64_t now);
+
+/* Leaves the open iterations out, as unfinished, with all that is open inside them. */
+void st_processor_abandon_iterations(struct st_processor *processor);
+
+/* These forget the innermost open steps, as unclosed, while no end on this thread can give them a
+ * true time. The first takes those of workers that another thread has ended. The second takes any
+ * such step, and those of workers whose iteration has ended. */
+void st_processor_drop_moved_steps(struct st_processor *processor);
+void st_processor_drop_stale_steps(struct st_processor *processor);
+
+/* Whether the innermost open step is a worker's, in a named loop. */
+bool st_processor_is_at_work(const struct st_processor *processor);
+
+/* The thread is exiting: its iterations are abandoned, and its other steps end. */
+void st_processor_finish(struct st_processor *processor, uint64_t now);
+
+/* Hands the thread's work as a worker to the iterations that it was for. */
+void st_processor_share(struct st_processor *processor);
+
+/* Moves all finished work into the ledger. */
+void st_processor_publish(struct st_processor *processor);
+
+/* Tells the loop's account of the rows' times in this thread's last iteration. */
+void st_processor_publish_last_times(struct st_processor *processor, uint32_t loop);
+
+/* After st_ledger_apply_policy. */
+void st_processor_apply_policy(struct st_processor *processor);
+
+/* Forgets all, and leaves it ready. */
+void st_processor_clear(struct st_processor *processor);
+
+/* The innermost open step or iteration. Its iteration gathers workers' results from now on. */
+struct st_place st_processor_here(struct st_processor *processor);
+
+/* Whether ending the loop's iteration would end one that gathers results. */
+bool st_processor_would_close_meeting(const struct st_processor *processor, uint32_t loop);
+
+/* Makes the innermost open step a GPU launch, and says where it is. */
+bool st_processor_launch(struct st_processor *processor, uint64_t launch, struct st_place *place);
+
+bool st_processor_launch_is_open(const struct st_processor *processor, uint64_t launch);
+
+/* The innermost frame of that name that an end would close, or NULL. */
+struct st_frame *st_processor_open_step(const struct st_processor *processor, uint32_t name);
+struct st_frame *st_processor_open_iteration(const struct st_processor *processor, uint32_t loop);
+
+/* For the folding itself. Both can fail for lack of memory. */
+bool st_processor_prepare(struct st_processor *processor);
+struct st_lane *st_processor_find_lane(struct st_processor *processor, uint32_t loop,
+                                       enum st_lane_kind kind);
+
+static inline struct st_lane *st_processor_latest_lane(const struct st_processor *processor,
+                                                       uint32_t loop, enum st_lane_kind kind)
+{
+    struct st_lane *lane = processor->latest_lane;
+    return lane && lane->account->name == loop && lane->kind == kind ? lane : NULL;
+}
+
+static inline struct st_lane *st_processor_lane(struct st_processor *processor, uint32_t loop,
+                                                enum st_lane_kind kind)
+{
+    struct st_lane *lane = st_processor_latest_lane(processor, loop, kind);
+    return lane ? lane : st_processor_find_lane(processor, loop, kind);
+}
+
+/* For a worker's lane that is about to be used. */
+static inline void st_processor_note_busy(struct st_processor *processor, struct st_lane *lane)
+{
+    if (lane->is_busy || !st_lane_is_worker(lane) || st_account_is_implicit(lane->account))
+        return;
+    lane->is_busy = true;
+    lane->next_busy = processor->busy_lanes;
+    processor->busy_lanes = lane;
+}
+
+static inline uint64_t st_processor_ns_at(const struct st_processor *processor, uint64_t stamp)
+{
+    return processor->base_ns + st_ticks_to_ns(stamp - processor->base_stamp, processor->rate);
+}
+
+static inline struct st_frame *st_processor_top(const struct st_processor *processor)
+{
+    return &processor->frames[processor->frame_count - 1];
+}
+
+#endif

@@ -1,0 +1,38 @@
+/* One value's samples within one iteration. */
+#ifndef ST_PROCESS_VALUE_SAMPLES_H
+#define ST_PROCESS_VALUE_SAMPLES_H
+
+#include <stdbool.h>
+
+#include "profile/moments.h"
+
+/* All zeros is none. */
+struct st_samples {
+    bool has_head, has_latest;
+    double head;   /* adds before any set, apart because a worker's extend its loop's sample */
+    double latest; /* the last set and the adds since */
+    uint64_t non_finite;
+    struct st_moments finite; /* these two leave out head and latest until st_samples_finish */
+};
+
+/* A set or an add of the double with these bits. */
+void st_samples_take(struct st_samples *samples, bool is_set, uint64_t bits);
+
+/* As if the sets and adds of `later` had been made on `samples`. */
+void st_samples_continue(struct st_samples *samples, const struct st_samples *later);
+
+void st_samples_finish(struct st_samples *samples);
+
+static inline bool st_samples_exist(const struct st_samples *samples)
+{
+    return samples->has_head || samples->has_latest;
+}
+
+/* Whether arithmetic on the double with these bits is sure to raise no exception but inexact. */
+static inline bool st_is_ordinary(uint64_t bits)
+{
+    uint64_t exponent = bits >> 52 & 0x7ff;
+    return (exponent > 1023 - 400 && exponent < 1023 + 400) || !(bits << 1);
+}
+
+#endif

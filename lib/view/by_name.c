@@ -1,0 +1,89 @@
+#include "view/by_name.h"
+
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "view/enclosure.h"
+
+struct pool {
+    struct st_by_name *pooled;
+    size_t capacity;
+    struct st_map index; /* by name and kind */
+    struct st_enclosures enclosures;
+};
+
+static bool add_row(struct pool *pool, const struct st_loop *loop, const struct st_row *row)
+{
+    struct st_by_name *pooled = pool->pooled;
+    enum st_kind kind = row->depth || loop->implicit ? row->kind : ST_KIND_LOOP;
+    uint32_t at = st_map_get(&pool->index, (uintptr_t)row->name, kind);
+    if (at == ST_NONE) {
+        at = pooled->count;
+        if (!ST_RESERVE(pooled->items, pool->capacity, at + 1) ||
+            !st_map_put(&pool->index, (uintptr_t)row->name, kind, at))
+            return false;
+        pooled->items[pooled->count++] = (struct st_name_total){row->name, kind, .order = at};
+    }
+    pooled->items[at].calls += row->figures.call.count;
+    pooled->items[at].open_calls += row->figures.open_calls;
+    pooled->items[at].self_ns += row->figures.self_ns;
+    pooled->items[at].inclusive_ns += st_unenclosed_ns(&pool->enclosures, loop, row);
+    return true;
+}
+
+/* Inner loops on workers ran beside the loop, and so are no part of its time. */
+static st_wide time_outside_inner_loops(const struct st_loop *loop)
+{
+    st_wide ns = loop->rows[0].figures.call.sum;
+    for (size_t i = 1; i < loop->row_count;) {
+        const struct st_row *row = &loop->rows[i];
+        st_wide own_ns = row->figures.call.sum - row->figures.worker_ns;
+        if (row->kind == ST_KIND_LOOP)
+            ns -= ST_MIN(ns, own_ns);
+        i = own_ns ? i + 1 : row->end;
+    }
+    return ns;
+}
+
+struct st_coverage st_coverage_of(const struct steptrace_profile *profile)
+{
+    st_wide sum = 0, longest = 0;
+    for (size_t i = 0; i < profile->loop_count; i++) {
+        sum += time_outside_inner_loops(profile->loops[i]);
+        longest = ST_MAX(longest, profile->loops[i]->rows[0].figures.call.sum);
+    }
+    return (struct st_coverage){ST_MAX(sum, longest), longest - ST_MIN(sum, longest)};
+}
+
+static int most_self_time_first(const void *first, const void *second)
+{
+    const struct st_name_total *a = first, *b = second;
+    if (a->self_ns != b->self_ns)
+        return a->self_ns > b->self_ns ? -1 : 1;
+    return (a->order > b->order) - (a->order < b->order);
+}
+
+static bool add_loops(struct pool *pool, const struct steptrace_profile *profile)
+{
+    for (size_t i = 0; i < profile->loop_count; i++) {
+        const struct st_loop *loop = profile->loops[i];
+        for (const struct st_row *row = loop->rows; row < loop->rows + loop->row_count; row++)
+            if (row->kind != ST_KIND_LOOP && row->figures.call.count && !add_row(pool, loop, row))
+                return false;
+    }
+    return true;
+}
+
+bool st_pool_by_name(const struct steptrace_profile *profile, struct st_by_name *pooled)
+{
+    *pooled = (struct st_by_name){0};
+    struct pool pool = {.pooled = pooled};
+    bool ok = st_enclosures_find(&pool.enclosures, profile) && add_loops(&pool, profile);
+    st_map_free(&pool.index);
+    st_enclosures_free(&pool.enclosures);
+    if (!ok)
+        free(pooled->items);
+    else if (pooled->count)
+        qsort(pooled->items, pooled->count, sizeof *pooled->items, most_self_time_first);
+    return ok;
+}

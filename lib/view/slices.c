@@ -1,0 +1,126 @@
+#include "view/slices.h"
+
+#include <stdlib.h>
+
+#include "base/array.h"
+
+/* `gpu` is NULL for the thread itself. ST_NONE without memory. */
+static uint32_t find_track(struct st_slices *slices, uint32_t thread,
+                           const struct st_trace_gpu *gpu)
+{
+    struct st_track track = {.thread = thread, .open = ST_NONE};
+    if (gpu) {
+        track.is_gpu = true;
+        track.device = gpu->device;
+        track.stream = gpu->stream;
+    }
+    uint64_t owner = (uint64_t)thread << 1 | track.is_gpu;
+    uint64_t place = (uint64_t)track.device << 32 | track.stream;
+    uint32_t at = st_map_get(&slices->track_index, owner, place);
+    if (at != ST_NONE)
+        return at;
+    if (!ST_RESERVE(slices->tracks, slices->track_capacity, slices->track_count + 1) ||
+        !st_map_put(&slices->track_index, owner, place, slices->track_count))
+        return ST_NONE;
+    slices->tracks[slices->track_count] = track;
+    return slices->track_count++;
+}
+
+static bool append(struct st_slices *slices, struct st_slice slice, bool stays_open)
+{
+    if (!ST_RESERVE(slices->items, slices->capacity, slices->count + 1))
+        return false;
+    struct st_track *track = &slices->tracks[slice.track];
+    slice.parent = track->open;
+    if (stays_open)
+        track->open = slices->count;
+    slices->items[slices->count++] = slice;
+    return true;
+}
+
+static bool add_record(struct st_slices *slices, const struct st_trace_record *record)
+{
+    uint32_t at = find_track(slices, record->thread, NULL);
+    if (at == ST_NONE)
+        return false;
+    struct st_track *track = &slices->tracks[at];
+    uint64_t now_ns = track->settled_ns = ST_MAX(track->settled_ns, record->t_ns);
+    if (record->op == ST_TRACE_SET || record->op == ST_TRACE_ADD)
+        return true;
+    if (record->op != ST_TRACE_END) {
+        struct st_slice slice = {record, .start_ns = now_ns, .end_ns = now_ns, .track = at};
+        return append(slices, slice, record->op == ST_TRACE_BEGIN);
+    }
+    if (track->open != ST_NONE) {
+        struct st_slice *slice = &slices->items[track->open];
+        slice->end = record;
+        slice->end_ns = now_ns;
+        track->open = slice->parent;
+    }
+    return true;
+}
+
+/* A step without its end ran to the iteration's end. Where records were dropped, all that is known
+ * is that it ran up to its thread's last one. */
+static void end_open_steps(struct st_slices *slices, const struct st_trace *trace)
+{
+    slices->end_ns = ST_MAX(trace->duration_ns, slices->tracks[0].settled_ns);
+    for (size_t i = 0; i < slices->track_count; i++) {
+        const struct st_track *track = &slices->tracks[i];
+        uint64_t end_ns = ST_MAX(track->settled_ns, trace->dropped ? 0 : slices->end_ns);
+        for (uint32_t at = track->open; at != ST_NONE; at = slices->items[at].parent)
+            slices->items[at].end_ns = end_ns;
+    }
+}
+
+/* A GPU step's duration is measured but its start is estimated, so estimates can overlap. A stream
+ * runs in the order of launch: the step moves behind those that the host ended before it, and into
+ * those that the host still had open. */
+static bool add_gpu_step(struct st_slices *slices, struct st_slice slice)
+{
+    const struct st_trace_gpu *gpu = &slice.begin->gpu;
+    slice.track = find_track(slices, slice.begin->thread, gpu);
+    if (slice.track == ST_NONE)
+        return false;
+    struct st_track *track = &slices->tracks[slice.track];
+    uint64_t limit_ns = UINT64_MAX;
+    while (track->open != ST_NONE) {
+        const struct st_slice *open = &slices->items[track->open];
+        if (!open->end || open->end > slice.begin) {
+            limit_ns = open->end_ns;
+            break;
+        }
+        track->settled_ns = open->end_ns;
+        track->open = open->parent;
+    }
+    uint64_t duration_ns = ST_MIN(gpu->duration_ns, limit_ns - track->settled_ns);
+    slice.start_ns = ST_MIN(ST_MAX(gpu->start_ns, track->settled_ns), limit_ns - duration_ns);
+    slice.end_ns = slice.start_ns + duration_ns;
+    track->settled_ns = slice.start_ns;
+    return append(slices, slice, true);
+}
+
+bool st_slices_lay_out(struct st_slices *slices, const struct st_trace *trace)
+{
+    if (find_track(slices, 0, NULL) == ST_NONE)
+        return false;
+    for (size_t i = 0; i < trace->record_count; i++)
+        if (!add_record(slices, &trace->records[i]))
+            return false;
+    end_open_steps(slices, trace);
+    for (size_t i = 0, on_threads = slices->count; i < on_threads; i++) {
+        const struct st_trace_record *begin = slices->items[i].begin;
+        if (begin->op == ST_TRACE_BEGIN && begin->gpu.state == ST_GPU_MEASURED &&
+            !add_gpu_step(slices, slices->items[i]))
+            return false;
+    }
+    return true;
+}
+
+void st_slices_free(struct st_slices *slices)
+{
+    free(slices->items);
+    free(slices->tracks);
+    st_map_free(&slices->track_index);
+    *slices = (struct st_slices){0};
+}
