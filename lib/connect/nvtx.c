@@ -48,7 +48,7 @@ static bool payload_of(const nvtxEventAttributes_t *event, double *value)
 }
 
 /* Each domain is a stack, the default one (NULL) too. */
-static struct st_range range_of(enum st_shape shape, nvtxDomainHandle_t domain,
+static struct st_range range_of(enum st_range_kind shape, nvtxDomainHandle_t domain,
                                 const nvtxEventAttributes_t *event)
 {
     static const nvtxEventAttributes_t empty;

@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <steptrace.h>
 
-enum st_shape {
+enum st_range_kind {
     ST_SHAPE_REGION, /* pushed and popped on one thread */
     ST_SHAPE_KERNEL, /* likewise, but never a time step, whatever the runtime does inside it */
     ST_SHAPE_SPAN,   /* may overlap anything and end on another thread */
@@ -16,7 +16,7 @@ enum st_shape {
 };
 
 struct st_range {
-    enum st_shape shape;
+    enum st_range_kind shape;
     const void *stack; /* any address: ranges nest only with those that share it */
     const char *name;
     const char *object; /* shown in traces */

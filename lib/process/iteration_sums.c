@@ -2,119 +2,122 @@
 
 #include <stdlib.h>
 
-struct st_cell *st_sheet_add_cell(struct st_sheet *sheet, uint32_t row)
+struct st_row_sums *st_sums_add_row(struct st_iteration_sums *sums, uint32_t row)
 {
-    if (!ST_RESERVE(sheet->cells, sheet->cell_capacity, row + 1))
+    if (!ST_RESERVE(sums->rows, sums->row_capacity, row + 1))
         return NULL;
-    return sheet->cells[row] = st_cell_new(row, sheet->roomy_histograms);
+    return sums->rows[row] = st_row_sums_new(row, sums->roomy_histograms);
 }
 
-struct st_samples *st_sheet_samples(struct st_sheet *sheet, uint32_t value)
+struct st_value_samples *st_sums_samples(struct st_iteration_sums *sums, uint32_t value)
 {
-    if (!ST_RESERVE(sheet->samples, sheet->samples_capacity, (size_t)value + 1))
+    if (!ST_RESERVE(sums->samples, sums->samples_capacity, (size_t)value + 1))
         return NULL;
-    if (!st_samples_exist(&sheet->samples[value])) {
-        if (!ST_RESERVE(sheet->values.items, sheet->values.capacity, sheet->values.count + 1))
+    if (!st_value_samples_exist(&sums->samples[value])) {
+        if (!ST_RESERVE(sums->values.items, sums->values.capacity, sums->values.count + 1))
             return NULL;
-        sheet->values.items[sheet->values.count++] = value;
+        sums->values.items[sums->values.count++] = value;
     }
-    return &sheet->samples[value];
+    return &sums->samples[value];
 }
 
-bool st_sheet_add_values(struct st_sheet *into, const struct st_sheet *from)
+bool st_sums_add_values(struct st_iteration_sums *into, const struct st_iteration_sums *from)
 {
     for (size_t i = 0; i < from->values.count; i++) {
         uint32_t value = from->values.items[i];
-        struct st_samples *samples = st_sheet_samples(into, value);
+        struct st_value_samples *samples = st_sums_samples(into, value);
         if (!samples)
             return false;
-        st_samples_continue(samples, &from->samples[value]);
+        st_value_samples_continue(samples, &from->samples[value]);
     }
     return true;
 }
 
-/* The cell of `into` that takes the time of `from`, with the earlier of their starts. */
-static struct st_cell *join(struct st_sheet *into, const struct st_cell *from, uint64_t start_ns)
+/* The row of `into` that takes the time of `from`, with the earlier of their starts. */
+static struct st_row_sums *join(struct st_iteration_sums *into, const struct st_row_sums *from,
+                                uint64_t start_ns)
 {
-    struct st_cell *cell = st_sheet_cell(into, from->label.row);
-    if (cell) {
-        st_sheet_list(into, cell, start_ns);
-        cell->start_ns = ST_MIN(cell->start_ns, start_ns);
-        cell->shares.has_span |= from->shares.has_span;
+    struct st_row_sums *row_sums = st_sums_row(into, from->label.row);
+    if (row_sums) {
+        st_sums_list(into, row_sums, start_ns);
+        row_sums->start_ns = ST_MIN(row_sums->start_ns, start_ns);
+        row_sums->shares.has_span |= from->shares.has_span;
     }
-    return cell;
+    return row_sums;
 }
 
-bool st_sheet_share(struct st_sheet *meeting, struct st_sheet *worker, bool with_calls)
+bool st_sums_share(struct st_iteration_sums *inbox, struct st_iteration_sums *worker,
+                   bool with_calls)
 {
-    bool whole = st_sheet_add_values(meeting, worker);
+    bool whole = st_sums_add_values(inbox, worker);
     ST_FOR_EACH_LISTED (from, worker) {
-        if (!st_cell_has_open_calls(from) && from->ns == from->shares.given_ns)
+        if (!st_row_sums_has_open_calls(from) && from->ns == from->shares.given_ns)
             continue;
-        struct st_cell *cell = join(meeting, from, from->start_ns);
-        if (!cell) {
-            st_cell_forget_calls(from);
+        struct st_row_sums *row_sums = join(inbox, from, from->start_ns);
+        if (!row_sums) {
+            st_row_sums_forget_calls(from);
             whole = false;
             continue;
         }
-        cell->ns += from->ns - from->shares.given_ns;
-        cell->shares.threads += !from->shares.counted;
-        cell->shares.busiest_ns = ST_MAX(cell->shares.busiest_ns, from->ns);
+        row_sums->ns += from->ns - from->shares.given_ns;
+        row_sums->shares.threads += !from->shares.counted;
+        row_sums->shares.busiest_ns = ST_MAX(row_sums->shares.busiest_ns, from->ns);
         from->shares.counted = true;
         from->shares.given_ns = from->ns;
-        whole &= !with_calls || st_cell_hand_over(from, cell);
+        whole &= !with_calls || st_row_sums_hand_over(from, row_sums);
     }
-    st_log_move(&meeting->log, &worker->log);
-    st_sheet_clear_values(worker);
+    st_raw_move(&inbox->raw, &worker->raw);
+    st_sums_clear_values(worker);
     return whole;
 }
 
-bool st_sheet_absorb(struct st_sheet *own, struct st_sheet *meeting, uint64_t iteration_start_ns)
+bool st_sums_absorb(struct st_iteration_sums *own, struct st_iteration_sums *inbox,
+                    uint64_t iteration_start_ns)
 {
-    bool whole = st_sheet_add_values(own, meeting);
-    ST_FOR_EACH_LISTED (from, meeting) {
-        struct st_cell *cell =
+    bool whole = st_sums_add_values(own, inbox);
+    ST_FOR_EACH_LISTED (from, inbox) {
+        struct st_row_sums *row_sums =
             join(own, from, ST_MAX(from->start_ns, iteration_start_ns) - iteration_start_ns);
-        if (!cell) {
-            st_cell_forget_calls(from);
+        if (!row_sums) {
+            st_row_sums_forget_calls(from);
             whole = false;
             continue;
         }
         /* The loop's thread is one more worker if it ran the same path as a plain step. */
-        cell->shares.threads = from->shares.threads + st_cell_has_open_calls(cell);
-        cell->shares.busiest_ns = ST_MAX(cell->ns, from->shares.busiest_ns);
-        cell->ns += from->ns;
-        whole &= st_cell_hand_over(from, cell);
+        row_sums->shares.threads = from->shares.threads + st_row_sums_has_open_calls(row_sums);
+        row_sums->shares.busiest_ns = ST_MAX(row_sums->ns, from->shares.busiest_ns);
+        row_sums->ns += from->ns;
+        whole &= st_row_sums_hand_over(from, row_sums);
     }
-    st_log_move(&own->log, &meeting->log);
-    st_sheet_clear(meeting);
+    st_raw_move(&own->raw, &inbox->raw);
+    st_sums_clear(inbox);
     return whole;
 }
 
-void st_sheet_clear_values(struct st_sheet *sheet)
+void st_sums_clear_values(struct st_iteration_sums *sums)
 {
-    for (size_t i = 0; i < sheet->values.count; i++)
-        sheet->samples[sheet->values.items[i]] = (struct st_samples){0};
-    sheet->values.count = 0;
+    for (size_t i = 0; i < sums->values.count; i++)
+        sums->samples[sums->values.items[i]] = (struct st_value_samples){0};
+    sums->values.count = 0;
 }
 
-void st_sheet_clear(struct st_sheet *sheet)
+void st_sums_clear(struct st_iteration_sums *sums)
 {
-    ST_FOR_EACH_LISTED (cell, sheet) {
-        cell->listed = false;
-        cell->shares = (struct st_shares){0};
+    ST_FOR_EACH_LISTED (row_sums, sums) {
+        row_sums->listed = false;
+        row_sums->shares = (struct st_shares){0};
     }
-    sheet->listed = NULL;
-    st_sheet_clear_values(sheet);
-    st_log_clear(&sheet->log);
+    sums->listed = NULL;
+    st_sums_clear_values(sums);
+    st_raw_clear(&sums->raw);
 }
 
-void st_sheet_free(struct st_sheet *sheet)
+void st_sums_free(struct st_iteration_sums *sums)
 {
-    for (size_t row = 0; row < sheet->cell_capacity; row++)
-        st_cell_free(sheet->cells[row]);
-    free(sheet->cells);
-    free(sheet->samples);
-    free(sheet->values.items);
-    st_log_free(&sheet->log);
+    for (size_t row = 0; row < sums->row_capacity; row++)
+        st_row_sums_free(sums->rows[row]);
+    free(sums->rows);
+    free(sums->samples);
+    free(sums->values.items);
+    st_raw_free(&sums->raw);
 }

@@ -7,28 +7,28 @@
 
 enum { ST_GENERATIONS = 1 << 16 };
 
-struct st_place {
-    uint32_t generation; /* of the ledger, never 0: a reset makes earlier places stale */
+struct st_parent_ref {
+    uint32_t generation; /* of the run's state, never 0: a reset makes earlier places stale */
     uint32_t loop, row, depth;
     bool counted;
     bool muted; /* nothing beneath it is recorded */
     uint64_t iteration;
 };
 
-static inline steptrace_parent st_place_pack(const struct st_place *place)
+static inline steptrace_parent st_parent_ref_pack(const struct st_parent_ref *ref)
 {
-    uint64_t word = place->generation;
-    word = word << 1 | place->muted;
-    word = word << 1 | place->counted;
-    word = word << 10 | place->depth;
-    word = word << 20 | place->loop;
-    word = word << 16 | (place->row & 0xffff);
-    return (steptrace_parent){word, place->iteration};
+    uint64_t word = ref->generation;
+    word = word << 1 | ref->muted;
+    word = word << 1 | ref->counted;
+    word = word << 10 | ref->depth;
+    word = word << 20 | ref->loop;
+    word = word << 16 | (ref->row & 0xffff);
+    return (steptrace_parent){word, ref->iteration};
 }
 
-static inline struct st_place st_place_unpack(steptrace_parent parent)
+static inline struct st_parent_ref st_parent_ref_unpack(steptrace_parent parent)
 {
-    return (struct st_place){
+    return (struct st_parent_ref){
         .row = parent.row & 0xffff,
         .loop = parent.row >> 16 & 0xfffff,
         .depth = parent.row >> 36 & 0x3ff,

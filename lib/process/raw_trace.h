@@ -6,12 +6,12 @@
 #include "profile/trace.h"
 
 enum {
-    ST_LOG_LOOP = 1,
-    ST_LOG_REPAIRED = 2,
-    ST_LOG_PAUSE = 4 /* no record, but our own time: the argument is its length */
+    ST_RAW_LOOP = 1,
+    ST_RAW_REPAIRED = 2,
+    ST_RAW_PAUSE = 4 /* no record, but our own time: the argument is its length */
 };
 
-struct st_log_label {
+struct st_raw_label {
     uint32_t name, object; /* an end may lack its begin's object */
     uint32_t thread;
     uint16_t row;
@@ -19,10 +19,10 @@ struct st_log_label {
     uint8_t flags;
 };
 
-struct st_log_entry {
+struct st_raw_entry {
     uint64_t ns;
     uint64_t argument; /* a value's bits, an added time, or a begin's GPU launch */
-    struct st_log_label label;
+    struct st_raw_label label;
 };
 
 struct st_gpu_span {
@@ -33,8 +33,8 @@ struct st_gpu_span {
 };
 
 /* All zeros is empty. */
-struct st_log {
-    struct st_log_entry *entries;
+struct st_raw_trace {
+    struct st_raw_entry *entries;
     size_t count, capacity;
     size_t limit; /* a power of two that the capacity keeps to; 0 for ST_TRACE_RECORDS */
     uint64_t dropped;
@@ -43,40 +43,40 @@ struct st_log {
 };
 
 /* False at the limit, and without memory. */
-bool st_log_grow(struct st_log *log);
+bool st_raw_grow(struct st_raw_trace *raw);
 
 /* Room for one more entry, or NULL if it is dropped. After one drop all is dropped, so that what is
  * kept has no holes. */
-static inline struct st_log_entry *st_log_extend(struct st_log *log)
+static inline struct st_raw_entry *st_raw_extend(struct st_raw_trace *raw)
 {
-    if (!log->dropped && (log->count < log->capacity || st_log_grow(log)))
-        return &log->entries[log->count++];
-    log->dropped++;
+    if (!raw->dropped && (raw->count < raw->capacity || st_raw_grow(raw)))
+        return &raw->entries[raw->count++];
+    raw->dropped++;
     return NULL;
 }
 
-static inline void st_log_append(struct st_log *log, const struct st_log_entry *entry)
+static inline void st_raw_append(struct st_raw_trace *raw, const struct st_raw_entry *entry)
 {
-    struct st_log_entry *room = st_log_extend(log);
+    struct st_raw_entry *room = st_raw_extend(raw);
     if (room)
         *room = *entry;
 }
 
-static inline void st_log_clear(struct st_log *log)
+static inline void st_raw_clear(struct st_raw_trace *raw)
 {
-    log->count = log->span_count = 0;
-    log->dropped = 0;
+    raw->count = raw->span_count = 0;
+    raw->dropped = 0;
 }
 
 /* Drops the entries past the first `capacity`, and frees their room. */
-void st_log_shrink(struct st_log *log, size_t capacity);
+void st_raw_shrink(struct st_raw_trace *raw, size_t capacity);
 
 /* False if it is not kept. */
-bool st_log_add_span(struct st_log *log, const struct st_gpu_span *span);
+bool st_raw_add_span(struct st_raw_trace *raw, const struct st_gpu_span *span);
 
 /* Appends all of `from`, and clears it. */
-void st_log_move(struct st_log *into, struct st_log *from);
+void st_raw_move(struct st_raw_trace *into, struct st_raw_trace *from);
 
-void st_log_free(struct st_log *log);
+void st_raw_free(struct st_raw_trace *raw);
 
 #endif

@@ -6,46 +6,47 @@
 /* A call of over four seconds can afford an allocation. */
 #define USUAL_NS UINT32_MAX
 
-struct st_cell *st_cell_new(uint32_t row, _Atomic int *roomy_histograms)
+struct st_row_sums *st_row_sums_new(uint32_t row, _Atomic int *roomy_histograms)
 {
-    struct st_cell *cell = aligned_alloc(ST_CACHE_LINE, sizeof *cell);
+    struct st_row_sums *row_sums = aligned_alloc(ST_CACHE_LINE, sizeof *row_sums);
     /* Rows fill their columns in different iterations, so that no one pause has them all. */
-    if (cell)
-        *cell = (struct st_cell){.first_child = cell,
-                                 .next_sibling = cell,
-                                 .label.row = row,
-                                 .iteration_room = 1 + row % ST_WAITING_ITERATIONS,
-                                 .roomy_histograms = roomy_histograms};
-    return cell;
+    if (row_sums)
+        *row_sums = (struct st_row_sums){.first_child = row_sums,
+                                         .next_sibling = row_sums,
+                                         .label.row = row,
+                                         .iteration_room = 1 + row % ST_WAITING_ITERATIONS,
+                                         .roomy_histograms = roomy_histograms};
+    return row_sums;
 }
 
-void st_cell_free(struct st_cell *cell)
+void st_row_sums_free(struct st_row_sums *row_sums)
 {
-    if (!cell)
+    if (!row_sums)
         return;
-    if (cell->figures)
-        st_figures_free(cell->figures);
-    free(cell->figures);
-    st_distribution_free(&cell->overflow);
-    free(cell);
+    if (row_sums->figures)
+        st_figures_free(row_sums->figures);
+    free(row_sums->figures);
+    st_distribution_free(&row_sums->overflow);
+    free(row_sums);
 }
 
-static struct st_distribution *roomy(const struct st_cell *cell, struct st_distribution *times)
+static struct st_distribution *roomy(const struct st_row_sums *row_sums,
+                                     struct st_distribution *times)
 {
-    if (!times->buckets && *cell->roomy_histograms > 0) {
-        --*cell->roomy_histograms;
+    if (!times->buckets && *row_sums->roomy_histograms > 0) {
+        --*row_sums->roomy_histograms;
         st_distribution_cover(times, 0, st_bucket_of(USUAL_NS));
     }
     return times;
 }
 
-struct st_figures *st_cell_figures(struct st_cell *cell)
+struct st_figures *st_row_sums_figures(struct st_row_sums *row_sums)
 {
-    if (!cell->figures && (cell->figures = calloc(1, sizeof *cell->figures))) {
-        roomy(cell, &cell->figures->call);
-        roomy(cell, &cell->figures->iteration);
+    if (!row_sums->figures && (row_sums->figures = calloc(1, sizeof *row_sums->figures))) {
+        roomy(row_sums, &row_sums->figures->call);
+        roomy(row_sums, &row_sums->figures->iteration);
     }
-    return cell->figures;
+    return row_sums->figures;
 }
 
 /* A view of the buckets that are in use. */
@@ -81,51 +82,52 @@ bool st_figures_move(struct st_figures *into, struct st_figures *from)
     return moved;
 }
 
-static bool move_overflow(struct st_cell *cell, struct st_distribution *into)
+static bool move_overflow(struct st_row_sums *row_sums, struct st_distribution *into)
 {
-    struct st_distribution view = occupied(&cell->overflow);
+    struct st_distribution view = occupied(&row_sums->overflow);
     bool moved = into && st_distribution_merge(into, &view);
-    cell->overflow = emptied(&cell->overflow);
+    row_sums->overflow = emptied(&row_sums->overflow);
     return moved;
 }
 
 /* The first `count` leave the column, whether or not there is somewhere for them to go. */
-static bool take_calls(struct st_cell *cell, uint8_t count, struct st_distribution *into)
+static bool take_calls(struct st_row_sums *row_sums, uint8_t count, struct st_distribution *into)
 {
     struct st_extremes unused;
-    bool whole = !count || (into && st_durations_add(into, cell->calls, count, &unused));
-    cell->call_count -= count;
-    cell->ended_calls = 0;
-    if (count && cell->call_count)
-        memmove(cell->calls, cell->calls + count, cell->call_count * sizeof *cell->calls);
+    bool whole = !count || (into && st_durations_add(into, row_sums->calls, count, &unused));
+    row_sums->call_count -= count;
+    row_sums->ended_calls = 0;
+    if (count && row_sums->call_count)
+        memmove(row_sums->calls, row_sums->calls + count,
+                row_sums->call_count * sizeof *row_sums->calls);
     return whole;
 }
 
-bool st_cell_drain_calls(struct st_cell *cell, struct st_figures *into)
+bool st_row_sums_drain_calls(struct st_row_sums *row_sums, struct st_figures *into)
 {
-    return take_calls(cell, cell->ended_calls, into ? &into->call : NULL);
+    return take_calls(row_sums, row_sums->ended_calls, into ? &into->call : NULL);
 }
 
-static bool make_room(struct st_cell *cell)
+static bool make_room(struct st_row_sums *row_sums)
 {
-    if (cell->ended_calls)
-        return st_cell_drain_calls(cell, st_cell_figures(cell));
-    cell->unusual = true;
-    return take_calls(cell, cell->call_count, roomy(cell, &cell->overflow));
+    if (row_sums->ended_calls)
+        return st_row_sums_drain_calls(row_sums, st_row_sums_figures(row_sums));
+    row_sums->unusual = true;
+    return take_calls(row_sums, row_sums->call_count, roomy(row_sums, &row_sums->overflow));
 }
 
-bool st_cell_add_call_slowly(struct st_cell *cell, uint64_t ns)
+bool st_row_sums_add_call_slowly(struct st_row_sums *row_sums, uint64_t ns)
 {
     if (ns >= ST_SHORT_NS) {
-        cell->unusual = true;
-        return st_distribution_add(roomy(cell, &cell->overflow), ns);
+        row_sums->unusual = true;
+        return st_distribution_add(roomy(row_sums, &row_sums->overflow), ns);
     }
-    bool whole = make_room(cell);
-    cell->calls[cell->call_count++] = (uint32_t)ns;
+    bool whole = make_room(row_sums);
+    row_sums->calls[row_sums->call_count++] = (uint32_t)ns;
     return whole;
 }
 
-bool st_cell_hand_over(struct st_cell *from, struct st_cell *into)
+bool st_row_sums_hand_over(struct st_row_sums *from, struct st_row_sums *into)
 {
     bool whole = true;
     while (into->call_count + from->call_count > ST_WAITING_CALLS)
@@ -137,47 +139,49 @@ bool st_cell_hand_over(struct st_cell *from, struct st_cell *into)
 
     into->unusual = true;
     into->self_ns += from->self_ns;
-    into->sums.added_ns += from->sums.added_ns;
-    into->sums.worker_ns += from->sums.worker_ns;
-    into->sums.bytes += from->sums.bytes;
-    into->sums.cpu_ns += from->sums.cpu_ns;
-    into->sums.has_bytes |= from->sums.has_bytes;
-    into->sums.has_cpu |= from->sums.has_cpu;
-    st_cell_forget_calls(from);
+    into->extras.added_ns += from->extras.added_ns;
+    into->extras.worker_ns += from->extras.worker_ns;
+    into->extras.bytes += from->extras.bytes;
+    into->extras.cpu_ns += from->extras.cpu_ns;
+    into->extras.has_bytes |= from->extras.has_bytes;
+    into->extras.has_cpu |= from->extras.has_cpu;
+    st_row_sums_forget_calls(from);
     return whole;
 }
 
-void st_figures_add_sums(struct st_figures *figures, const struct st_sums *sums)
+void st_figures_add_extras(struct st_figures *figures, const struct st_extras *extras)
 {
-    figures->added_ns += sums->added_ns;
-    figures->worker_ns += sums->worker_ns;
-    figures->bytes += sums->bytes;
-    figures->cpu_ns += sums->cpu_ns;
-    figures->has_bytes |= sums->has_bytes;
-    figures->has_cpu |= sums->has_cpu;
+    figures->added_ns += extras->added_ns;
+    figures->worker_ns += extras->worker_ns;
+    figures->bytes += extras->bytes;
+    figures->cpu_ns += extras->cpu_ns;
+    figures->has_bytes |= extras->has_bytes;
+    figures->has_cpu |= extras->has_cpu;
 }
 
-bool st_cell_count_calls(struct st_cell *cell, struct st_figures *into)
+bool st_row_sums_count_calls(struct st_row_sums *row_sums, struct st_figures *into)
 {
-    cell->ended_calls = cell->call_count;
+    row_sums->ended_calls = row_sums->call_count;
     if (into)
-        st_figures_add_sums(into, &cell->sums);
-    cell->sums = (struct st_sums){0};
-    return cell->overflow.count ? move_overflow(cell, into ? &into->call : NULL) : into != NULL;
+        st_figures_add_extras(into, &row_sums->extras);
+    row_sums->extras = (struct st_extras){0};
+    return row_sums->overflow.count ? move_overflow(row_sums, into ? &into->call : NULL)
+                                    : into != NULL;
 }
 
-void st_cell_forget_calls(struct st_cell *cell)
+void st_row_sums_forget_calls(struct st_row_sums *row_sums)
 {
-    cell->call_count = cell->ended_calls;
-    if (cell->overflow.count)
-        cell->overflow = emptied(&cell->overflow);
-    cell->self_ns = 0;
-    cell->sums = (struct st_sums){0};
+    row_sums->call_count = row_sums->ended_calls;
+    if (row_sums->overflow.count)
+        row_sums->overflow = emptied(&row_sums->overflow);
+    row_sums->self_ns = 0;
+    row_sums->extras = (struct st_extras){0};
 }
 
-st_wide st_cell_imbalance(const struct st_cell *cell)
+st_wide st_row_sums_imbalance(const struct st_row_sums *row_sums)
 {
-    if (!cell->ns || cell->shares.threads == 1)
+    if (!row_sums->ns || row_sums->shares.threads == 1)
         return ST_IMBALANCE_ONE;
-    return (st_wide)cell->shares.busiest_ns * cell->shares.threads * ST_IMBALANCE_ONE / cell->ns;
+    return (st_wide)row_sums->shares.busiest_ns * row_sums->shares.threads * ST_IMBALANCE_ONE /
+           row_sums->ns;
 }

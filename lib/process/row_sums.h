@@ -1,4 +1,4 @@
-/* One row's calls on one thread, or in one meeting. Durations wait in short columns, and enter the
+/* One row's calls on one thread, or in one inbox. Durations wait in short columns, and enter the
  * distributions when a column is full or a report wants them. */
 #ifndef ST_PROCESS_ROW_SUMS_H
 #define ST_PROCESS_ROW_SUMS_H
@@ -11,7 +11,7 @@
 enum { ST_WAITING_CALLS = ST_MOST_DURATIONS, ST_WAITING_ITERATIONS = 32 };
 
 /* What only some calls have. */
-struct st_sums {
+struct st_extras {
     uint64_t added_ns, worker_ns, bytes, cpu_ns;
     bool has_bytes, has_cpu;
 };
@@ -19,24 +19,24 @@ struct st_sums {
 /* How a row's time in an iteration divides among the threads that worked for it. */
 struct st_shares {
     uint64_t busiest_ns;
-    uint64_t given_ns; /* a worker's: the part of its time that the meeting has */
+    uint64_t given_ns; /* a worker's: the part of its time that the inbox has */
     uint32_t threads;
-    bool counted;  /* a worker's: the meeting has counted this thread */
+    bool counted;  /* a worker's: the inbox has counted this thread */
     bool has_span; /* so the time says nothing about the threads that ended the calls */
 };
 
-struct st_cell {
+struct st_row_sums {
     /* The fold's guesses at the next step, and what it checks one by. They save it a lookup. */
     _Alignas(ST_CACHE_LINE) uint64_t begin_code; /* 0 until it may be begun the short way */
-    const struct st_cell *parent;
-    struct st_cell *first_child, *next_sibling;
+    const struct st_row_sums *parent;
+    struct st_row_sums *first_child, *next_sibling;
 
-    /* Of the open iteration, while it is listed in its sheet. */
-    struct st_cell *next_listed;
+    /* Of the open iteration, while it is listed in its iteration's sums. */
+    struct st_row_sums *next_listed;
     uint64_t start_ns, ns, self_ns;
-    struct st_log_label label; /* of its begins */
+    struct st_raw_label label; /* of its begins */
     bool listed;
-    bool unusual; /* it has something in `overflow`, `sums` or `shares` */
+    bool unusual; /* it has something in `overflow`, `extras` or `shares` */
     bool has_appeared;
 
     uint8_t call_count, ended_calls; /* in `calls`; those of ended iterations come first */
@@ -51,7 +51,7 @@ struct st_cell {
     uint32_t iterations[ST_WAITING_ITERATIONS]; /* the low bits of their numbers */
 
     struct st_distribution overflow; /* the open iteration's calls that `calls` cannot hold */
-    struct st_sums sums;
+    struct st_extras extras;
     struct st_shares shares;
     struct st_figures *figures; /* what has left the columns and is not yet published, or NULL */
     _Atomic int *roomy_histograms;
@@ -59,44 +59,44 @@ struct st_cell {
 
 /* While `*roomy_histograms` is above 0 it counts down, and a new histogram spans all usual
  * durations from the start, so that it never has to grow. NULL without memory. */
-struct st_cell *st_cell_new(uint32_t row, _Atomic int *roomy_histograms);
-void st_cell_free(struct st_cell *cell);
+struct st_row_sums *st_row_sums_new(uint32_t row, _Atomic int *roomy_histograms);
+void st_row_sums_free(struct st_row_sums *row_sums);
 
 /* Its `figures`, which are made if need be. NULL without memory. */
-struct st_figures *st_cell_figures(struct st_cell *cell);
+struct st_figures *st_row_sums_figures(struct st_row_sums *row_sums);
 
 /* Those that return a bool are false if something was lost for lack of memory. */
 
-bool st_cell_add_call_slowly(struct st_cell *cell, uint64_t ns);
+bool st_row_sums_add_call_slowly(struct st_row_sums *row_sums, uint64_t ns);
 
-static inline bool st_cell_add_call(struct st_cell *cell, uint64_t ns)
+static inline bool st_row_sums_add_call(struct st_row_sums *row_sums, uint64_t ns)
 {
-    uint8_t count = cell->call_count;
+    uint8_t count = row_sums->call_count;
     if (__builtin_expect(ns >= ST_SHORT_NS || count == ST_WAITING_CALLS, 0))
-        return st_cell_add_call_slowly(cell, ns);
-    cell->calls[count] = (uint32_t)ns;
-    cell->call_count = count + 1;
+        return st_row_sums_add_call_slowly(row_sums, ns);
+    row_sums->calls[count] = (uint32_t)ns;
+    row_sums->call_count = count + 1;
     return true;
 }
 
-static inline bool st_cell_has_open_calls(const struct st_cell *cell)
+static inline bool st_row_sums_has_open_calls(const struct st_row_sums *row_sums)
 {
-    return cell->call_count > cell->ended_calls || cell->overflow.count;
+    return row_sums->call_count > row_sums->ended_calls || row_sums->overflow.count;
 }
 
-/* What becomes of the open iteration's calls, self time and sums: another cell of that iteration
+/* What becomes of the open iteration's calls, self time and sums: another row of that iteration
  * takes them over; or they count, all but the self time; or they are forgotten. */
-bool st_cell_hand_over(struct st_cell *from, struct st_cell *into);
-bool st_cell_count_calls(struct st_cell *cell, struct st_figures *into);
-void st_cell_forget_calls(struct st_cell *cell);
+bool st_row_sums_hand_over(struct st_row_sums *from, struct st_row_sums *into);
+bool st_row_sums_count_calls(struct st_row_sums *row_sums, struct st_figures *into);
+void st_row_sums_forget_calls(struct st_row_sums *row_sums);
 
 /* Empties the column of ended iterations' calls. */
-bool st_cell_drain_calls(struct st_cell *cell, struct st_figures *into);
+bool st_row_sums_drain_calls(struct st_row_sums *row_sums, struct st_figures *into);
 
 /* The busiest thread's time over the mean thread's, in the units of st_thread_figures. */
-st_wide st_cell_imbalance(const struct st_cell *cell);
+st_wide st_row_sums_imbalance(const struct st_row_sums *row_sums);
 
-void st_figures_add_sums(struct st_figures *figures, const struct st_sums *sums);
+void st_figures_add_extras(struct st_figures *figures, const struct st_extras *extras);
 
 /* Leaves `from` empty, with its histograms' room. */
 bool st_figures_move(struct st_figures *into, struct st_figures *from);

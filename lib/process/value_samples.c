@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-static void count(struct st_samples *samples, double x)
+static void count(struct st_value_samples *samples, double x)
 {
     if (isfinite(x))
         st_moments_add(&samples->finite, x);
@@ -11,7 +11,7 @@ static void count(struct st_samples *samples, double x)
         samples->non_finite++;
 }
 
-static void set(struct st_samples *samples, double x)
+static void set(struct st_value_samples *samples, double x)
 {
     if (samples->has_latest)
         count(samples, samples->latest);
@@ -19,7 +19,7 @@ static void set(struct st_samples *samples, double x)
     samples->latest = x;
 }
 
-static void add(struct st_samples *samples, double x)
+static void add(struct st_value_samples *samples, double x)
 {
     if (samples->has_latest) {
         samples->latest += x;
@@ -29,7 +29,7 @@ static void add(struct st_samples *samples, double x)
     }
 }
 
-void st_samples_take(struct st_samples *samples, bool is_set, uint64_t bits)
+void st_value_samples_take(struct st_value_samples *samples, bool is_set, uint64_t bits)
 {
     double x;
     memcpy(&x, &bits, sizeof x);
@@ -39,7 +39,8 @@ void st_samples_take(struct st_samples *samples, bool is_set, uint64_t bits)
         add(samples, x);
 }
 
-void st_samples_continue(struct st_samples *samples, const struct st_samples *later)
+void st_value_samples_continue(struct st_value_samples *samples,
+                               const struct st_value_samples *later)
 {
     if (later->has_head)
         add(samples, later->head);
@@ -49,7 +50,7 @@ void st_samples_continue(struct st_samples *samples, const struct st_samples *la
     samples->non_finite += later->non_finite;
 }
 
-void st_samples_finish(struct st_samples *samples)
+void st_value_samples_finish(struct st_value_samples *samples)
 {
     if (samples->has_head)
         count(samples, samples->head);

@@ -7,23 +7,25 @@
 #include "profile/moments.h"
 
 /* All zeros is none. */
-struct st_samples {
+struct st_value_samples {
     bool has_head, has_latest;
     double head;   /* adds before any set, apart because a worker's extend its loop's sample */
     double latest; /* the last set and the adds since */
     uint64_t non_finite;
-    struct st_moments finite; /* these two leave out head and latest until st_samples_finish */
+    struct st_moments
+        finite; /* these two leave out head and latest until st_value_samples_finish */
 };
 
 /* A set or an add of the double with these bits. */
-void st_samples_take(struct st_samples *samples, bool is_set, uint64_t bits);
+void st_value_samples_take(struct st_value_samples *samples, bool is_set, uint64_t bits);
 
 /* As if the sets and adds of `later` had been made on `samples`. */
-void st_samples_continue(struct st_samples *samples, const struct st_samples *later);
+void st_value_samples_continue(struct st_value_samples *samples,
+                               const struct st_value_samples *later);
 
-void st_samples_finish(struct st_samples *samples);
+void st_value_samples_finish(struct st_value_samples *samples);
 
-static inline bool st_samples_exist(const struct st_samples *samples)
+static inline bool st_value_samples_exist(const struct st_value_samples *samples)
 {
     return samples->has_head || samples->has_latest;
 }

@@ -184,17 +184,17 @@ steptrace_span steptrace_span_begin(const char *step)
     int host_errno = errno;
     uint32_t name = number_of(&st_runtime.names, step);
     struct st_recorder *recorder = st_thread_enter_folded(1);
-    struct st_place place = {0};
+    struct st_parent_ref ref = {0};
     if (recorder) {
-        place = st_span_open(&recorder->processor, name);
-        recorder->has_meeting = true;
+        ref = st_span_open(&recorder->processor, name);
+        recorder->has_inbox = true;
         st_thread_leave_folded(recorder);
     }
     errno = host_errno;
-    if (!place.generation)
+    if (!ref.generation)
         return (steptrace_span){0};
     /* Stamped last, so that none of the work above is the span's. */
-    steptrace_parent packed = st_place_pack(&place);
+    steptrace_parent packed = st_parent_ref_pack(&ref);
     return (steptrace_span){packed.row, packed.iteration, st_append(1, ST_OP_SPAN_BEGIN, NULL)};
 }
 

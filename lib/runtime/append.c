@@ -103,7 +103,7 @@ static bool publish_and_fold(struct st_recorder *recorder, st_record *end, uint6
 static bool may_report(const struct st_recorder *recorder, enum st_op op)
 {
     return op != ST_OP_BEGIN && op != ST_OP_UNDER && op != ST_OP_SPAN_BEGIN &&
-           !recorder->in_iteration && !st_runtime.ledger.open_meetings;
+           !recorder->in_iteration && !st_runtime.run_state.open_inboxes;
 }
 
 uint64_t st_append(int level, uint64_t code, const st_record *second)
@@ -145,8 +145,8 @@ void st_append_bytes(uint64_t bytes)
 static bool gather_workers(struct st_recorder *recorder, uint64_t code)
 {
     st_lock(&recorder->lock);
-    bool closing = st_processor_would_close_meeting(&recorder->processor, st_code_name(code));
-    recorder->has_meeting = recorder->processor.open_iterations > 0;
+    bool closing = st_processor_would_close_inbox(&recorder->processor, st_code_name(code));
+    recorder->has_inbox = recorder->processor.open_iterations > 0;
     st_unlock(&recorder->lock);
     if (closing)
         st_recorders_gather();
@@ -169,7 +169,7 @@ void st_append_iteration_begin(uint64_t code)
     if (!recorder)
         return;
     unsigned mode = st_mode();
-    if (recorder->has_meeting)
+    if (recorder->has_inbox)
         gather_workers(recorder, code);
 
     bool due = make_room(recorder);
@@ -198,7 +198,7 @@ void st_append_iteration_end(uint64_t code)
     bool due = make_room(recorder);
     st_record *end = write_records(recorder, mode, code, NULL);
     uint64_t stamp = end[-1].stamp;
-    bool has_workers = recorder->has_meeting && gather_workers(recorder, code);
+    bool has_workers = recorder->has_inbox && gather_workers(recorder, code);
     recorder->unended_begin = 0;
     /* An inner loop's iterations wait for the outer one's end. */
     if (recorder->open_iterations > 1 && !has_workers &&

@@ -31,13 +31,13 @@ void st_configure_apply(void)
 {
     const struct st_settings *settings = &st_runtime.settings;
     bool on = settings->enable.on && !st_runtime.finished;
-    st_runtime.ledger.rules.warmup = settings->warmup;
-    st_runtime.ledger.rules.cpu_time = settings->cpu_time;
+    st_runtime.run_state.rules.warmup = settings->warmup;
+    st_runtime.run_state.rules.cpu_time = settings->cpu_time;
     st_runtime.mode = mode_of(settings);
     st_runtime.reporter = st_outputs_reporter(&settings->output);
     if (atomic_exchange(&st_runtime.period_ns, settings->interval.ns) != settings->interval.ns)
         st_runtime.deadline_ns = 0;
-    st_ledger_apply_policy(&st_runtime.ledger);
+    st_run_state_apply_policy(&st_runtime.run_state);
     ST_FOR_EACH_RECORDER (recorder) {
         /* Their ends will not be seen, and must not be taken from a later iteration. */
         if (!on)
@@ -54,13 +54,14 @@ void st_configure_apply(void)
 static void list_loops(char *list, size_t size)
 {
     enum { MOST_LISTED = 8, WIDTH = 60 };
-    const struct st_ledger *ledger = &st_runtime.ledger;
+    const struct st_run_state *run_state = &st_runtime.run_state;
     size_t count = 0;
-    for (size_t i = 0; i < ledger->account_count; i++) {
-        const struct st_account *account = ledger->accounts[i];
-        if (!st_account_is_implicit(account) && count++ < MOST_LISTED)
-            st_append_text(list, size, "%s\"%s\"", count == 1 ? "the loops seen are " : ", ",
-                           st_name_text(st_ledger_loop_name(ledger, account->name), WIDTH).text);
+    for (size_t i = 0; i < run_state->loop_count; i++) {
+        const struct st_loop_state *loop_state = run_state->loops[i];
+        if (!st_loop_state_is_implicit(loop_state) && count++ < MOST_LISTED)
+            st_append_text(
+                list, size, "%s\"%s\"", count == 1 ? "the loops seen are " : ", ",
+                st_name_text(st_run_state_loop_name(run_state, loop_state->name), WIDTH).text);
     }
     if (count > MOST_LISTED)
         st_append_text(list, size, " and %zu more", count - MOST_LISTED);

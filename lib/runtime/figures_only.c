@@ -42,23 +42,23 @@ bool st_is_figures_only(const struct steptrace_profile *profile)
     return false;
 }
 
-void st_figures_only_make_room(struct st_ledger *ledger)
+void st_figures_only_make_room(struct st_run_state *run_state)
 {
-    for (size_t i = 0; i < ledger->account_count; i++) {
-        struct st_account *account = ledger->accounts[i];
-        for (size_t row = 0; row < account->row_index.count; row++) {
-            free(account->rows[row].history);
-            account->rows[row].history = NULL;
+    for (size_t i = 0; i < run_state->loop_count; i++) {
+        struct st_loop_state *loop_state = run_state->loops[i];
+        for (size_t row = 0; row < loop_state->row_index.count; row++) {
+            free(loop_state->rows[row].history);
+            loop_state->rows[row].history = NULL;
         }
-        for (size_t value = 0; value < account->value_index.count; value++) {
-            free(account->values[value].history);
-            account->values[value].history = NULL;
+        for (size_t value = 0; value < loop_state->value_index.count; value++) {
+            free(loop_state->values[value].history);
+            loop_state->values[value].history = NULL;
         }
-        for (size_t trace = 0; trace < ST_COUNT(account->traces); trace++) {
-            st_log_free(&account->traces[trace].log);
-            account->traces[trace] = (struct st_kept_trace){0};
+        for (size_t trace = 0; trace < ST_COUNT(loop_state->traces); trace++) {
+            st_raw_free(&loop_state->traces[trace].raw);
+            loop_state->traces[trace] = (struct st_kept_trace){0};
         }
-        account->last = NULL;
-        account->slowest_count = 0;
+        loop_state->last = NULL;
+        loop_state->slowest_count = 0;
     }
 }

@@ -9,7 +9,8 @@ void st_figures_only(struct steptrace_profile *profile);
 
 bool st_is_figures_only(const struct steptrace_profile *profile);
 
-/* While stopped, at exit: frees the ledger's traces and history, to leave room for its figures. */
-void st_figures_only_make_room(struct st_ledger *ledger);
+/* While stopped, at exit: frees the run's state's traces and history, to leave room for its
+ * figures. */
+void st_figures_only_make_room(struct st_run_state *run_state);
 
 #endif

@@ -34,11 +34,11 @@ bool steptrace_private_gpu_launch(struct steptrace_private_launch *launch)
     struct st_recorder *recorder = st_thread_enter_folded(1);
     if (!recorder)
         return false;
-    struct st_place place;
+    struct st_parent_ref ref;
     launch->serial = ++st_runtime.launches;
-    bool launched = st_processor_launch(&recorder->processor, launch->serial, &place);
-    launch->place = st_place_pack(&place);
-    recorder->has_meeting = true;
+    bool launched = st_processor_launch(&recorder->processor, launch->serial, &ref);
+    launch->place = st_parent_ref_pack(&ref);
+    recorder->has_inbox = true;
     st_thread_leave_folded(recorder);
     errno = host_errno;
     return launched;
@@ -73,10 +73,10 @@ void steptrace_private_gpu_report(const struct steptrace_private_launch *launch,
     if (st_thread.inside)
         return;
     int host_errno = errno;
-    struct st_place place = st_place_unpack(launch->place);
+    struct st_parent_ref ref = st_parent_ref_unpack(launch->place);
     struct st_gpu_span span = {launch->serial,
-                               place.row,
-                               place.counted,
+                               ref.row,
+                               ref.counted,
                                {.state = ST_GPU_UNMEASURED, .reason = result->reason}};
     if (result->measured)
         span.gpu = (struct st_trace_gpu){.state = ST_GPU_MEASURED,
@@ -85,17 +85,17 @@ void steptrace_private_gpu_report(const struct steptrace_private_launch *launch,
                                          .start_ns = result->delay_ns,
                                          .duration_ns = result->duration_ns};
 
-    /* Either lock keeps the ledger in place, and the thread's own is not shared. */
+    /* Either lock keeps the run's state in place, and the thread's own is not shared. */
     struct st_lock *lock = st_thread.recorder ? &st_thread.recorder->lock : &st_runtime.registry;
     st_thread.inside = true;
     st_lock(lock);
-    struct st_account *account = st_ledger_find_place(&st_runtime.ledger, &place);
-    uint32_t name = account ? st_gpu_credit(account, place.iteration, &span) : ST_NAME_NULL;
-    bool echoes = account && st_runtime.settings.echo;
+    struct st_loop_state *loop_state = st_run_state_find_parent(&st_runtime.run_state, &ref);
+    uint32_t name = loop_state ? st_gpu_credit(loop_state, ref.iteration, &span) : ST_NAME_NULL;
+    bool echoes = loop_state && st_runtime.settings.echo;
     enum st_unit unit = st_runtime.settings.unit;
     st_unlock(lock);
     if (echoes)
-        st_echo_gpu(name, place.iteration, &span.gpu, unit);
+        st_echo_gpu(name, ref.iteration, &span.gpu, unit);
     st_thread.inside = false;
     errno = host_errno;
 }

@@ -77,11 +77,11 @@ static void start(void)
     /* A child's run does not date from when its parent loaded us. */
     if (!st_runtime.claims.since_ns || st_runtime.children.parent)
         st_claims_start(&st_runtime.claims);
-    st_runtime.ledger.rules = (struct st_rules){.names = &st_runtime.names,
-                                                .objects = &st_runtime.objects,
-                                                .clock = &st_runtime.clock,
-                                                .policy = policy_of};
-    st_ledger_clear(&st_runtime.ledger);
+    st_runtime.run_state.rules = (struct st_rules){.names = &st_runtime.names,
+                                                   .objects = &st_runtime.objects,
+                                                   .clock = &st_runtime.clock,
+                                                   .policy = policy_of};
+    st_run_state_clear(&st_runtime.run_state);
     st_runtime.has_exit_key = pthread_key_create(&st_runtime.exit_key, st_recorder_retire) == 0;
     pthread_atfork(NULL, NULL, after_fork_in_child);
     st_configure_start();

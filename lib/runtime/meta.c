@@ -38,7 +38,8 @@ void steptrace_meta(const char *key, const char *value)
     struct st_meta_pair pair = {strdup(key), value ? strdup(value) : NULL};
     st_lock(&st_runtime.registry);
     st_runtime.editing = true;
-    st_ledger_check(&st_runtime.ledger, pair.key && (pair.value || !value) && exchange(&pair));
+    st_run_state_check(&st_runtime.run_state,
+                       pair.key && (pair.value || !value) && exchange(&pair));
     st_runtime.editing = false;
     st_unlock(&st_runtime.registry);
     free(pair.key);

@@ -33,7 +33,7 @@ static bool note(struct st_notices *notices, struct st_notice notice)
     bool has_room = ST_RESERVE(notices->items, notices->capacity, notices->count + 1);
     if (has_room)
         notices->items[notices->count++] = notice;
-    st_ledger_check(&st_runtime.ledger, has_room);
+    st_run_state_check(&st_runtime.run_state, has_room);
     return has_room;
 }
 

@@ -9,11 +9,11 @@ steptrace_parent steptrace_here(void)
     struct st_recorder *recorder = st_thread_enter_folded(0);
     if (!recorder)
         return (steptrace_parent){0};
-    struct st_place place = st_processor_here(&recorder->processor);
-    recorder->has_meeting = true;
+    struct st_parent_ref place = st_processor_here(&recorder->processor);
+    recorder->has_inbox = true;
     st_thread_leave_folded(recorder);
     errno = host_errno;
-    return st_place_pack(&place);
+    return st_parent_ref_pack(&place);
 }
 
 int steptrace_active(void)
@@ -45,11 +45,11 @@ int64_t steptrace_last_ns(const char *loop, const char *step)
     st_thread.inside = true;
     st_lock(&st_runtime.registry);
     st_recorders_publish_last_times(loop_name);
-    struct st_account *account = st_ledger_find(&st_runtime.ledger, loop_name);
-    if (account) {
-        st_lock(&account->lock);
-        ns = st_account_last_ns(account, step_name);
-        st_unlock(&account->lock);
+    struct st_loop_state *loop_state = st_run_state_find(&st_runtime.run_state, loop_name);
+    if (loop_state) {
+        st_lock(&loop_state->lock);
+        ns = st_loop_state_last_ns(loop_state, step_name);
+        st_unlock(&loop_state->lock);
     }
     st_unlock(&st_runtime.registry);
     st_thread.inside = false;

@@ -27,12 +27,12 @@ struct st_recorder *st_recorder_create(void)
     if (!recorder || !st_runtime.has_exit_key ||
         pthread_setspecific(st_runtime.exit_key, recorder) != 0) {
         free(recorder);
-        st_runtime.ledger.lost++;
+        st_runtime.run_state.lost++;
         return NULL;
     }
     memset(recorder, 0, offsetof(struct st_recorder, records));
     recorder->folded = recorder->buffer.cursor = recorder->records;
-    recorder->processor.ledger = &st_runtime.ledger;
+    recorder->processor.run_state = &st_runtime.run_state;
     recorder->notices.observer = st_observer;
 
     st_lock(&st_runtime.registry);
@@ -92,7 +92,7 @@ void st_pause_end(uint64_t since)
         return;
     if (!recorder) {
         uint64_t ticks = ST_MAX(st_pause_begin(), since) - since;
-        st_ledger_count_pauses(&st_runtime.ledger, ticks, ticks);
+        st_run_state_count_pauses(&st_runtime.run_state, ticks, ticks);
         return;
     }
     st_thread.inside = true;
@@ -246,7 +246,7 @@ void st_recorders_publish(void)
 bool st_recorders_have_records(void)
 {
     st_recorders_publish();
-    return st_runtime.ledger.implicit.started;
+    return st_runtime.run_state.implicit.started;
 }
 
 void st_recorders_forget(void)
@@ -255,22 +255,22 @@ void st_recorders_forget(void)
         recorder->folded = __atomic_load_n(&recorder->buffer.cursor, __ATOMIC_ACQUIRE);
         st_processor_clear(&recorder->processor);
     }
-    st_ledger_clear(&st_runtime.ledger);
+    st_run_state_clear(&st_runtime.run_state);
 }
 
 void st_recorders_leave_to_parent(void)
 {
     /* Still in reach, so that a leak checker in the child has nothing to report. */
     static volatile struct {
-        struct st_ledger ledger;
+        struct st_run_state run_state;
         struct st_recorder *recorders;
     } parents;
-    parents.ledger = st_runtime.ledger;
+    parents.run_state = st_runtime.run_state;
     parents.recorders = st_runtime.recorders;
 
-    st_runtime.ledger =
-        (struct st_ledger){.rules = parents.ledger.rules, .generation = parents.ledger.generation};
-    st_ledger_clear(&st_runtime.ledger);
+    st_runtime.run_state = (struct st_run_state){.rules = parents.run_state.rules,
+                                                 .generation = parents.run_state.generation};
+    st_run_state_clear(&st_runtime.run_state);
     st_runtime.recorders = st_thread.recorder = NULL;
     st_runtime.threads_seen = 0;
     steptrace_thread_v1 = &no_buffer;

@@ -17,7 +17,7 @@ struct st_recorder {
     struct steptrace_buffer_v1 buffer;
     struct st_lock lock;
     atomic_bool is_worker;
-    bool has_meeting;          /* it may have an iteration that workers contribute to */
+    bool has_inbox;            /* it may have an iteration that workers contribute to */
     bool in_iteration;         /* kept up only while reports are timed */
     uint64_t unended_begin;    /* the latest iteration's, until any iteration ends */
     const uint64_t *backdated; /* a stamp to use in place of the clock, or NULL */
@@ -69,7 +69,7 @@ void st_recorder_retire(void *own);
 /* Hands every worker's finished steps to their iterations. The caller holds no lock. */
 void st_recorders_gather(void);
 
-/* Tells a loop's account of its last iteration. The caller holds the registry's lock. */
+/* Tells a loop's state of its last iteration. The caller holds the registry's lock. */
 void st_recorders_publish_last_times(uint32_t loop);
 
 void st_recorders_stop(void);

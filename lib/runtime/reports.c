@@ -34,7 +34,7 @@ static struct steptrace_profile *take_run(bool at_end, uint64_t now_ns, struct s
         return run;
     /* Last, since a profile that is scattered over the gaps leaves no room in one piece for text.
      */
-    st_figures_only_make_room(&st_runtime.ledger);
+    st_figures_only_make_room(&st_runtime.run_state);
     return st_snapshot_stopped(ST_EXTENT_RUN_FIGURES, now_ns, error);
 }
 
@@ -75,7 +75,7 @@ static int make_report(void *argument, struct st_error *error)
     struct profiles taken = {0};
     st_recorders_stop();
     int status = take_profiles(request, &taken, error);
-    bool never_on = !st_runtime.settings.enable.on && !st_runtime.ledger.records;
+    bool never_on = !st_runtime.settings.enable.on && !st_runtime.run_state.records;
     st_recorders_resume();
 
     if (status)
@@ -183,12 +183,12 @@ static int finish(void *unused, struct st_error *error)
             st_processor_drop_stale_steps(&recorder->processor);
     if (st_thread.recorder)
         st_recorder_finish_own(st_thread.recorder);
-    st_spans_abandon(&st_runtime.ledger);
+    st_spans_abandon(&st_runtime.run_state);
     st_runtime.finished = true;
     st_configure_apply();
     /* After a merged report, only a run that began anew has anything to add. */
     bool reported = st_runtime.merged_generation &&
-                    (st_runtime.merged_generation == st_runtime.ledger.generation ||
+                    (st_runtime.merged_generation == st_runtime.run_state.generation ||
                      !st_recorders_have_records());
     st_recorders_resume();
     /* A child often does only a part of the program's work. */
@@ -269,7 +269,7 @@ int steptrace_private_write_merged(const struct steptrace_profile *merged, bool 
 static int mark_reported(void *reported, struct st_error *error)
 {
     (void)error;
-    st_runtime.merged_generation = *(const bool *)reported ? st_runtime.ledger.generation : 0;
+    st_runtime.merged_generation = *(const bool *)reported ? st_runtime.run_state.generation : 0;
     return 0;
 }
 

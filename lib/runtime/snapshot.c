@@ -23,18 +23,18 @@ static void estimate_overhead(struct st_run *run)
     if (clock->kind == ST_CLOCK_CALLER)
         return;
     double reading_ns = (double)run->records * st_clock_read_cost_ns(clock);
-    uint64_t paused_ns = st_ticks_to_ns(st_runtime.ledger.paused_ticks, clock->rate);
+    uint64_t paused_ns = st_ticks_to_ns(st_runtime.run_state.paused_ticks, clock->rate);
     run->overhead_ns = (double)((uint64_t)reading_ns + paused_ns);
-    run->worst_pause_ns = st_ticks_to_ns(st_runtime.ledger.worst_pause_ticks, clock->rate);
+    run->worst_pause_ns = st_ticks_to_ns(st_runtime.run_state.worst_pause_ticks, clock->rate);
 }
 
 static bool describe_run(struct steptrace_profile *profile, uint64_t now_ns)
 {
-    const struct st_implicit *span = &st_runtime.ledger.implicit;
+    const struct st_implicit *span = &st_runtime.run_state.implicit;
     struct st_run *run = &profile->run;
     run->unit = st_runtime.settings.unit;
     run->complete = st_runtime.finished;
-    run->records = st_runtime.ledger.records;
+    run->records = st_runtime.run_state.records;
     run->elapsed_ns = span->started ? ST_MAX(now_ns, span->latest_ns) - span->start_ns : 0;
     estimate_overhead(run);
     for (size_t i = 0; i < st_runtime.meta_count; i++) {
@@ -50,7 +50,7 @@ static bool describe_run(struct steptrace_profile *profile, uint64_t now_ns)
 
 static bool count_what_is_open(uint64_t now_ns)
 {
-    st_open_steps_forget(&st_runtime.ledger);
+    st_open_steps_forget(&st_runtime.run_state);
     ST_FOR_EACH_RECORDER (recorder)
         if (!st_open_steps_count(&recorder->processor, now_ns))
             return false;
@@ -62,7 +62,7 @@ struct steptrace_profile *st_snapshot_stopped(enum st_extent extent, uint64_t no
 {
     struct steptrace_profile *profile = st_profile_new();
     if (profile && describe_run(profile, now_ns) && count_what_is_open(now_ns) &&
-        st_export(&st_runtime.ledger, extent, now_ns, profile))
+        st_export(&st_runtime.run_state, extent, now_ns, profile))
         return profile;
     st_profile_free(profile);
     st_fail(error, ENOMEM, "no memory to make a report");
@@ -71,7 +71,7 @@ struct steptrace_profile *st_snapshot_stopped(enum st_extent extent, uint64_t no
 
 void st_snapshot_close_window(enum st_extent extent, uint64_t now_ns)
 {
-    st_export_close_window(&st_runtime.ledger, extent, now_ns);
+    st_export_close_window(&st_runtime.run_state, extent, now_ns);
     if (extent == ST_EXTENT_WINDOW)
         ST_FOR_EACH_RECORDER (recorder)
             st_open_steps_close_window(&recorder->processor, now_ns);

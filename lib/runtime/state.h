@@ -1,8 +1,8 @@
 /* The process's one recorder: all of steptrace's mutable global state.
  *
- * Locks are taken in this order: `control`, `registry`, threads', the ledger's, an account's.
- * "Stopped" means holding the registry's lock and every thread's. Threads then still append
- * records, but none processes any. */
+ * Locks are taken in this order: `control`, `registry`, threads', the run's state's, a loop's
+ * state's. "Stopped" means holding the registry's lock and every thread's. Threads then still
+ * append records, but none processes any. */
 #ifndef ST_RUNTIME_STATE_H
 #define ST_RUNTIME_STATE_H
 
@@ -36,7 +36,7 @@ struct st_meta_pair {
 
 struct st_runtime {
     struct st_names names, objects;
-    struct st_ledger ledger;
+    struct st_run_state run_state;
 
     /* Changed while stopped, with `control` held. */
     struct st_clock clock;
@@ -51,7 +51,8 @@ struct st_runtime {
     pthread_mutex_t control;
     struct st_identity identity;
     uint64_t windows;
-    uint32_t merged_generation; /* the ledger's, when a merge of ranks last reported it; or 0 */
+    uint32_t
+        merged_generation; /* the run's state's, when a merge of ranks last reported it; or 0 */
     char *launch_directory;
     struct st_streams streams;
     struct st_claims claims;

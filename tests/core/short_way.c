@@ -9,7 +9,7 @@ static const char *loops_after(size_t count, uint64_t rate, bool long_way_only)
 {
     steptrace_reset();
     st_runtime.clock.rate = rate;
-    st_runtime.ledger.rules.long_way_only = long_way_only;
+    st_runtime.run_state.rules.long_way_only = long_way_only;
     events_play(events, count / 2);
     script_report("flat");
     events_play(events + count / 2, count - count / 2);

@@ -58,10 +58,10 @@ TEST(loading_builds_no_tree_of_long_traces)
 static size_t held_bytes(void)
 {
     size_t entries = 0;
-    for (size_t i = 0; i < st_runtime.ledger.account_count; i++)
+    for (size_t i = 0; i < st_runtime.run_state.loop_count; i++)
         for (size_t slot = 0; slot < ST_SLOWEST + 2; slot++)
-            entries += st_runtime.ledger.accounts[i]->traces[slot].log.capacity;
-    return entries * sizeof(struct st_log_entry);
+            entries += st_runtime.run_state.loops[i]->traces[slot].raw.capacity;
+    return entries * sizeof(struct st_raw_entry);
 }
 
 /* Loops run in turns, or one after another. */

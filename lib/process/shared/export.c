@@ -14,7 +14,7 @@ const char *st_export_name(struct st_export *export, uint32_t name)
         return NULL;
     if (!export->names[name])
         export->names[name] =
-            st_profile_string(export->profile, st_ledger_loop_name(export->ledger, name));
+            st_profile_string(export->profile, st_run_state_loop_name(export->run_state, name));
     return export->names[name];
 }
 
@@ -30,16 +30,16 @@ static int by_key(const void *left, const void *right)
     return (a->key > b->key) - (a->key < b->key);
 }
 
-static bool copy_series(const struct st_account *account, struct st_series **copy,
+static bool copy_series(const struct st_loop_state *loop_state, struct st_series **copy,
                         const struct st_series *series)
 {
     if (series && series->occurred && !*copy)
-        return (*copy = st_history_export(account, series)) != NULL;
+        return (*copy = st_history_export(loop_state, series)) != NULL;
     return true;
 }
 
-static bool export_figures(const struct st_export *export, const struct st_account *account,
-                           const struct st_account_row *from, enum st_scope scope,
+static bool export_figures(const struct st_export *export, const struct st_loop_state *loop_state,
+                           const struct st_loop_state_row *from, enum st_scope scope,
                            struct st_row *row)
 {
     if (from->gpu)
@@ -54,20 +54,20 @@ static bool export_figures(const struct st_export *export, const struct st_accou
     if (export->figures_only)
         return true;
     if (from->gpu && from->gpu->history && from->gpu->sums[0].used && !row->gpu_history &&
-        !(row->gpu_history = st_gpu_history(account, from->gpu)))
+        !(row->gpu_history = st_gpu_history(loop_state, from->gpu)))
         return false;
-    return copy_series(account, &row->history, from->history);
+    return copy_series(loop_state, &row->history, from->history);
 }
 
 /* Lists the rows that have figures and their ancestors: parents first, siblings as they appeared.
  */
-static size_t rank_rows(const struct st_account *account, enum st_scope scope, uint32_t *places,
-                        struct ranked *ranked)
+static size_t rank_rows(const struct st_loop_state *loop_state, enum st_scope scope,
+                        uint32_t *places, struct ranked *ranked)
 {
     size_t count = 0;
-    for (uint32_t row = account->row_index.count; row-- > 1;) {
-        const struct st_account_row *entry = &account->rows[row];
-        bool needed = places[row] || st_account_row_has_figures(entry, scope);
+    for (uint32_t row = loop_state->row_index.count; row-- > 1;) {
+        const struct st_loop_state_row *entry = &loop_state->rows[row];
+        bool needed = places[row] || st_loop_state_row_has_figures(entry, scope);
         places[row] = ST_NONE;
         if (needed) {
             places[entry->parent] = true;
@@ -80,25 +80,25 @@ static size_t rank_rows(const struct st_account *account, enum st_scope scope, u
     return count;
 }
 
-static bool export_rows(struct st_export *export, const struct st_account *account,
+static bool export_rows(struct st_export *export, const struct st_loop_state *loop_state,
                         enum st_scope scope, uint32_t *places, struct st_loop *loop)
 {
-    struct ranked *ranked = calloc(account->row_index.count, sizeof *ranked);
-    bool ok = ranked && export_figures(export, account, account->rows, scope, loop->rows);
-    for (size_t i = 0, count = ok ? rank_rows(account, scope, places, ranked) : 0; ok && i < count;
-         i++) {
-        const struct st_account_row *from = &account->rows[ranked[i].number];
+    struct ranked *ranked = calloc(loop_state->row_index.count, sizeof *ranked);
+    bool ok = ranked && export_figures(export, loop_state, loop_state->rows, scope, loop->rows);
+    for (size_t i = 0, count = ok ? rank_rows(loop_state, scope, places, ranked) : 0;
+         ok && i < count; i++) {
+        const struct st_loop_state_row *from = &loop_state->rows[ranked[i].number];
         const char *name = st_export_name(export, from->name);
         uint32_t row = name ? st_loop_row(loop, places[from->parent], from->kind, name) : ST_NONE;
         places[ranked[i].number] = row;
-        ok = row != ST_NONE && export_figures(export, account, from, scope, &loop->rows[row]);
+        ok = row != ST_NONE && export_figures(export, loop_state, from, scope, &loop->rows[row]);
     }
     free(ranked);
     return ok;
 }
 
-static bool export_value(struct st_export *export, const struct st_account *account,
-                         const struct st_account_value *from, enum st_scope scope,
+static bool export_value(struct st_export *export, const struct st_loop_state *loop_state,
+                         const struct st_loop_state_value *from, enum st_scope scope,
                          struct st_loop *loop)
 {
     const struct st_value_figures *figures = &from->in[scope];
@@ -113,31 +113,31 @@ static bool export_value(struct st_export *export, const struct st_account *acco
         value->first_non_finite_iteration = figures->first_non_finite_iteration;
     value->non_finite += figures->non_finite;
     return scope == ST_SCOPE_WINDOW || export->figures_only ||
-           copy_series(account, &value->history, from->history);
+           copy_series(loop_state, &value->history, from->history);
 }
 
-static bool export_values(struct st_export *export, const struct st_account *account,
+static bool export_values(struct st_export *export, const struct st_loop_state *loop_state,
                           enum st_scope scope, struct st_loop *loop)
 {
-    uint32_t count = account->value_index.count;
+    uint32_t count = loop_state->value_index.count;
     struct ranked *ranked = calloc(count + 1, sizeof *ranked);
     if (!ranked)
         return false;
     for (uint32_t value = 0; value < count; value++)
-        ranked[value] = (struct ranked){account->values[value].order, value};
+        ranked[value] = (struct ranked){loop_state->values[value].order, value};
     qsort(ranked, count, sizeof *ranked, by_key);
     bool ok = true;
     for (uint32_t i = 0; ok && i < count; i++)
-        ok = export_value(export, account, &account->values[ranked[i].number], scope, loop);
+        ok = export_value(export, loop_state, &loop_state->values[ranked[i].number], scope, loop);
     free(ranked);
     return ok;
 }
 
-static bool export_problems(struct st_export *export, const struct st_account *account,
+static bool export_problems(struct st_export *export, const struct st_loop_state *loop_state,
                             enum st_scope scope, struct st_problems *problems)
 {
-    for (size_t i = 0; i < account->problem_count; i++) {
-        const struct st_account_problem *from = &account->problems[i];
+    for (size_t i = 0; i < loop_state->problem_count; i++) {
+        const struct st_loop_state_problem *from = &loop_state->problems[i];
         struct st_problem problem = {from->kind,
                                      NULL,
                                      from->in[scope].count,
@@ -147,7 +147,7 @@ static bool export_problems(struct st_export *export, const struct st_account *a
         if (!problem.count)
             continue;
         if (!problem.cause && problem.kind != ST_PROBLEM_LIMIT)
-            problem.cause = st_mistake_cause(export->ledger, from->name);
+            problem.cause = st_mistake_cause(export->run_state, from->name);
         if ((from->name && !(problem.name = st_export_name(export, from->name))) ||
             !st_problems_add(problems, &problem))
             return false;
@@ -156,112 +156,115 @@ static bool export_problems(struct st_export *export, const struct st_account *a
 }
 
 /* An open iteration is no loss to a window, since a later one will have it. */
-static uint64_t unfinished(const struct st_account *account, enum st_scope scope)
+static uint64_t unfinished(const struct st_loop_state *loop_state, enum st_scope scope)
 {
-    return account->in[scope].unfinished + (scope == ST_SCOPE_RUN ? account->open_iterations : 0);
+    return loop_state->in[scope].unfinished +
+           (scope == ST_SCOPE_RUN ? loop_state->open_iterations : 0);
 }
 
-static bool export_iterations(struct st_export *export, const struct st_account *account,
+static bool export_iterations(struct st_export *export, const struct st_loop_state *loop_state,
                               enum st_scope scope, struct st_loop *loop)
 {
-    loop->warmup_iterations += account->in[scope].warmup_iterations;
-    loop->warmup_ns += account->in[scope].warmup_ns;
-    loop->unfinished += unfinished(account, scope);
-    loop->ended += account->ended;
+    loop->warmup_iterations += loop_state->in[scope].warmup_iterations;
+    loop->warmup_ns += loop_state->in[scope].warmup_ns;
+    loop->unfinished += unfinished(loop_state, scope);
+    loop->ended += loop_state->ended;
     /* Two names are one here if they differ only as a bad byte does from its spelling. */
-    if (loop->has_last || !account->last || export->figures_only)
+    if (loop->has_last || !loop_state->last || export->figures_only)
         return true;
     loop->has_last = true;
-    bool ok = st_export_trace(export, account->last, &loop->last);
+    bool ok = st_export_trace(export, loop_state->last, &loop->last);
     if (scope == ST_SCOPE_WINDOW)
         return ok;
-    loop->history = st_history_of(account);
-    for (size_t i = 0; ok && i < account->slowest_count; i++)
-        ok = st_export_trace(export, account->slowest[i], &loop->slowest[loop->slowest_count++]);
+    loop->history = st_history_of(loop_state);
+    for (size_t i = 0; ok && i < loop_state->slowest_count; i++)
+        ok = st_export_trace(export, loop_state->slowest[i], &loop->slowest[loop->slowest_count++]);
     return ok;
 }
 
-static bool has_content(const struct st_account *account, enum st_scope scope)
+static bool has_content(const struct st_loop_state *loop_state, enum st_scope scope)
 {
-    if (st_account_is_implicit(account))
-        return st_implicit_has_content(account, scope);
-    bool any = account->in[scope].warmup_iterations || unfinished(account, scope);
-    for (uint32_t row = 0; !any && row < account->row_index.count; row++)
-        any = st_account_row_has_figures(&account->rows[row], scope);
-    for (uint32_t i = 0; !any && i < account->value_index.count; i++)
-        any = account->values[i].in[scope].samples.count || account->values[i].in[scope].non_finite;
-    for (size_t i = 0; !any && i < account->problem_count; i++)
-        any = account->problems[i].in[scope].count;
+    if (st_loop_state_is_implicit(loop_state))
+        return st_implicit_has_content(loop_state, scope);
+    bool any = loop_state->in[scope].warmup_iterations || unfinished(loop_state, scope);
+    for (uint32_t row = 0; !any && row < loop_state->row_index.count; row++)
+        any = st_loop_state_row_has_figures(&loop_state->rows[row], scope);
+    for (uint32_t i = 0; !any && i < loop_state->value_index.count; i++)
+        any = loop_state->values[i].in[scope].samples.count ||
+              loop_state->values[i].in[scope].non_finite;
+    for (size_t i = 0; !any && i < loop_state->problem_count; i++)
+        any = loop_state->problems[i].in[scope].count;
     return any;
 }
 
-static bool export_loop(struct st_export *export, const struct st_account *account,
+static bool export_loop(struct st_export *export, const struct st_loop_state *loop_state,
                         enum st_scope scope, uint64_t now_ns)
 {
-    if (!has_content(account, scope))
-        return export_problems(export, account, scope, &export->profile->problems);
+    if (!has_content(loop_state, scope))
+        return export_problems(export, loop_state, scope, &export->profile->problems);
 
-    bool implicit = st_account_is_implicit(account);
-    const char *name = st_export_name(export, account->name);
+    bool implicit = st_loop_state_is_implicit(loop_state);
+    const char *name = st_export_name(export, loop_state->name);
     struct st_loop *loop = name ? st_profile_loop(export->profile, name, implicit) : NULL;
-    uint32_t *places = calloc(account->row_index.count, sizeof *places);
+    uint32_t *places = calloc(loop_state->row_index.count, sizeof *places);
     export->places = places;
-    bool ok = loop && places && export_rows(export, account, scope, places, loop) &&
-              export_problems(export, account, scope, &loop->problems) &&
-              (implicit ? st_implicit_export(export, account, scope, now_ns, loop)
-                        : export_values(export, account, scope, loop) &&
-                              export_iterations(export, account, scope, loop)) &&
+    bool ok = loop && places && export_rows(export, loop_state, scope, places, loop) &&
+              export_problems(export, loop_state, scope, &loop->problems) &&
+              (implicit ? st_implicit_export(export, loop_state, scope, now_ns, loop)
+                        : export_values(export, loop_state, scope, loop) &&
+                              export_iterations(export, loop_state, scope, loop)) &&
               st_loop_order(loop);
     free(places);
     return ok;
 }
 
-static bool export_losses(const struct st_ledger *ledger, enum st_scope scope,
+static bool export_losses(const struct st_run_state *run_state, enum st_scope scope,
                           struct steptrace_profile *profile)
 {
     struct st_problem lost = {.kind = ST_PROBLEM_LIMIT, .limits = 1U << ST_LIMIT_MEMORY};
-    lost.count = ledger->lost - (scope == ST_SCOPE_RUN ? 0 : ledger->lost_before_window);
+    lost.count = run_state->lost - (scope == ST_SCOPE_RUN ? 0 : run_state->lost_before_window);
     return !lost.count || st_problems_add(&profile->problems, &lost);
 }
 
-static bool covers(enum st_extent extent, const struct st_account *account)
+static bool covers(enum st_extent extent, const struct st_loop_state *loop_state)
 {
-    return extent != ST_EXTENT_DUE_WINDOW || account->report_due;
+    return extent != ST_EXTENT_DUE_WINDOW || loop_state->report_due;
 }
 
-bool st_export(struct st_ledger *ledger, enum st_extent extent, uint64_t now_ns,
+bool st_export(struct st_run_state *run_state, enum st_extent extent, uint64_t now_ns,
                struct steptrace_profile *profile)
 {
     enum st_scope scope = extent <= ST_EXTENT_RUN_FIGURES ? ST_SCOPE_RUN : ST_SCOPE_WINDOW;
-    struct st_export export = {
-        .ledger = ledger, .profile = profile, .figures_only = extent == ST_EXTENT_RUN_FIGURES};
+    struct st_export export = {.run_state = run_state,
+                               .profile = profile,
+                               .figures_only = extent == ST_EXTENT_RUN_FIGURES};
     struct st_problem left_out = {.kind = ST_PROBLEM_LIMIT,
                                   .cause = ST_CAUSE_FIGURES_ONLY,
                                   .count = 1,
                                   .limits = 1U << ST_LIMIT_MEMORY};
-    bool ok = export_losses(ledger, scope, profile) &&
+    bool ok = export_losses(run_state, scope, profile) &&
               (!export.figures_only || st_problems_add(&profile->problems, &left_out));
 
-    /* The implicit loop is the first account, and the last loop. */
-    for (size_t i = 1; ok && i <= ledger->account_count; i++) {
-        const struct st_account *account = ledger->accounts[i % ledger->account_count];
-        if (!profile->run.first_loop && account->begun)
-            ok = (profile->run.first_loop = st_export_name(&export, account->name)) != NULL;
-        ok = ok && (!covers(extent, account) || export_loop(&export, account, scope, now_ns));
+    /* The implicit loop is the first loop's state, and the last loop. */
+    for (size_t i = 1; ok && i <= run_state->loop_count; i++) {
+        const struct st_loop_state *loop_state = run_state->loops[i % run_state->loop_count];
+        if (!profile->run.first_loop && loop_state->begun)
+            ok = (profile->run.first_loop = st_export_name(&export, loop_state->name)) != NULL;
+        ok = ok && (!covers(extent, loop_state) || export_loop(&export, loop_state, scope, now_ns));
     }
     free(export.names);
     return ok && st_keep_trace_budget(profile);
 }
 
-void st_export_close_window(struct st_ledger *ledger, enum st_extent extent, uint64_t now_ns)
+void st_export_close_window(struct st_run_state *run_state, enum st_extent extent, uint64_t now_ns)
 {
-    ledger->lost_before_window = ledger->lost;
-    for (size_t i = 0; i < ledger->account_count; i++) {
-        struct st_account *account = ledger->accounts[i];
-        if (!covers(extent, account))
+    run_state->lost_before_window = run_state->lost;
+    for (size_t i = 0; i < run_state->loop_count; i++) {
+        struct st_loop_state *loop_state = run_state->loops[i];
+        if (!covers(extent, loop_state))
             continue;
-        if (st_account_is_implicit(account))
-            st_implicit_close_window(&ledger->implicit, now_ns);
-        st_account_close_window(account);
+        if (st_loop_state_is_implicit(loop_state))
+            st_implicit_close_window(&run_state->implicit, now_ns);
+        st_loop_state_close_window(loop_state);
     }
 }

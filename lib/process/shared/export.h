@@ -1,4 +1,5 @@
-/* Copies the ledger into a profile. The caller has stopped all threads and published their work. */
+/* Copies the run's state into a profile. The caller has stopped all threads and published their
+ * work. */
 #ifndef ST_PROCESS_SHARED_EXPORT_H
 #define ST_PROCESS_SHARED_EXPORT_H
 
@@ -11,22 +12,22 @@ enum st_extent {
     ST_EXTENT_DUE_WINDOW /* of the loops that have reached their interval */
 };
 
-/* `now_ns` ends the implicit loop, unless a record is later. Without memory, these leave the ledger
- * as it was and the profile only good for freeing. */
-bool st_export(struct st_ledger *ledger, enum st_extent extent, uint64_t now_ns,
+/* `now_ns` ends the implicit loop, unless a record is later. Without memory, these leave the run's
+ * state as it was and the profile only good for freeing. */
+bool st_export(struct st_run_state *run_state, enum st_extent extent, uint64_t now_ns,
                struct steptrace_profile *profile);
 
 /* Starts a new window for what an export of that extent holds. */
-void st_export_close_window(struct st_ledger *ledger, enum st_extent extent, uint64_t now_ns);
+void st_export_close_window(struct st_run_state *run_state, enum st_extent extent, uint64_t now_ns);
 
 /* What the parts of an export share. */
 struct st_export {
-    const struct st_ledger *ledger;
+    const struct st_run_state *run_state;
     struct steptrace_profile *profile;
     bool figures_only;
     const char **names; /* the profile's copies, by number, once they are made */
     size_t name_capacity;
-    const uint32_t *places; /* of the account's rows in the loop; ST_NONE for those left out */
+    const uint32_t *places; /* of the loop's rows in the loop; ST_NONE for those left out */
 };
 
 /* NULL without memory. */

@@ -6,25 +6,25 @@
 /* Workers' entries were appended thread by thread. Ties keep their order. */
 static int by_time(const void *left, const void *right)
 {
-    const struct st_log_entry *a = *(const struct st_log_entry *const *)left;
-    const struct st_log_entry *b = *(const struct st_log_entry *const *)right;
+    const struct st_raw_entry *a = *(const struct st_raw_entry *const *)left;
+    const struct st_raw_entry *b = *(const struct st_raw_entry *const *)right;
     return a->ns != b->ns ? (a->ns > b->ns ? 1 : -1) : (a > b) - (a < b);
 }
 
-static struct st_trace_gpu find_gpu(const struct st_log *log, const struct st_map *spans,
+static struct st_trace_gpu find_gpu(const struct st_raw_trace *raw, const struct st_map *spans,
                                     uint64_t launch, uint64_t t_ns)
 {
     uint32_t at = st_map_get(spans, launch, 0);
     if (at == ST_NONE)
         return (struct st_trace_gpu){.state = ST_GPU_PENDING};
-    struct st_trace_gpu gpu = log->spans[at].gpu;
+    struct st_trace_gpu gpu = raw->spans[at].gpu;
     if (gpu.state == ST_GPU_MEASURED)
         gpu.start_ns += t_ns;
     return gpu;
 }
 
 static bool convert(struct st_export *export, const struct st_kept_trace *kept,
-                    const struct st_map *spans, const struct st_log_entry *entry, uint64_t ns,
+                    const struct st_map *spans, const struct st_raw_entry *entry, uint64_t ns,
                     struct st_trace_record *record)
 {
     bool is_value = entry->label.op == ST_TRACE_SET || entry->label.op == ST_TRACE_ADD;
@@ -33,8 +33,8 @@ static bool convert(struct st_export *export, const struct st_kept_trace *kept,
         .op = entry->label.op,
         .thread = entry->label.thread,
         .row = is_value ? ST_NONE : export->places[entry->label.row],
-        .is_loop = entry->label.flags & ST_LOG_LOOP,
-        .repaired = entry->label.flags & ST_LOG_REPAIRED,
+        .is_loop = entry->label.flags & ST_RAW_LOOP,
+        .repaired = entry->label.flags & ST_RAW_REPAIRED,
         .name = st_export_name(export, entry->label.name),
     };
     if (is_value) {
@@ -45,11 +45,11 @@ static bool convert(struct st_export *export, const struct st_kept_trace *kept,
     } else if (entry->label.op == ST_TRACE_TIME) {
         record->duration_ns = entry->argument;
     } else if (entry->argument) {
-        record->gpu = find_gpu(&kept->log, spans, entry->argument, record->t_ns);
+        record->gpu = find_gpu(&kept->raw, spans, entry->argument, record->t_ns);
     }
     if (entry->label.object)
         record->object = st_profile_string(
-            export->profile, st_names_text(export->ledger->rules.objects, entry->label.object));
+            export->profile, st_names_text(export->run_state->rules.objects, entry->label.object));
     return record->name && (record->object || !entry->label.object);
 }
 
@@ -114,30 +114,30 @@ static bool drop_what_does_not_nest(struct st_trace *trace)
 bool st_export_trace(struct st_export *export, const struct st_kept_trace *kept,
                      struct st_trace *trace)
 {
-    const struct st_log *log = &kept->log;
+    const struct st_raw_trace *raw = &kept->raw;
     *trace = (struct st_trace){.iteration = kept->iteration,
                                .duration_ns = kept->duration_ns,
-                               .dropped = log->dropped,
+                               .dropped = raw->dropped,
                                .rank = export->profile->run.rank};
-    if (!log->count)
+    if (!raw->count)
         return true;
 
     struct st_map spans = {0};
-    const struct st_log_entry **sorted = calloc(log->count, sizeof *sorted);
-    trace->records = calloc(log->count, sizeof *trace->records);
+    const struct st_raw_entry **sorted = calloc(raw->count, sizeof *sorted);
+    trace->records = calloc(raw->count, sizeof *trace->records);
     bool ok = sorted && trace->records;
-    for (size_t i = 0; ok && i < log->span_count; i++)
-        ok = st_map_put(&spans, log->spans[i].launch, 0, i);
+    for (size_t i = 0; ok && i < raw->span_count; i++)
+        ok = st_map_put(&spans, raw->spans[i].launch, 0, i);
     if (ok) {
-        for (size_t i = 0; i < log->count; i++)
-            sorted[i] = &log->entries[i];
-        qsort(sorted, log->count, sizeof *sorted, by_time);
+        for (size_t i = 0; i < raw->count; i++)
+            sorted[i] = &raw->entries[i];
+        qsort(sorted, raw->count, sizeof *sorted, by_time);
     }
     /* The trace's time stands still during our pauses, as its steps' did. */
     uint64_t paused_ns = 0, resumed_ns = 0;
-    for (size_t i = 0; ok && i < log->count; i++) {
-        const struct st_log_entry *entry = sorted[i];
-        if (entry->label.flags & ST_LOG_PAUSE) {
+    for (size_t i = 0; ok && i < raw->count; i++) {
+        const struct st_raw_entry *entry = sorted[i];
+        if (entry->label.flags & ST_RAW_PAUSE) {
             paused_ns += entry->argument;
             resumed_ns = entry->ns + entry->argument;
         } else {

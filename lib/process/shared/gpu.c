@@ -60,10 +60,10 @@ static bool remove_pending(struct st_gpu_track *track, uint64_t iteration)
     return counts;
 }
 
-void st_gpu_abandon(struct st_account *account, uint64_t iteration)
+void st_gpu_abandon(struct st_loop_state *loop_state, uint64_t iteration)
 {
-    for (size_t row = 0; row < account->row_index.count; row++) {
-        struct st_gpu_track *track = account->rows[row].gpu;
+    for (size_t row = 0; row < loop_state->row_index.count; row++) {
+        struct st_gpu_track *track = loop_state->rows[row].gpu;
         struct st_gpu_flight *flight = flight_of(track, iteration);
         if (flight) {
             flight->is_abandoned = true;
@@ -72,24 +72,24 @@ void st_gpu_abandon(struct st_account *account, uint64_t iteration)
     }
 }
 
-bool st_gpu_launch(struct st_account *account, const struct st_place *place)
+bool st_gpu_launch(struct st_loop_state *loop_state, const struct st_parent_ref *ref)
 {
-    if (!place->counted)
+    if (!ref->counted)
         return true;
-    st_lock(&account->lock);
-    struct st_account_row *row = &account->rows[place->row];
+    st_lock(&loop_state->lock);
+    struct st_loop_state_row *row = &loop_state->rows[ref->row];
     if (!row->gpu && (row->gpu = calloc(1, sizeof *row->gpu)) && row->history)
-        row->gpu->history = st_history_new_series(account);
-    bool tracked = row->gpu && add_pending(row->gpu, place->iteration);
-    st_unlock(&account->lock);
-    st_ledger_check(account->ledger, tracked);
+        row->gpu->history = st_history_new_series(loop_state);
+    bool tracked = row->gpu && add_pending(row->gpu, ref->iteration);
+    st_unlock(&loop_state->lock);
+    st_run_state_check(loop_state->run_state, tracked);
     return tracked;
 }
 
-static void add_to_history(struct st_account *account, struct st_gpu_track *track,
+static void add_to_history(struct st_loop_state *loop_state, struct st_gpu_track *track,
                            uint64_t iteration, uint64_t ns)
 {
-    account->after_counted = ST_MAX(account->after_counted, iteration + 1);
+    loop_state->after_counted = ST_MAX(loop_state->after_counted, iteration + 1);
     struct st_gpu_sum *sum = &track->sums[0];
     for (struct st_gpu_sum *other = sum; other < track->sums + ST_GPU_OPEN_ITERATIONS; other++) {
         if (!other->used || other->iteration == iteration) {
@@ -101,55 +101,56 @@ static void add_to_history(struct st_account *account, struct st_gpu_track *trac
     }
     if (!sum->used || sum->iteration != iteration) {
         if (sum->used)
-            st_history_note(account, &track->history, sum->iteration, (double)sum->ns);
+            st_history_note(loop_state, &track->history, sum->iteration, (double)sum->ns);
         *sum = (struct st_gpu_sum){.used = true, .iteration = iteration};
     }
     sum->ns += ns;
 }
 
-static struct st_log *kept_log(struct st_account *account, uint64_t iteration)
+static struct st_raw_trace *kept_trace(struct st_loop_state *loop_state, uint64_t iteration)
 {
-    for (size_t i = 0; i < account->slowest_count; i++)
-        if (account->slowest[i]->iteration == iteration)
-            return &account->slowest[i]->log;
-    return account->last && account->last->iteration == iteration ? &account->last->log : NULL;
+    for (size_t i = 0; i < loop_state->slowest_count; i++)
+        if (loop_state->slowest[i]->iteration == iteration)
+            return &loop_state->slowest[i]->raw;
+    return loop_state->last && loop_state->last->iteration == iteration ? &loop_state->last->raw
+                                                                        : NULL;
 }
 
-static void count_result(struct st_account *account, uint64_t iteration,
+static void count_result(struct st_loop_state *loop_state, uint64_t iteration,
                          const struct st_gpu_span *span)
 {
-    struct st_account_row *row = &account->rows[span->row];
+    struct st_loop_state_row *row = &loop_state->rows[span->row];
     if (!span->counted || !remove_pending(row->gpu, iteration))
         return;
     if (span->gpu.state == ST_GPU_UNMEASURED) {
         row->window.gpu.unmeasured[span->gpu.reason]++;
         return;
     }
-    st_ledger_check(account->ledger,
-                    st_distribution_add(&row->window.gpu.call, span->gpu.duration_ns));
+    st_run_state_check(loop_state->run_state,
+                       st_distribution_add(&row->window.gpu.call, span->gpu.duration_ns));
     if (row->gpu->history)
-        add_to_history(account, row->gpu, iteration, span->gpu.duration_ns);
+        add_to_history(loop_state, row->gpu, iteration, span->gpu.duration_ns);
 }
 
-uint32_t st_gpu_credit(struct st_account *account, uint64_t iteration,
+uint32_t st_gpu_credit(struct st_loop_state *loop_state, uint64_t iteration,
                        const struct st_gpu_span *span)
 {
-    st_lock(&account->lock);
-    struct st_meeting *meeting = st_account_meeting(account, iteration);
-    struct st_log *log = meeting ? &meeting->sheet.log : kept_log(account, iteration);
-    bool kept = log && st_log_add_span(log, span);
+    st_lock(&loop_state->lock);
+    struct st_inbox *inbox = st_loop_state_inbox(loop_state, iteration);
+    struct st_raw_trace *raw = inbox ? &inbox->sums.raw : kept_trace(loop_state, iteration);
+    bool kept = raw && st_raw_add_span(raw, span);
     /* An open iteration's results wait for its end, as its calls do. */
-    if (!kept || !meeting || st_account_is_implicit(account))
-        count_result(account, iteration, span);
-    uint32_t name = account->rows[span->row].name;
-    st_unlock(&account->lock);
+    if (!kept || !inbox || st_loop_state_is_implicit(loop_state))
+        count_result(loop_state, iteration, span);
+    uint32_t name = loop_state->rows[span->row].name;
+    st_unlock(&loop_state->lock);
     return name;
 }
 
-void st_gpu_close_meeting(struct st_account *account, const struct st_meeting *meeting)
+void st_gpu_close_inbox(struct st_loop_state *loop_state, const struct st_inbox *inbox)
 {
-    for (size_t i = 0; i < meeting->sheet.log.span_count; i++)
-        count_result(account, meeting->iteration, &meeting->sheet.log.spans[i]);
+    for (size_t i = 0; i < inbox->sums.raw.span_count; i++)
+        count_result(loop_state, inbox->iteration, &inbox->sums.raw.spans[i]);
 }
 
 static int by_iteration(const void *left, const void *right)
@@ -158,11 +159,12 @@ static int by_iteration(const void *left, const void *right)
     return (a->iteration > b->iteration) - (a->iteration < b->iteration);
 }
 
-struct st_series *st_gpu_history(const struct st_account *account, const struct st_gpu_track *track)
+struct st_series *st_gpu_history(const struct st_loop_state *loop_state,
+                                 const struct st_gpu_track *track)
 {
     struct st_gpu_track sorted = *track;
     qsort(sorted.sums, ST_GPU_OPEN_ITERATIONS, sizeof *sorted.sums, by_iteration);
-    struct st_series *series = st_history_export(account, track->history);
+    struct st_series *series = st_history_export(loop_state, track->history);
     for (size_t i = 0; series && i < ST_GPU_OPEN_ITERATIONS; i++)
         if (sorted.sums[i].used)
             st_series_note(series, sorted.sums[i].iteration, (double)sorted.sums[i].ns);

@@ -25,21 +25,21 @@ struct st_gpu_track {
     } sums[ST_GPU_OPEN_ITERATIONS];
 };
 
-/* These two take the account's lock. False without memory. */
-bool st_gpu_launch(struct st_account *account, const struct st_place *place);
+/* These two take the loop's lock. False without memory. */
+bool st_gpu_launch(struct st_loop_state *loop_state, const struct st_parent_ref *ref);
 
 /* Returns the row's name. */
-uint32_t st_gpu_credit(struct st_account *account, uint64_t iteration,
+uint32_t st_gpu_credit(struct st_loop_state *loop_state, uint64_t iteration,
                        const struct st_gpu_span *span);
 
 /* Counts the results that came while the iteration was open. The caller holds the lock. */
-void st_gpu_close_meeting(struct st_account *account, const struct st_meeting *meeting);
+void st_gpu_close_inbox(struct st_loop_state *loop_state, const struct st_inbox *inbox);
 
 /* Leaves out the results that the iteration is still owed. The caller holds the lock. */
-void st_gpu_abandon(struct st_account *account, uint64_t iteration);
+void st_gpu_abandon(struct st_loop_state *loop_state, uint64_t iteration);
 
 /* A copy of the history, with the sums that may still grow. NULL without memory. */
-struct st_series *st_gpu_history(const struct st_account *account,
+struct st_series *st_gpu_history(const struct st_loop_state *loop_state,
                                  const struct st_gpu_track *track);
 
 void st_gpu_track_free(struct st_gpu_track *track);

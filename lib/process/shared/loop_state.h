@@ -1,4 +1,4 @@
-/* All that threads share about one loop. Everything is behind the account's lock, but for the two
+/* All that threads share about one loop. Everything is behind the loop's lock, but for the two
  * indexes, the counter of iterations, and what only changes while all threads are stopped. */
 #ifndef ST_PROCESS_SHARED_LOOP_STATE_H
 #define ST_PROCESS_SHARED_LOOP_STATE_H
@@ -17,7 +17,7 @@ struct st_open_figures {
     struct st_figures last_parts;        /* what the window has of those that have ended in it */
 };
 
-struct st_account_row {
+struct st_loop_state_row {
     uint32_t parent, name, depth;
     enum st_kind kind;
     /* Its first counted appearance. Threads' records are folded in any order, so the time comes
@@ -38,13 +38,13 @@ struct st_value_figures {
     uint64_t non_finite, first_non_finite_iteration;
 };
 
-struct st_account_value {
+struct st_loop_state_value {
     uint32_t name, order;
     struct st_series *history;
     struct st_value_figures in[ST_SCOPES];
 };
 
-struct st_account_problem {
+struct st_loop_state_problem {
     enum st_problem_kind kind;
     enum st_cause cause;
     uint32_t name;
@@ -56,14 +56,14 @@ struct st_account_problem {
 
 struct st_kept_trace {
     uint64_t iteration, start_ns, duration_ns;
-    struct st_log log;
+    struct st_raw_trace raw;
 };
 
 /* Where workers and GPU results gather while an iteration is open. */
-struct st_meeting {
-    struct st_meeting *next;
+struct st_inbox {
+    struct st_inbox *next;
     uint64_t iteration;
-    struct st_sheet sheet;
+    struct st_iteration_sums sums;
 };
 
 struct st_policy {
@@ -71,10 +71,10 @@ struct st_policy {
     uint64_t interval; /* iterations between reports, or 0 */
 };
 
-struct st_account {
+struct st_loop_state {
     /* Read for every record, so on other cache lines than what is written for every iteration. */
     struct st_index row_index, value_index;
-    struct st_ledger *ledger;
+    struct st_run_state *run_state;
     uint32_t name; /* ST_NAME_NULL for the implicit loop */
     struct st_policy policy;
     _Atomic uint64_t slow_from_ns; /* the shortest iteration that would be among the slowest */
@@ -83,11 +83,11 @@ struct st_account {
     char gap_after[ST_CACHE_LINE];
 
     struct st_lock lock;
-    struct st_account_row *rows;
+    struct st_loop_state_row *rows;
     size_t row_capacity;
-    struct st_account_value *values;
+    struct st_loop_state_value *values;
     size_t value_capacity;
-    struct st_account_problem *problems;
+    struct st_loop_state_problem *problems;
     size_t problem_count, problem_capacity;
     struct st_map problem_index;
     uint32_t appearances;
@@ -109,15 +109,15 @@ struct st_account {
     struct st_kept_trace traces[ST_SLOWEST + 2], *last, *slowest[ST_SLOWEST];
     size_t slowest_count, trace_capacity, trace_limit;
 
-    struct st_meeting *meetings;
+    struct st_inbox *inboxes;
 };
 
-struct st_account *st_account_new(struct st_ledger *ledger, uint32_t name);
-void st_account_free(struct st_account *account);
+struct st_loop_state *st_loop_state_new(struct st_run_state *run_state, uint32_t name);
+void st_loop_state_free(struct st_loop_state *loop_state);
 
-static inline bool st_account_is_implicit(const struct st_account *account)
+static inline bool st_loop_state_is_implicit(const struct st_loop_state *loop_state)
 {
-    return account->name == 0;
+    return loop_state->name == 0;
 }
 
 static inline uint64_t st_row_key(uint32_t parent, enum st_kind kind, uint32_t name)
@@ -126,24 +126,26 @@ static inline uint64_t st_row_key(uint32_t parent, enum st_kind kind, uint32_t n
 }
 
 /* These take the lock. The first two find or add; ST_NONE comes with the limit that was passed. */
-uint32_t st_account_row(struct st_account *account, uint32_t parent, enum st_kind kind,
-                        uint32_t name, enum st_limit *limit);
-uint32_t st_account_value(struct st_account *account, uint32_t name, enum st_limit *limit);
-void st_account_row_appears(struct st_account *account, uint32_t row, uint64_t ns);
-void st_account_report(struct st_account *account, uint32_t name, const struct st_problem *problem);
-void st_account_problem(struct st_account *account, enum st_problem_kind kind, uint32_t name,
-                        uint64_t iteration);
-void st_account_limit(struct st_account *account, enum st_limit limit, uint64_t iteration);
+uint32_t st_loop_state_row(struct st_loop_state *loop_state, uint32_t parent, enum st_kind kind,
+                           uint32_t name, enum st_limit *limit);
+uint32_t st_loop_state_value(struct st_loop_state *loop_state, uint32_t name, enum st_limit *limit);
+void st_loop_state_row_appears(struct st_loop_state *loop_state, uint32_t row, uint64_t ns);
+void st_loop_state_report(struct st_loop_state *loop_state, uint32_t name,
+                          const struct st_problem *problem);
+void st_loop_state_problem(struct st_loop_state *loop_state, enum st_problem_kind kind,
+                           uint32_t name, uint64_t iteration);
+void st_loop_state_limit(struct st_loop_state *loop_state, enum st_limit limit, uint64_t iteration);
 
 /* The caller of these holds the lock. */
-void st_account_report_locked(struct st_account *account, uint32_t name, struct st_problem problem);
-void st_account_count_values(struct st_account *account, struct st_sheet *sheet, uint64_t iteration,
-                             bool in_history);
-struct st_meeting *st_account_meeting(const struct st_account *account, uint64_t iteration);
-bool st_account_row_has_figures(const struct st_account_row *row, enum st_scope scope);
-void st_account_close_window(struct st_account *account);
+void st_loop_state_report_locked(struct st_loop_state *loop_state, uint32_t name,
+                                 struct st_problem problem);
+void st_loop_state_count_values(struct st_loop_state *loop_state, struct st_iteration_sums *sums,
+                                uint64_t iteration, bool in_history);
+struct st_inbox *st_loop_state_inbox(const struct st_loop_state *loop_state, uint64_t iteration);
+bool st_loop_state_row_has_figures(const struct st_loop_state_row *row, enum st_scope scope);
+void st_loop_state_close_window(struct st_loop_state *loop_state);
 
 /* See steptrace_last_ns. */
-int64_t st_account_last_ns(const struct st_account *account, uint32_t name);
+int64_t st_loop_state_last_ns(const struct st_loop_state *loop_state, uint32_t name);
 
 #endif

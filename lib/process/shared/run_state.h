@@ -1,5 +1,6 @@
-/* All loops of the run, and the rules for processing them. Whoever uses a ledger holds the lock of
- * some thread's processor; holding all of them, it may change the rules or clear the ledger. */
+/* All loops of the run, and the rules for processing them. Whoever uses a run's state holds the
+ * lock of some thread's processor; holding all of them, it may change the rules or clear the run's
+ * state. */
 #ifndef ST_PROCESS_SHARED_RUN_STATE_H
 #define ST_PROCESS_SHARED_RUN_STATE_H
 
@@ -24,8 +25,8 @@ struct st_rules {
 
 /* The implicit loop is one iteration that never ends, with every thread for a worker. */
 struct st_implicit {
-    struct st_meeting meeting;
-    struct st_sheet window; /* the values of the open window */
+    struct st_inbox inbox;
+    struct st_iteration_sums window; /* the values of the open window */
     bool started;
     uint64_t start_ns, window_start_ns, latest_ns;
 };
@@ -37,48 +38,50 @@ static inline uint64_t st_implicit_end_ns(const struct st_implicit *implicit, ui
 }
 
 /* All zeros, with its rules set and then cleared once, is ready. */
-struct st_ledger {
+struct st_run_state {
     struct st_rules rules;
     uint32_t generation;
     atomic_bool extreme_values; /* arithmetic on values may now raise exceptions */
-    _Atomic uint32_t entries, series, open_meetings;
+    _Atomic uint32_t entries, series, open_inboxes;
     _Atomic size_t tracing_loops, trace_capacities; /* the sum over those loops */
     _Atomic uint64_t lost, lost_before_window;      /* for lack of memory, with no loop to say so */
     _Atomic uint64_t records;
     _Atomic uint64_t paused_ticks, worst_pause_ticks; /* of our own work on the program's threads */
-    _Atomic int roomy_histograms;                     /* see st_cell_new */
+    _Atomic int roomy_histograms;                     /* see st_row_sums_new */
 
     struct st_lock lock;
-    struct st_account **accounts; /* in order of appearance */
-    size_t account_count, account_capacity;
-    struct st_map account_index;
+    struct st_loop_state **loops; /* in order of appearance */
+    size_t loop_count, loop_capacity;
+    struct st_map loop_index;
     struct st_mistake *mistakes;
     size_t mistake_count, mistake_capacity;
     struct st_map mistake_index;
-    struct st_implicit implicit; /* behind the implicit account's lock */
+    struct st_implicit implicit; /* behind the implicit loop's lock */
 };
 
 /* Forgets everything but the rules. No processor may refer to it any more. */
-void st_ledger_clear(struct st_ledger *ledger);
+void st_run_state_clear(struct st_run_state *run_state);
 
 /* The first adds the loop if it is new. Both may give NULL. */
-struct st_account *st_ledger_account(struct st_ledger *ledger, uint32_t name);
-struct st_account *st_ledger_find(struct st_ledger *ledger, uint32_t name);
+struct st_loop_state *st_run_state_loop(struct st_run_state *run_state, uint32_t name);
+struct st_loop_state *st_run_state_find(struct st_run_state *run_state, uint32_t name);
 
-/* NULL unless the place is a row of this ledger. */
-struct st_account *st_ledger_find_place(struct st_ledger *ledger, const struct st_place *place);
+/* NULL unless the place is a row of this run's state. */
+struct st_loop_state *st_run_state_find_parent(struct st_run_state *run_state,
+                                               const struct st_parent_ref *ref);
 
-const char *st_ledger_loop_name(const struct st_ledger *ledger, uint32_t name);
+const char *st_run_state_loop_name(const struct st_run_state *run_state, uint32_t name);
 
 /* Asks the rules again about every loop. */
-void st_ledger_apply_policy(struct st_ledger *ledger);
+void st_run_state_apply_policy(struct st_run_state *run_state);
 
-void st_ledger_count_pauses(struct st_ledger *ledger, uint64_t ticks, uint64_t worst_ticks);
+void st_run_state_count_pauses(struct st_run_state *run_state, uint64_t ticks,
+                               uint64_t worst_ticks);
 
-static inline void st_ledger_check(struct st_ledger *ledger, bool had_memory)
+static inline void st_run_state_check(struct st_run_state *run_state, bool had_memory)
 {
     if (!had_memory)
-        ledger->lost++;
+        run_state->lost++;
 }
 
 #endif

@@ -8,7 +8,7 @@
 
 static void adopt_rate(struct st_processor *processor, uint64_t now)
 {
-    uint64_t rate = st_clock_rate(processor->ledger->rules.clock, now);
+    uint64_t rate = st_clock_rate(processor->run_state->rules.clock, now);
     if (rate != processor->rate) {
         processor->base_ns = processor->now_ns;
         processor->base_stamp = processor->latest_stamp;
@@ -50,54 +50,59 @@ static void add_call(struct st_processor *processor, enum st_trace_op op, uint64
                      uint64_t ns)
 {
     const struct st_frame *top = st_processor_top(processor);
-    struct st_lane *lane = top->lane;
+    struct st_thread_loop *thread_loop = top->thread_loop;
     uint32_t name = st_code_name(code);
     enum st_limit limit;
-    struct st_cell *cell = st_frame_child_cell(
+    struct st_row_sums *row_sums = st_frame_child_sums(
         top, op == ST_TRACE_MARK ? ST_KIND_MARK : ST_KIND_STEP, name, processor->now_ns, &limit);
-    if (!cell)
+    if (!row_sums)
         return;
 
-    struct st_log_label label = {
-        name, st_frame_object(top, st_code_object(code)), lane->thread, cell->label.row, op, 0};
-    st_lane_add_call(lane, cell, &(struct st_log_entry){processor->now_ns, ns, label});
+    struct st_raw_label label = {name,
+                                 st_frame_object(top, st_code_object(code)),
+                                 thread_loop->thread,
+                                 row_sums->label.row,
+                                 op,
+                                 0};
+    st_thread_loop_add_call(thread_loop, row_sums,
+                            &(struct st_raw_entry){processor->now_ns, ns, label});
     if (processor->observer && op == ST_TRACE_MARK)
         processor->observer->marked(processor->observer, name);
 }
 
-static struct st_samples *find_samples(const struct st_frame *top, uint32_t name)
+static struct st_value_samples *find_samples(const struct st_frame *top, uint32_t name)
 {
-    struct st_account *account = top->lane->account;
+    struct st_loop_state *loop_state = top->thread_loop->loop_state;
     enum st_limit limit = name < ST_NAME_FIRST ? name : ST_LIMIT_MEMORY;
-    uint32_t value = name < ST_NAME_FIRST ? ST_NONE : st_index_find(&account->value_index, name);
+    uint32_t value = name < ST_NAME_FIRST ? ST_NONE : st_index_find(&loop_state->value_index, name);
     if (value == ST_NONE && name >= ST_NAME_FIRST)
-        value = st_account_value(account, name, &limit);
-    struct st_samples *samples =
-        value == ST_NONE ? NULL : st_sheet_samples(&st_frame_lane(top)->sheet, value);
+        value = st_loop_state_value(loop_state, name, &limit);
+    struct st_value_samples *samples =
+        value == ST_NONE ? NULL : st_sums_samples(&st_frame_loop(top)->sums, value);
     if (!samples)
         st_frame_limit(top, limit);
     return samples;
 }
 
 static void take_value(struct st_processor *processor, const st_record *record,
-                       struct st_guard *guard)
+                       struct st_fp_guard *guard)
 {
     const struct st_frame *top = st_processor_top(processor);
     uint32_t name = st_code_name(record->code);
-    struct st_samples *samples = top->muted ? NULL : find_samples(top, name);
+    struct st_value_samples *samples = top->muted ? NULL : find_samples(top, name);
     if (!samples)
         return;
 
     st_frame_check_warmup(top, processor->now_ns);
     bool is_set = st_code_op(record->code) == ST_OP_SET;
-    st_guard_admit(guard, processor->ledger, record[1].stamp);
-    st_samples_take(samples, is_set, record[1].stamp);
-    struct st_log_entry *entry = st_log_extend(&top->lane->sheet.log);
+    st_fp_guard_admit(guard, processor->run_state, record[1].stamp);
+    st_value_samples_take(samples, is_set, record[1].stamp);
+    struct st_raw_entry *entry = st_raw_extend(&top->thread_loop->sums.raw);
     if (entry)
-        *entry = (struct st_log_entry){processor->now_ns,
+        *entry = (struct st_raw_entry){processor->now_ns,
                                        record[1].stamp,
                                        {.name = name,
-                                        .thread = top->lane->thread,
+                                        .thread = top->thread_loop->thread,
                                         .op = is_set ? ST_TRACE_SET : ST_TRACE_ADD}};
 }
 
@@ -105,18 +110,18 @@ static void add_bytes(const struct st_frame *top, uint64_t bytes)
 {
     if (top->row == ST_NONE || top->excess)
         return;
-    struct st_cell *cell = st_lane_cell(st_frame_lane(top), top->row, top->start_ns);
-    cell->sums.bytes += bytes;
-    cell->unusual = cell->sums.has_bytes = true;
+    struct st_row_sums *row_sums = st_thread_loop_row(st_frame_loop(top), top->row, top->start_ns);
+    row_sums->extras.bytes += bytes;
+    row_sums->unusual = row_sums->extras.has_bytes = true;
 }
 
-static steptrace_parent place_after(const st_record *record)
+static steptrace_parent ref_after(const st_record *record)
 {
     return (steptrace_parent){record[1].code, record[1].stamp};
 }
 
 static void fold_uncommon(struct st_processor *processor, const st_record *record,
-                          struct st_guard *guard)
+                          struct st_fp_guard *guard)
 {
     switch (st_code_op(record->code)) {
     case ST_OP_SET:
@@ -139,11 +144,11 @@ static void fold_uncommon(struct st_processor *processor, const st_record *recor
         st_nesting_pop(processor);
         break;
     case ST_OP_UNDER:
-        st_nesting_begin_under(processor, record->code, place_after(record));
+        st_nesting_begin_under(processor, record->code, ref_after(record));
         break;
     case ST_OP_SPAN_END: {
-        struct st_place place = st_place_unpack(place_after(record));
-        st_span_close(processor, &place, st_span_ticks(record));
+        struct st_parent_ref ref = st_parent_ref_unpack(ref_after(record));
+        st_span_close(processor, &ref, st_span_ticks(record));
         break;
     }
     case ST_OP_BYTES:
@@ -164,7 +169,7 @@ static void report_backwards(const struct st_processor *processor)
 
 /* Returns the next record. */
 ST_HOT const st_record *fold_record(struct st_processor *processor, const st_record *record,
-                                    struct st_guard *guard)
+                                    struct st_fp_guard *guard)
 {
     enum st_op op = st_code_op(record->code);
     bool went_back = st_op_has_time(op) && advance(processor, record->stamp);
@@ -211,32 +216,32 @@ void st_processor_fold(struct st_processor *processor, const st_record *record,
                        const st_record *end, uint64_t now)
 {
     if (!processor->frame_count && !st_processor_prepare(processor)) {
-        processor->ledger->lost += end - record;
+        processor->run_state->lost += end - record;
         return;
     }
     adopt_rate(processor, now);
     if (!processor->has_records || processor->pauses.owed)
         note_next_time(processor, record, end);
 
-    const struct st_rules *rules = &processor->ledger->rules;
+    const struct st_rules *rules = &processor->run_state->rules;
     bool has_short_way = !rules->long_way_only && !rules->cpu_time && !processor->observer;
-    struct st_guard guard;
-    st_guard_enter(&guard, processor->ledger);
+    struct st_fp_guard guard;
+    st_fp_guard_enter(&guard, processor->run_state);
     while (record < end) {
         if (has_short_way && may_be_plain(record) &&
             (record = st_fold_plain(processor, record, end)) == end)
             break;
         record = fold_record(processor, record, &guard);
     }
-    st_guard_leave(&guard);
+    st_fp_guard_leave(&guard);
 }
 
 void st_processor_finish(struct st_processor *processor, uint64_t now)
 {
     if (processor->frame_count <= 1)
         return;
-    struct st_guard guard;
-    st_guard_enter(&guard, processor->ledger);
+    struct st_fp_guard guard;
+    st_fp_guard_enter(&guard, processor->run_state);
     adopt_rate(processor, now);
     now = ST_MAX(now, processor->latest_stamp);
     st_pauses_take_out(processor, now);
@@ -244,5 +249,5 @@ void st_processor_finish(struct st_processor *processor, uint64_t now)
     st_processor_abandon_iterations(processor);
     st_processor_drop_stale_steps(processor);
     st_nesting_unwind(processor, processor->frames, 0);
-    st_guard_leave(&guard);
+    st_fp_guard_leave(&guard);
 }

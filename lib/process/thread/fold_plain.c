@@ -4,41 +4,41 @@
 
 static bool is_plain_place(const struct st_processor *processor, const struct st_frame *top)
 {
-    return top->cell && !top->excess && top->counted && top->lane->counted &&
-           top->lane->iteration == top->iteration &&
+    return top->row_sums && !top->excess && top->counted && top->thread_loop->counted &&
+           top->thread_loop->iteration == top->iteration &&
            processor->previous_stamp == processor->latest_stamp;
 }
 
-/* The cell for a begin that was not the one guessed, if that needs nothing made for it. */
-__attribute__((noinline)) static struct st_cell *
-look_up(const struct st_lane *lane, const struct st_cell *parent, uint32_t code)
+/* The row for a begin that was not the one guessed, if that needs nothing made for it. */
+__attribute__((noinline)) static struct st_row_sums *
+look_up(const struct st_thread_loop *thread_loop, const struct st_row_sums *parent, uint32_t code)
 {
     uint32_t name = st_code_name(code);
     uint64_t key = st_row_key(parent->label.row, ST_KIND_STEP, name);
-    struct st_cell *cell =
-        st_sheet_find(&lane->sheet, st_index_find(&lane->account->row_index, key));
-    if (!cell || !cell->has_appeared)
+    struct st_row_sums *row_sums =
+        st_sums_find(&thread_loop->sums, st_index_find(&thread_loop->loop_state->row_index, key));
+    if (!row_sums || !row_sums->has_appeared)
         return NULL;
-    cell->begin_code = code;
-    cell->parent = parent;
-    cell->label.name = name;
-    cell->label.thread = lane->thread;
-    return cell;
+    row_sums->begin_code = code;
+    row_sums->parent = parent;
+    row_sums->label.name = name;
+    row_sums->label.thread = thread_loop->thread;
+    return row_sums;
 }
 
 /* Most frames are closed again before the short way ends, so it leaves the rest unwritten. */
 static void complete_frames(struct st_frame *top)
 {
     struct st_frame *frame = top;
-    while (!frame->lane)
+    while (!frame->thread_loop)
         frame--;
     for (const struct st_frame *parent = frame++; frame <= top; parent = frame++) {
-        frame->lane = parent->lane;
+        frame->thread_loop = parent->thread_loop;
         frame->iteration = parent->iteration;
         frame->launch = frame->excess = 0;
-        frame->name = frame->cell->label.name;
+        frame->name = frame->row_sums->label.name;
         frame->object = 0;
-        frame->row = frame->cell->label.row;
+        frame->row = frame->row_sums->label.row;
         frame->depth = parent->depth + 1;
         frame->role = ST_FRAME_STEP;
         frame->counted = true;
@@ -53,16 +53,16 @@ const st_record *st_fold_plain(struct st_processor *processor, const st_record *
     struct st_frame *top = st_processor_top(processor);
     if (!is_plain_place(processor, top))
         return record;
-    struct st_lane *lane = top->lane;
-    struct st_sheet *sheet = &lane->sheet;
-    struct st_log *log = &sheet->log;
-    if (!log->dropped)
-        end = record + ST_MIN((size_t)(end - record), log->capacity - log->count);
-    struct st_log_entry unkept, *entry = log->dropped ? &unkept : log->entries + log->count;
-    const size_t entry_step = !log->dropped;
+    struct st_thread_loop *thread_loop = top->thread_loop;
+    struct st_iteration_sums *sums = &thread_loop->sums;
+    struct st_raw_trace *raw = &sums->raw;
+    if (!raw->dropped)
+        end = record + ST_MIN((size_t)(end - record), raw->capacity - raw->count);
+    struct st_raw_entry unkept, *entry = raw->dropped ? &unkept : raw->entries + raw->count;
+    const size_t entry_step = !raw->dropped;
     const struct st_frame *last_frame =
         &processor->frames[ST_MIN(processor->frame_capacity, ST_STEP_FRAMES) - 1];
-    struct st_cell **guess = processor->guess;
+    struct st_row_sums **guess = processor->guess;
     uint64_t stamp = processor->latest_stamp;
 
     const st_record *first = record;
@@ -71,35 +71,36 @@ const st_record *st_fold_plain(struct st_processor *processor, const st_record *
         if (record->stamp < stamp)
             break;
         if (code == top->plain_end || (code == ST_OP_POP && top->plain_end)) {
-            struct st_cell *cell = top->cell;
-            if (!cell->listed)
+            struct st_row_sums *row_sums = top->row_sums;
+            if (!row_sums->listed)
                 break;
             uint64_t ns = now_ns - top->start_ns;
-            *entry = (struct st_log_entry){now_ns, 0, cell->label};
+            *entry = (struct st_raw_entry){now_ns, 0, row_sums->label};
             entry->label.op = ST_TRACE_END;
-            st_lane_end_call(lane, cell, ns, ns - top->children_ns);
+            st_thread_loop_end_call(thread_loop, row_sums, ns, ns - top->children_ns);
             (--top)->children_ns += ns;
-            guess = &cell->next_sibling;
+            guess = &row_sums->next_sibling;
         } else {
-            struct st_cell *cell = *guess;
+            struct st_row_sums *row_sums = *guess;
             uint32_t object = st_code_object(code);
-            if (cell->begin_code != (uint32_t)code || cell->parent != top->cell) {
-                if (st_code_op(code) != ST_OP_BEGIN || !(cell = look_up(lane, top->cell, code)))
+            if (row_sums->begin_code != (uint32_t)code || row_sums->parent != top->row_sums) {
+                if (st_code_op(code) != ST_OP_BEGIN ||
+                    !(row_sums = look_up(thread_loop, top->row_sums, code)))
                     break;
-                *guess = cell;
+                *guess = row_sums;
             }
             if (top >= last_frame || object - 1 < ST_NAME_FIRST - 1)
                 break;
-            *entry = (struct st_log_entry){now_ns, 0, cell->label};
+            *entry = (struct st_raw_entry){now_ns, 0, row_sums->label};
             entry->label.object = object;
-            st_sheet_list(sheet, cell, now_ns - sheet->origin_ns);
+            st_sums_list(sums, row_sums, now_ns - sums->origin_ns);
             top++;
-            top->cell = cell;
+            top->row_sums = row_sums;
             top->start_ns = now_ns;
             top->children_ns = 0;
             top->plain_end = (uint32_t)code - ST_OP_BEGIN + ST_OP_END;
-            top->lane = NULL;
-            guess = &cell->first_child;
+            top->thread_loop = NULL;
+            guess = &row_sums->first_child;
         }
         stamp = record->stamp;
     }
@@ -108,7 +109,7 @@ const st_record *st_fold_plain(struct st_processor *processor, const st_record *
     if (!taken)
         return record;
     complete_frames(top);
-    *(log->dropped ? &log->dropped : &log->count) += taken;
+    *(raw->dropped ? &raw->dropped : &raw->count) += taken;
     processor->frame_count = top - processor->frames + 1;
     processor->guess = guess;
     processor->latest_stamp = processor->previous_stamp = stamp;

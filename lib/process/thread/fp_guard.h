@@ -7,35 +7,37 @@
 
 #include "process/shared/run_state.h"
 
-struct st_guard {
+struct st_fp_guard {
     bool holding;
     fenv_t host;
 };
 
-static inline void st_guard_hold(struct st_guard *guard)
+static inline void st_fp_guard_hold(struct st_fp_guard *guard)
 {
     if (!guard->holding)
         feholdexcept(&guard->host);
     guard->holding = true;
 }
 
-static inline void st_guard_enter(struct st_guard *guard, const struct st_ledger *ledger)
+static inline void st_fp_guard_enter(struct st_fp_guard *guard,
+                                     const struct st_run_state *run_state)
 {
     guard->holding = false;
-    if (atomic_load_explicit(&ledger->extreme_values, memory_order_relaxed) ||
+    if (atomic_load_explicit(&run_state->extreme_values, memory_order_relaxed) ||
         fegetexcept() & FE_INEXACT)
-        st_guard_hold(guard);
+        st_fp_guard_hold(guard);
 }
 
-static inline void st_guard_admit(struct st_guard *guard, struct st_ledger *ledger, uint64_t bits)
+static inline void st_fp_guard_admit(struct st_fp_guard *guard, struct st_run_state *run_state,
+                                     uint64_t bits)
 {
     if (!st_is_ordinary(bits)) {
-        ledger->extreme_values = true;
-        st_guard_hold(guard);
+        run_state->extreme_values = true;
+        st_fp_guard_hold(guard);
     }
 }
 
-static inline void st_guard_leave(struct st_guard *guard)
+static inline void st_fp_guard_leave(struct st_fp_guard *guard)
 {
     if (guard->holding)
         fesetenv(&guard->host);

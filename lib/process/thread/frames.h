@@ -22,36 +22,36 @@ _Static_assert((int)ST_NAME_NULL == ST_LIMIT_NULL_NAME &&
 static inline void st_frame_limit(const struct st_frame *frame, enum st_limit limit)
 {
     if (!frame->muted)
-        st_account_limit(frame->lane->account, limit, frame->iteration);
+        st_loop_state_limit(frame->thread_loop->loop_state, limit, frame->iteration);
 }
 
 static inline void st_frame_problem(const struct st_frame *frame, enum st_problem_kind kind,
                                     uint32_t name)
 {
     if (!frame->muted)
-        st_account_problem(frame->lane->account, kind, name, frame->iteration);
+        st_loop_state_problem(frame->thread_loop->loop_state, kind, name, frame->iteration);
 }
 
 /* For a record beneath the frame. A worker that keeps a parent from warm-up is never counted. */
 ST_HOT void st_frame_check_warmup(const struct st_frame *frame, uint64_t now_ns)
 {
-    if (!frame->counted && !frame->muted && st_lane_is_worker(frame->lane))
-        st_lane_check_warmup(frame->lane, frame->iteration, now_ns);
+    if (!frame->counted && !frame->muted && st_thread_loop_is_worker(frame->thread_loop))
+        st_thread_loop_check_warmup(frame->thread_loop, frame->iteration, now_ns);
 }
 
-/* The frame's lane, ready for it: a worker's serves one iteration at a time. */
-ST_HOT struct st_lane *st_frame_lane(const struct st_frame *frame)
+/* The frame's thread loop, ready for it: a worker's serves one iteration at a time. */
+ST_HOT struct st_thread_loop *st_frame_loop(const struct st_frame *frame)
 {
-    if (frame->lane->iteration != frame->iteration)
-        st_lane_switch(frame->lane, frame->iteration, frame->counted);
-    return frame->lane;
+    if (frame->thread_loop->iteration != frame->iteration)
+        st_thread_loop_switch(frame->thread_loop, frame->iteration, frame->counted);
+    return frame->thread_loop;
 }
 
 /* The row of a child of `parent`. If it has none, the limit is stored. */
 ST_HOT uint32_t st_frame_find_child(const struct st_frame *parent, enum st_kind kind, uint32_t name,
                                     enum st_limit *limit)
 {
-    struct st_account *account = parent->lane->account;
+    struct st_loop_state *loop_state = parent->thread_loop->loop_state;
     uint32_t row = ST_NONE;
     if (parent->excess || parent->depth >= ST_MAX_DEPTH)
         *limit = ST_LIMIT_DEPTH;
@@ -59,22 +59,22 @@ ST_HOT uint32_t st_frame_find_child(const struct st_frame *parent, enum st_kind 
         *limit = parent->limit;
     else if (name < ST_NAME_FIRST)
         *limit = name;
-    else if ((row = st_index_find(&account->row_index, st_row_key(parent->row, kind, name))) ==
+    else if ((row = st_index_find(&loop_state->row_index, st_row_key(parent->row, kind, name))) ==
              ST_NONE)
-        row = st_account_row(account, parent->row, kind, name, limit);
+        row = st_loop_state_row(loop_state, parent->row, kind, name, limit);
     return row;
 }
 
-/* Its listed cell, for a call that begins now. If it has none, the limit is also reported. */
-ST_HOT struct st_cell *st_frame_child_cell(const struct st_frame *parent, enum st_kind kind,
-                                           uint32_t name, uint64_t now_ns, enum st_limit *limit)
+/* Its listed row, for a call that begins now. If it has none, the limit is also reported. */
+ST_HOT struct st_row_sums *st_frame_child_sums(const struct st_frame *parent, enum st_kind kind,
+                                               uint32_t name, uint64_t now_ns, enum st_limit *limit)
 {
     st_frame_check_warmup(parent, now_ns);
     uint32_t row = st_frame_find_child(parent, kind, name, limit);
     if (row != ST_NONE) {
-        struct st_cell *cell = st_lane_cell(st_frame_lane(parent), row, now_ns);
-        if (cell)
-            return cell;
+        struct st_row_sums *row_sums = st_thread_loop_row(st_frame_loop(parent), row, now_ns);
+        if (row_sums)
+            return row_sums;
         *limit = ST_LIMIT_MEMORY;
     }
     st_frame_limit(parent, *limit);
@@ -90,30 +90,30 @@ ST_HOT uint32_t st_frame_object(const struct st_frame *parent, uint32_t object)
     return ST_NAME_NULL;
 }
 
-ST_HOT void st_frame_log(const struct st_frame *frame, enum st_trace_op op, uint64_t ns,
-                         uint8_t flags)
+ST_HOT void st_frame_trace(const struct st_frame *frame, enum st_trace_op op, uint64_t ns,
+                           uint8_t flags)
 {
     /* In place: copying an entry that has just been put together stalls the CPU. */
-    struct st_log_entry *entry = st_log_extend(&frame->lane->sheet.log);
+    struct st_raw_entry *entry = st_raw_extend(&frame->thread_loop->sums.raw);
     if (entry)
-        *entry =
-            (struct st_log_entry){ns,
-                                  0,
-                                  {frame->name, frame->object, frame->lane->thread, frame->row, op,
-                                   flags | (frame->role == ST_FRAME_LOOP_CALL ? ST_LOG_LOOP : 0)}};
+        *entry = (struct st_raw_entry){
+            ns,
+            0,
+            {frame->name, frame->object, frame->thread_loop->thread, frame->row, op,
+             flags | (frame->role == ST_FRAME_LOOP_CALL ? ST_RAW_LOOP : 0)}};
 }
 
 /* Iterations that follow each other are one span in the implicit loop's trace, which would
  * otherwise grow through the first part of every run. */
 ST_HOT bool st_frame_resume_span(const struct st_frame *frame)
 {
-    struct st_log *log = &frame->lane->sheet.log;
-    if (frame->role != ST_FRAME_LOOP_CALL || !st_account_is_implicit(frame->lane->account) ||
-        !log->count || log->dropped)
+    struct st_raw_trace *raw = &frame->thread_loop->sums.raw;
+    if (frame->role != ST_FRAME_LOOP_CALL ||
+        !st_loop_state_is_implicit(frame->thread_loop->loop_state) || !raw->count || raw->dropped)
         return false;
-    const struct st_log_entry *latest = &log->entries[log->count - 1];
+    const struct st_raw_entry *latest = &raw->entries[raw->count - 1];
     bool resumes = latest->label.op == ST_TRACE_END && latest->label.row == frame->row;
-    log->count -= resumes;
+    raw->count -= resumes;
     return resumes;
 }
 
@@ -121,11 +121,11 @@ ST_HOT void st_frame_start(struct st_processor *processor, struct st_frame *fram
 {
     frame->start_ns = processor->now_ns;
     frame->start_cpu_ns = processor->cpu_ns;
-    frame->has_cpu = processor->ledger->rules.cpu_time;
+    frame->has_cpu = processor->run_state->rules.cpu_time;
     frame->children_ns = frame->launch = frame->excess = frame->plain_end = 0;
     frame->announced = frame->straddles = false;
-    if (frame->cell)
-        processor->guess = &frame->cell->first_child;
+    if (frame->row_sums)
+        processor->guess = &frame->row_sums->first_child;
     if (processor->observer && frame->row != ST_NONE && frame->role != ST_FRAME_LOOP_CALL)
         processor->observer->opened(processor->observer, frame);
 }
@@ -138,11 +138,12 @@ ST_HOT struct st_frame *st_frame_open(struct st_processor *processor, const stru
     enum st_limit limit = ST_LIMIT_MEMORY;
     frame->name = st_code_name(code);
     frame->object = st_frame_object(parent, st_code_object(code));
-    frame->cell = st_frame_child_cell(parent, role == ST_FRAME_STEP ? ST_KIND_STEP : ST_KIND_LOOP,
-                                      frame->name, processor->now_ns, &limit);
-    frame->row = frame->cell ? frame->cell->label.row : ST_NONE;
+    frame->row_sums =
+        st_frame_child_sums(parent, role == ST_FRAME_STEP ? ST_KIND_STEP : ST_KIND_LOOP,
+                            frame->name, processor->now_ns, &limit);
+    frame->row = frame->row_sums ? frame->row_sums->label.row : ST_NONE;
     frame->limit = limit;
-    frame->lane = parent->lane;
+    frame->thread_loop = parent->thread_loop;
     frame->iteration = parent->iteration;
     frame->counted = parent->counted;
     frame->muted = parent->muted;
@@ -150,7 +151,7 @@ ST_HOT struct st_frame *st_frame_open(struct st_processor *processor, const stru
     frame->role = role;
     frame->detached = false;
     if (frame->row != ST_NONE && !st_frame_resume_span(frame))
-        st_frame_log(frame, ST_TRACE_BEGIN, processor->now_ns, 0);
+        st_frame_trace(frame, ST_TRACE_BEGIN, processor->now_ns, 0);
     st_frame_start(processor, frame);
     return frame;
 }
@@ -161,7 +162,7 @@ static inline struct st_frame *st_frame_open_muted(struct st_processor *processo
 {
     const struct st_frame *below = st_processor_top(processor);
     struct st_frame *frame = &processor->frames[processor->frame_count++];
-    *frame = (struct st_frame){.lane = below->lane,
+    *frame = (struct st_frame){.thread_loop = below->thread_loop,
                                .iteration = below->iteration,
                                .counted = below->counted,
                                .name = name,
@@ -174,28 +175,28 @@ static inline struct st_frame *st_frame_open_muted(struct st_processor *processo
 /* Whether its time is a worker's, and no part of its parent's. */
 ST_HOT bool st_frame_is_beside_parent(const struct st_frame *frame)
 {
-    return frame->detached || (frame->depth == 1 && frame->lane->thread &&
-                               st_account_is_implicit(frame->lane->account));
+    return frame->detached || (frame->depth == 1 && frame->thread_loop->thread &&
+                               st_loop_state_is_implicit(frame->thread_loop->loop_state));
 }
 
 /* The frame is the innermost. */
 ST_HOT void st_frame_count_call(struct st_processor *processor, const struct st_frame *frame,
                                 uint64_t ns)
 {
-    struct st_cell *cell = frame->cell;
-    st_lane_list(st_frame_lane(frame), cell, frame->start_ns);
-    processor->guess = &cell->next_sibling;
+    struct st_row_sums *row_sums = frame->row_sums;
+    st_thread_loop_list(st_frame_loop(frame), row_sums, frame->start_ns);
+    processor->guess = &row_sums->next_sibling;
     if (frame->straddles) {
-        cell->ns += ns;
+        row_sums->ns += ns;
         st_open_steps_end(processor);
     } else {
         if (st_frame_is_beside_parent(frame))
-            cell->sums.worker_ns += ns;
-        if (frame->has_cpu && processor->ledger->rules.cpu_time) {
-            cell->unusual = cell->sums.has_cpu = true;
-            cell->sums.cpu_ns += processor->cpu_ns - frame->start_cpu_ns;
+            row_sums->extras.worker_ns += ns;
+        if (frame->has_cpu && processor->run_state->rules.cpu_time) {
+            row_sums->unusual = row_sums->extras.has_cpu = true;
+            row_sums->extras.cpu_ns += processor->cpu_ns - frame->start_cpu_ns;
         }
-        st_lane_end_call(frame->lane, cell, ns, ns - frame->children_ns);
+        st_thread_loop_end_call(frame->thread_loop, row_sums, ns, ns - frame->children_ns);
     }
     if (processor->observer && frame->role != ST_FRAME_LOOP_CALL)
         processor->observer->closed(processor->observer, frame, ns);
@@ -208,7 +209,7 @@ ST_HOT void st_frame_close(struct st_processor *processor, bool repaired)
     if (frame->row != ST_NONE) {
         uint64_t ns = processor->now_ns - frame->start_ns;
         st_frame_count_call(processor, frame, ns);
-        st_frame_log(frame, ST_TRACE_END, processor->now_ns, repaired ? ST_LOG_REPAIRED : 0);
+        st_frame_trace(frame, ST_TRACE_END, processor->now_ns, repaired ? ST_RAW_REPAIRED : 0);
         if (!frame->detached)
             frame[-1].children_ns += ns;
     }

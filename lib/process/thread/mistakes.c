@@ -12,20 +12,21 @@ struct st_mistake {
     bool ended_late, moved;
 };
 
-static struct st_mistake *find(const struct st_ledger *ledger, uint32_t name)
+static struct st_mistake *find(const struct st_run_state *run_state, uint32_t name)
 {
-    uint32_t at = st_map_get(&ledger->mistake_index, name, 0);
-    return at == ST_NONE ? NULL : &ledger->mistakes[at];
+    uint32_t at = st_map_get(&run_state->mistake_index, name, 0);
+    return at == ST_NONE ? NULL : &run_state->mistakes[at];
 }
 
 /* Without memory the problem is still reported, with no cause. */
-static struct st_mistake *find_or_add(struct st_ledger *ledger, uint32_t name)
+static struct st_mistake *find_or_add(struct st_run_state *run_state, uint32_t name)
 {
-    if (!find(ledger, name) &&
-        ST_RESERVE(ledger->mistakes, ledger->mistake_capacity, ledger->mistake_count + 1) &&
-        st_map_put(&ledger->mistake_index, name, 0, ledger->mistake_count))
-        ledger->mistake_count++;
-    return find(ledger, name);
+    if (!find(run_state, name) &&
+        ST_RESERVE(run_state->mistakes, run_state->mistake_capacity,
+                   run_state->mistake_count + 1) &&
+        st_map_put(&run_state->mistake_index, name, 0, run_state->mistake_count))
+        run_state->mistake_count++;
+    return find(run_state, name);
 }
 
 static void add_thread(uint32_t *threads, uint32_t thread)
@@ -42,24 +43,24 @@ static uint32_t ends_owed(const struct st_processor *processor, uint32_t name)
 void st_mistake_left_open(struct st_processor *processor, const struct st_frame *frame,
                           uint32_t restarted_loop)
 {
-    struct st_ledger *ledger = processor->ledger;
-    st_lock(&ledger->lock);
-    struct st_mistake *mistake = find_or_add(ledger, frame->name);
+    struct st_run_state *run_state = processor->run_state;
+    st_lock(&run_state->lock);
+    struct st_mistake *mistake = find_or_add(run_state, frame->name);
     if (mistake &&
         st_map_put(&processor->ends_owed, frame->name, 0, ends_owed(processor, frame->name) + 1)) {
         mistake->left_open++;
         mistake->restarted_loop = restarted_loop;
         add_thread(&mistake->left_on, processor->thread);
     }
-    st_unlock(&ledger->lock);
+    st_unlock(&run_state->lock);
 }
 
 void st_mistake_stray_end(struct st_processor *processor, uint32_t name)
 {
-    struct st_ledger *ledger = processor->ledger;
+    struct st_run_state *run_state = processor->run_state;
     uint32_t owed = ends_owed(processor, name);
-    st_lock(&ledger->lock);
-    struct st_mistake *mistake = find_or_add(ledger, name);
+    st_lock(&run_state->lock);
+    struct st_mistake *mistake = find_or_add(run_state, name);
     if (mistake && owed && !mistake->moved &&
         st_map_put(&processor->ends_owed, name, 0, owed - 1)) {
         mistake->left_open--;
@@ -71,25 +72,25 @@ void st_mistake_stray_end(struct st_processor *processor, uint32_t name)
             mistake->latest_end_on = processor->thread;
         }
     }
-    st_unlock(&ledger->lock);
+    st_unlock(&run_state->lock);
 }
 
 bool st_mistake_ended_elsewhere(struct st_processor *processor, const struct st_frame *frame)
 {
-    struct st_ledger *ledger = processor->ledger;
-    st_lock(&ledger->lock);
-    struct st_mistake *mistake = frame->role == ST_FRAME_STEP ? find(ledger, frame->name) : NULL;
+    struct st_run_state *run_state = processor->run_state;
+    st_lock(&run_state->lock);
+    struct st_mistake *mistake = frame->role == ST_FRAME_STEP ? find(run_state, frame->name) : NULL;
     bool moved = mistake && mistake->ended_on && mistake->latest_end_on != processor->thread &&
                  mistake->latest_end_ns >= frame->start_ns;
     if (moved)
         mistake->moved = true;
-    st_unlock(&ledger->lock);
+    st_unlock(&run_state->lock);
     return moved;
 }
 
-enum st_cause st_mistake_cause(const struct st_ledger *ledger, uint32_t name)
+enum st_cause st_mistake_cause(const struct st_run_state *run_state, uint32_t name)
 {
-    const struct st_mistake *mistake = find(ledger, name);
+    const struct st_mistake *mistake = find(run_state, name);
     if (!mistake)
         return ST_CAUSE_NONE;
     bool on_one_thread =
@@ -98,6 +99,6 @@ enum st_cause st_mistake_cause(const struct st_ledger *ledger, uint32_t name)
         return ST_CAUSE_OTHER_THREAD;
     if (!mistake->ended_late)
         return ST_CAUSE_NONE;
-    const struct st_mistake *loop = find(ledger, mistake->restarted_loop);
+    const struct st_mistake *loop = find(run_state, mistake->restarted_loop);
     return loop && loop->ended_late ? ST_CAUSE_REENTERED : ST_CAUSE_OVERLAP;
 }

@@ -1,5 +1,5 @@
 /* Why a name is both left open and ended while not open. Neither half tells, and they may lie on
- * different threads and in different loops, so the ledger keeps the evidence for each name. */
+ * different threads and in different loops, so the run's state keeps the evidence for each name. */
 #ifndef ST_PROCESS_THREAD_MISTAKES_H
 #define ST_PROCESS_THREAD_MISTAKES_H
 
@@ -16,6 +16,6 @@ void st_mistake_stray_end(struct st_processor *processor, uint32_t name);
 bool st_mistake_ended_elsewhere(struct st_processor *processor, const struct st_frame *frame);
 
 /* The caller has stopped all threads. */
-enum st_cause st_mistake_cause(const struct st_ledger *ledger, uint32_t name);
+enum st_cause st_mistake_cause(const struct st_run_state *run_state, uint32_t name);
 
 #endif

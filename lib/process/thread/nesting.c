@@ -25,11 +25,11 @@ bool st_nesting_make_room(struct st_processor *processor)
     return false;
 }
 
-static void check_interval(struct st_processor *processor, struct st_account *account,
+static void check_interval(struct st_processor *processor, struct st_loop_state *loop_state,
                            uint64_t iteration)
 {
-    if (account->policy.interval && (iteration + 1) % account->policy.interval == 0)
-        account->report_due = processor->report_due = true;
+    if (loop_state->policy.interval && (iteration + 1) % loop_state->policy.interval == 0)
+        loop_state->report_due = processor->report_due = true;
 }
 
 /* Ends the innermost frame, an iteration, and then its call in the loop around it. */
@@ -39,8 +39,8 @@ static void close_iteration(struct st_processor *processor, bool repaired)
     if (root->row != ST_NONE) {
         uint64_t ns = processor->now_ns - root->start_ns;
         st_frame_count_call(processor, root, ns);
-        st_lane_end_iteration(root->lane, ns);
-        check_interval(processor, root->lane->account, root->iteration);
+        st_thread_loop_end_iteration(root->thread_loop, ns);
+        check_interval(processor, root->thread_loop->loop_state, root->iteration);
     }
     processor->open_iterations--;
     processor->frame_count--;
@@ -50,8 +50,9 @@ static void close_iteration(struct st_processor *processor, bool repaired)
 bool st_processor_is_at_work(const struct st_processor *processor)
 {
     const struct st_frame *top = processor->frame_count ? st_processor_top(processor) : NULL;
-    return top && top->role == ST_FRAME_STEP && !top->muted && st_lane_is_worker(top->lane) &&
-           !st_account_is_implicit(top->lane->account);
+    return top && top->role == ST_FRAME_STEP && !top->muted &&
+           st_thread_loop_is_worker(top->thread_loop) &&
+           !st_loop_state_is_implicit(top->thread_loop->loop_state);
 }
 
 static bool top_is_stale(const struct st_processor *processor)
@@ -59,21 +60,21 @@ static bool top_is_stale(const struct st_processor *processor)
     if (!st_processor_is_at_work(processor))
         return false;
     const struct st_frame *top = st_processor_top(processor);
-    struct st_account *account = top->lane->account;
-    st_lock(&account->lock);
-    bool ended = !st_account_meeting(account, top->iteration);
-    st_unlock(&account->lock);
+    struct st_loop_state *loop_state = top->thread_loop->loop_state;
+    st_lock(&loop_state->lock);
+    bool ended = !st_loop_state_inbox(loop_state, top->iteration);
+    st_unlock(&loop_state->lock);
     return ended;
 }
 
-/* `place` is the frame itself, or for an iteration its call in the loop around it. */
-static void report_unclosed(struct st_processor *processor, const struct st_frame *place,
+/* `ref` is the frame itself, or for an iteration its call in the loop around it. */
+static void report_unclosed(struct st_processor *processor, const struct st_frame *ref,
                             uint32_t restarted_loop)
 {
     const struct st_frame *top = st_processor_top(processor);
     if (top->row == ST_NONE)
         return;
-    st_frame_problem(place, ST_PROBLEM_UNCLOSED, top->name);
+    st_frame_problem(ref, ST_PROBLEM_UNCLOSED, top->name);
     st_mistake_left_open(processor, top, restarted_loop);
 }
 
@@ -103,7 +104,7 @@ void st_nesting_unwind(struct st_processor *processor, const struct st_frame *ke
 {
     for (const struct st_frame *top; (top = st_processor_top(processor)) > kept;) {
         /* The present says nothing about a task that was left behind by an earlier iteration. */
-        if ((top->lane != kept->lane || top->iteration != kept->iteration) &&
+        if ((top->thread_loop != kept->thread_loop || top->iteration != kept->iteration) &&
             top_is_stale(processor)) {
             drop_top(processor);
         } else if (top->role == ST_FRAME_ITERATION) {
@@ -148,22 +149,23 @@ void st_nesting_pop(struct st_processor *processor)
         st_frame_problem(top, ST_PROBLEM_UNMATCHED_END, ST_NAME_NULL);
 }
 
-static void open_root(struct st_processor *processor, struct st_lane *lane)
+static void open_root(struct st_processor *processor, struct st_thread_loop *thread_loop)
 {
-    lane->iteration = atomic_fetch_add_explicit(&lane->account->begun, 1, memory_order_relaxed);
-    lane->counted = lane->iteration >= processor->ledger->rules.warmup;
-    lane->start_ns = lane->sheet.origin_ns = processor->now_ns;
+    thread_loop->iteration =
+        atomic_fetch_add_explicit(&thread_loop->loop_state->begun, 1, memory_order_relaxed);
+    thread_loop->counted = thread_loop->iteration >= processor->run_state->rules.warmup;
+    thread_loop->start_ns = thread_loop->sums.origin_ns = processor->now_ns;
 
     struct st_frame *root = &processor->frames[processor->frame_count++];
-    root->cell = lane->sheet.cells[0];
-    root->lane = lane;
-    root->iteration = lane->iteration;
-    root->name = lane->account->name;
+    root->row_sums = thread_loop->sums.rows[0];
+    root->thread_loop = thread_loop;
+    root->iteration = thread_loop->iteration;
+    root->name = thread_loop->loop_state->name;
     root->object = root->row = root->depth = 0;
     root->role = ST_FRAME_ITERATION;
-    root->counted = lane->counted;
+    root->counted = thread_loop->counted;
     root->muted = root->detached = false;
-    st_lane_list(lane, root->cell, processor->now_ns);
+    st_thread_loop_list(thread_loop, root->row_sums, processor->now_ns);
     st_frame_start(processor, root);
 }
 
@@ -179,17 +181,17 @@ void st_nesting_begin_iteration(struct st_processor *processor, uint32_t loop)
         return;
 
     const struct st_frame *top = st_processor_top(processor);
-    struct st_lane *lane =
-        loop < ST_NAME_FIRST ? NULL : st_processor_lane(processor, loop, ST_LANE_OWN);
-    if (lane && !st_sheet_cell(&lane->sheet, 0))
-        lane = NULL;
-    if (!lane)
-        st_frame_limit(top, loop < ST_NAME_FIRST                          ? loop
-                            : processor->ledger->entries < ST_MAX_ENTRIES ? ST_LIMIT_MEMORY
-                                                                          : ST_LIMIT_ROWS);
-    if (lane && lane->account->policy.enabled) {
+    struct st_thread_loop *thread_loop =
+        loop < ST_NAME_FIRST ? NULL : st_processor_loop(processor, loop, ST_PART_OWN);
+    if (thread_loop && !st_sums_row(&thread_loop->sums, 0))
+        thread_loop = NULL;
+    if (!thread_loop)
+        st_frame_limit(top, loop < ST_NAME_FIRST                             ? loop
+                            : processor->run_state->entries < ST_MAX_ENTRIES ? ST_LIMIT_MEMORY
+                                                                             : ST_LIMIT_ROWS);
+    if (thread_loop && thread_loop->loop_state->policy.enabled) {
         st_frame_open(processor, top, ST_FRAME_LOOP_CALL, st_code(ST_OP_BEGIN, loop, 0));
-        open_root(processor, lane);
+        open_root(processor, thread_loop);
     } else {
         st_frame_open_muted(processor, ST_FRAME_LOOP_CALL, loop);
         st_frame_open_muted(processor, ST_FRAME_ITERATION, loop);
@@ -208,33 +210,33 @@ void st_nesting_end_iteration(struct st_processor *processor, uint32_t loop)
     }
 }
 
-struct st_frame st_nesting_stand_in(struct st_processor *processor, const struct st_place *place)
+struct st_frame st_nesting_stand_in(struct st_processor *processor, const struct st_parent_ref *ref)
 {
     struct st_frame frame = processor->frames[0];
     frame.excess = 0;
-    if (place->generation != processor->ledger->generation)
+    if (ref->generation != processor->run_state->generation)
         return frame;
-    enum st_lane_kind kind =
-        place->loop && place->iteration % 2 ? ST_LANE_ODD_WORKER : ST_LANE_WORKER;
-    bool known = st_processor_latest_lane(processor, place->loop, kind) ||
-                 st_map_get(&processor->lane_index, place->loop, kind) != ST_NONE;
-    if (!known && !st_ledger_find_place(processor->ledger, place))
+    enum st_thread_part kind =
+        ref->loop && ref->iteration % 2 ? ST_PART_ODD_WORKER : ST_PART_WORKER;
+    bool known = st_processor_latest_loop(processor, ref->loop, kind) ||
+                 st_map_get(&processor->loop_index, ref->loop, kind) != ST_NONE;
+    if (!known && !st_run_state_find_parent(processor->run_state, ref))
         return frame;
 
-    struct st_lane *lane = st_processor_lane(processor, place->loop, kind);
-    if (!lane) {
+    struct st_thread_loop *thread_loop = st_processor_loop(processor, ref->loop, kind);
+    if (!thread_loop) {
         frame.row = ST_NONE;
         frame.limit = ST_LIMIT_MEMORY;
-    } else if (place->row < lane->account->row_index.count) {
-        bool implicit = st_account_is_implicit(lane->account);
-        frame = (struct st_frame){.lane = lane,
-                                  .row = place->row,
-                                  .depth = place->depth,
-                                  .iteration = implicit ? 0 : place->iteration,
-                                  .counted = implicit || place->counted};
-        st_processor_note_busy(processor, lane);
-        if (lane->iteration != frame.iteration || lane->counted != frame.counted)
-            st_lane_switch(lane, frame.iteration, frame.counted);
+    } else if (ref->row < thread_loop->loop_state->row_index.count) {
+        bool implicit = st_loop_state_is_implicit(thread_loop->loop_state);
+        frame = (struct st_frame){.thread_loop = thread_loop,
+                                  .row = ref->row,
+                                  .depth = ref->depth,
+                                  .iteration = implicit ? 0 : ref->iteration,
+                                  .counted = implicit || ref->counted};
+        st_processor_note_busy(processor, thread_loop);
+        if (thread_loop->iteration != frame.iteration || thread_loop->counted != frame.counted)
+            st_thread_loop_switch(thread_loop, frame.iteration, frame.counted);
     }
     return frame;
 }
@@ -246,17 +248,17 @@ void st_nesting_begin_under(struct st_processor *processor, uint64_t code, stept
         st_processor_drop_stale_steps(processor);
     if (!st_nesting_make_room(processor))
         return;
-    struct st_place place = st_place_unpack(parent);
-    if (place.muted && place.generation == processor->ledger->generation) {
+    struct st_parent_ref ref = st_parent_ref_unpack(parent);
+    if (ref.muted && ref.generation == processor->run_state->generation) {
         st_frame_open_muted(processor, ST_FRAME_STEP, st_code_name(code));
         return;
     }
     const struct st_frame *top = st_processor_top(processor);
-    struct st_frame above = st_nesting_stand_in(processor, &place);
+    struct st_frame above = st_nesting_stand_in(processor, &ref);
 
     /* In an OpenMP team the loop's thread is a worker too, and its time is its parent's. */
-    bool inside_parent = top->lane->account == above.lane->account && top->row == above.row &&
-                         top->iteration == above.iteration;
+    bool inside_parent = top->thread_loop->loop_state == above.thread_loop->loop_state &&
+                         top->row == above.row && top->iteration == above.iteration;
     st_frame_open(processor, &above, ST_FRAME_STEP, code)->detached = !inside_parent;
 }
 
@@ -269,8 +271,8 @@ void st_processor_abandon_iterations(struct st_processor *processor)
         if (top->row == ST_NONE)
             continue;
         if (top->role == ST_FRAME_ITERATION)
-            st_lane_abandon_iteration(top->lane);
-        else if (top->lane->iteration == top->iteration)
-            st_frame_log(top, ST_TRACE_END, processor->now_ns, ST_LOG_REPAIRED);
+            st_thread_loop_abandon_iteration(top->thread_loop);
+        else if (top->thread_loop->iteration == top->iteration)
+            st_frame_trace(top, ST_TRACE_END, processor->now_ns, ST_RAW_REPAIRED);
     }
 }

@@ -14,9 +14,10 @@ void st_nesting_begin_under(struct st_processor *processor, uint64_t code, stept
 void st_nesting_begin_iteration(struct st_processor *processor, uint32_t loop);
 void st_nesting_end_iteration(struct st_processor *processor, uint32_t loop);
 
-/* A frame that stands for the place, with its lane ready. A place that is stale, or none, means the
- * implicit loop's root. */
-struct st_frame st_nesting_stand_in(struct st_processor *processor, const struct st_place *place);
+/* A frame that stands for the place, with its thread loop ready. A place that is stale, or none,
+ * means the implicit loop's root. */
+struct st_frame st_nesting_stand_in(struct st_processor *processor,
+                                    const struct st_parent_ref *ref);
 
 /* Ends every frame above `kept`, as unclosed. See st_mistake_left_open for the loop. */
 void st_nesting_unwind(struct st_processor *processor, const struct st_frame *kept,

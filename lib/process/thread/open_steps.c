@@ -12,7 +12,7 @@ static uint64_t less(uint64_t a, uint64_t b)
 
 static bool counts_so_far(struct st_processor *processor, const struct st_frame *frame)
 {
-    return frame->row != ST_NONE && st_account_is_implicit(frame->lane->account) &&
+    return frame->row != ST_NONE && st_loop_state_is_implicit(frame->thread_loop->loop_state) &&
            !st_mistake_ended_elsewhere(processor, frame);
 }
 
@@ -43,12 +43,12 @@ static bool add_call(struct st_figures *figures, const struct st_frame *frame,
 {
     if (!st_distribution_add(&figures->call, call.ns))
         return false;
-    bool has_cpu = frame->has_cpu && frame->lane->account->ledger->rules.cpu_time;
+    bool has_cpu = frame->has_cpu && frame->thread_loop->loop_state->run_state->rules.cpu_time;
     figures->self_ns += call.self_ns;
-    st_figures_add_sums(figures,
-                        &(struct st_sums){.worker_ns = st_frame_is_beside_parent(frame) * call.ns,
-                                          .cpu_ns = has_cpu * call.cpu_ns,
-                                          .has_cpu = has_cpu});
+    st_figures_add_extras(
+        figures, &(struct st_extras){.worker_ns = st_frame_is_beside_parent(frame) * call.ns,
+                                     .cpu_ns = has_cpu * call.cpu_ns,
+                                     .has_cpu = has_cpu});
     return true;
 }
 
@@ -59,16 +59,16 @@ static bool add_open_call(struct st_figures *figures, const struct st_frame *fra
     return add_call(figures, frame, call);
 }
 
-static uint64_t cpu_now_ns(const struct st_ledger *ledger)
+static uint64_t cpu_now_ns(const struct st_run_state *run_state)
 {
-    return ledger->rules.cpu_time ? st_system_ns(CLOCK_PROCESS_CPUTIME_ID) : 0;
+    return run_state->rules.cpu_time ? st_system_ns(CLOCK_PROCESS_CPUTIME_ID) : 0;
 }
 
-void st_open_steps_forget(struct st_ledger *ledger)
+void st_open_steps_forget(struct st_run_state *run_state)
 {
-    for (size_t i = 0; i < ledger->account_count; i++)
-        ledger->accounts[i]->open_iterations = 0;
-    struct st_account *implicit = st_ledger_find(ledger, ST_NAME_NULL);
+    for (size_t i = 0; i < run_state->loop_count; i++)
+        run_state->loops[i]->open_iterations = 0;
+    struct st_loop_state *implicit = st_run_state_find(run_state, ST_NAME_NULL);
     for (uint32_t row = 0; implicit && row < implicit->row_index.count; row++)
         for (int scope = 0; implicit->rows[row].open && scope < ST_SCOPES; scope++)
             st_figures_free(&implicit->rows[row].open->so_far[scope]);
@@ -77,7 +77,7 @@ void st_open_steps_forget(struct st_ledger *ledger)
 static bool count_step(struct st_processor *processor, const struct st_frame *frame,
                        struct st_so_far whole)
 {
-    struct st_account_row *row = &frame->lane->account->rows[frame->row];
+    struct st_loop_state_row *row = &frame->thread_loop->loop_state->rows[frame->row];
     if (!ST_RESERVE(processor->reported, processor->reported_capacity, processor->frame_count) ||
         (!row->open && !(row->open = calloc(1, sizeof *row->open))))
         return false;
@@ -89,14 +89,14 @@ static bool count_step(struct st_processor *processor, const struct st_frame *fr
 
 bool st_open_steps_count(struct st_processor *processor, uint64_t now_ns)
 {
-    now_ns = st_implicit_end_ns(&processor->ledger->implicit, now_ns);
+    now_ns = st_implicit_end_ns(&processor->run_state->implicit, now_ns);
     for (size_t at = 1; at < processor->frame_count; at++) {
         const struct st_frame *frame = &processor->frames[at];
         if (frame->role == ST_FRAME_ITERATION && frame->row != ST_NONE)
-            frame->lane->account->open_iterations++;
+            frame->thread_loop->loop_state->open_iterations++;
         else if (counts_so_far(processor, frame) &&
                  !count_step(processor, frame,
-                             so_far(processor, frame, now_ns, cpu_now_ns(processor->ledger))))
+                             so_far(processor, frame, now_ns, cpu_now_ns(processor->run_state))))
             return false;
     }
     return true;
@@ -104,12 +104,12 @@ bool st_open_steps_count(struct st_processor *processor, uint64_t now_ns)
 
 void st_open_steps_close_window(struct st_processor *processor, uint64_t now_ns)
 {
-    now_ns = st_implicit_end_ns(&processor->ledger->implicit, now_ns);
+    now_ns = st_implicit_end_ns(&processor->run_state->implicit, now_ns);
     for (size_t at = 1; at < processor->frame_count; at++) {
         struct st_frame *frame = &processor->frames[at];
         if (counts_so_far(processor, frame)) {
             processor->reported[at] =
-                so_far(processor, frame, now_ns, cpu_now_ns(processor->ledger));
+                so_far(processor, frame, now_ns, cpu_now_ns(processor->run_state));
             frame->straddles = true;
             frame->plain_end = 0;
         }
@@ -120,11 +120,11 @@ void st_open_steps_end(struct st_processor *processor)
 {
     const struct st_frame *frame = st_processor_top(processor);
     struct st_so_far whole = so_far(processor, frame, processor->now_ns, processor->cpu_ns);
-    struct st_account *account = frame->lane->account;
-    st_lock(&account->lock);
-    struct st_account_row *row = &account->rows[frame->row];
+    struct st_loop_state *loop_state = frame->thread_loop->loop_state;
+    st_lock(&loop_state->lock);
+    struct st_loop_state_row *row = &loop_state->rows[frame->row];
     bool had_memory = add_call(&row->closed, frame, whole) &&
                       add_call(&row->open->last_parts, frame, in_window(processor, frame, whole));
-    st_unlock(&account->lock);
-    st_lane_check(frame->lane, had_memory);
+    st_unlock(&loop_state->lock);
+    st_thread_loop_check(frame->thread_loop, had_memory);
 }

@@ -7,7 +7,7 @@
 
 /* Before an export, with all threads stopped and published: forgets the last count, and then adds
  * each thread's open steps and iterations. False without memory. */
-void st_open_steps_forget(struct st_ledger *ledger);
+void st_open_steps_forget(struct st_run_state *run_state);
 bool st_open_steps_count(struct st_processor *processor, uint64_t now_ns);
 
 /* After that export, if it closes the implicit loop's window. */

@@ -12,13 +12,11 @@ void st_pauses_take_out(struct st_processor *processor, uint64_t next_stamp)
     for (size_t at = 1; at < processor->frame_count; at++) {
         struct st_frame *frame = &processor->frames[at];
         frame->start_ns += ns;
-        if (frame->role != ST_FRAME_ITERATION || !frame->cell)
+        if (frame->role != ST_FRAME_ITERATION || !frame->row_sums)
             continue;
-        struct st_sheet *sheet = &frame->lane->sheet;
-        sheet->origin_ns += ns;
-        if (!sheet->log.dropped &&
-            (sheet->log.count < sheet->log.capacity || st_log_grow(&sheet->log)))
-            st_log_append(&sheet->log,
-                          &(struct st_log_entry){from_ns, ns, {.flags = ST_LOG_PAUSE}});
+        struct st_iteration_sums *sums = &frame->thread_loop->sums;
+        sums->origin_ns += ns;
+        if (!sums->raw.dropped && (sums->raw.count < sums->raw.capacity || st_raw_grow(&sums->raw)))
+            st_raw_append(&sums->raw, &(struct st_raw_entry){from_ns, ns, {.flags = ST_RAW_PAUSE}});
     }
 }

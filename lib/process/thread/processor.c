@@ -5,42 +5,43 @@
 #include "process/shared/gpu.h"
 #include "process/thread/fp_guard.h"
 
-static struct st_lane *add_lane(struct st_processor *processor, uint32_t loop,
-                                enum st_lane_kind kind)
+static struct st_thread_loop *add_loop(struct st_processor *processor, uint32_t loop,
+                                       enum st_thread_part kind)
 {
     /* The first thread to record is the implicit loop's own. */
-    bool own = kind == ST_LANE_OWN || (loop == ST_NAME_NULL && processor->thread == 1);
-    struct st_account *account = st_ledger_account(processor->ledger, loop);
-    struct st_lane *lane = account ? st_lane_new(account, kind, own ? 0 : processor->thread) : NULL;
-    if (!lane ||
-        !ST_RESERVE(processor->lanes, processor->lane_capacity, processor->lane_count + 1) ||
-        !st_map_put(&processor->lane_index, loop, kind, processor->lane_count)) {
-        free(lane);
+    bool own = kind == ST_PART_OWN || (loop == ST_NAME_NULL && processor->thread == 1);
+    struct st_loop_state *loop_state = st_run_state_loop(processor->run_state, loop);
+    struct st_thread_loop *thread_loop =
+        loop_state ? st_thread_loop_new(loop_state, kind, own ? 0 : processor->thread) : NULL;
+    if (!thread_loop ||
+        !ST_RESERVE(processor->loops, processor->loop_capacity, processor->loop_count + 1) ||
+        !st_map_put(&processor->loop_index, loop, kind, processor->loop_count)) {
+        free(thread_loop);
         return NULL;
     }
-    return processor->lanes[processor->lane_count++] = lane;
+    return processor->loops[processor->loop_count++] = thread_loop;
 }
 
-struct st_lane *st_processor_find_lane(struct st_processor *processor, uint32_t loop,
-                                       enum st_lane_kind kind)
+struct st_thread_loop *st_processor_find_loop(struct st_processor *processor, uint32_t loop,
+                                              enum st_thread_part kind)
 {
-    uint32_t at = st_map_get(&processor->lane_index, loop, kind);
-    return processor->latest_lane =
-               at != ST_NONE ? processor->lanes[at] : add_lane(processor, loop, kind);
+    uint32_t at = st_map_get(&processor->loop_index, loop, kind);
+    return processor->latest_loop =
+               at != ST_NONE ? processor->loops[at] : add_loop(processor, loop, kind);
 }
 
 bool st_processor_prepare(struct st_processor *processor)
 {
-    struct st_lane *implicit = st_processor_lane(processor, ST_NAME_NULL, ST_LANE_WORKER);
-    struct st_cell *root = implicit ? st_sheet_cell(&implicit->sheet, 0) : NULL;
+    struct st_thread_loop *implicit = st_processor_loop(processor, ST_NAME_NULL, ST_PART_WORKER);
+    struct st_row_sums *root = implicit ? st_sums_row(&implicit->sums, 0) : NULL;
     if (!root || !ST_RESERVE(processor->frames, processor->frame_capacity, 16))
         return false;
     processor->frames[0] =
-        (struct st_frame){.lane = implicit, .role = ST_FRAME_BASE, .counted = true};
+        (struct st_frame){.thread_loop = implicit, .role = ST_FRAME_BASE, .counted = true};
     processor->frame_count = 1;
     processor->guess = &root->first_child;
     processor->base_stamp = processor->latest_stamp = processor->previous_stamp =
-        processor->ledger->rules.clock->origin;
+        processor->run_state->rules.clock->origin;
     st_processor_apply_policy(processor);
     return true;
 }
@@ -50,74 +51,79 @@ void st_processor_apply_policy(struct st_processor *processor)
     if (!processor->frame_count)
         return;
     struct st_frame *base = processor->frames;
-    base->muted = !base->lane->account->policy.enabled;
+    base->muted = !base->thread_loop->loop_state->policy.enabled;
     base->row = base->muted ? ST_NONE : 0;
     /* Other threads' outermost steps are workers' time, which the short way does not count. */
-    base->cell = base->lane->thread ? NULL : st_sheet_find(&base->lane->sheet, base->row);
+    base->row_sums =
+        base->thread_loop->thread ? NULL : st_sums_find(&base->thread_loop->sums, base->row);
 }
 
 void st_processor_share(struct st_processor *processor)
 {
-    if (!processor->busy_lanes)
+    if (!processor->busy_loops)
         return;
-    struct st_guard guard;
-    st_guard_enter(&guard, processor->ledger);
-    for (struct st_lane *lane = processor->busy_lanes; lane; lane = lane->next_busy) {
-        st_lane_share(lane);
-        lane->is_busy = false;
+    struct st_fp_guard guard;
+    st_fp_guard_enter(&guard, processor->run_state);
+    for (struct st_thread_loop *thread_loop = processor->busy_loops; thread_loop;
+         thread_loop = thread_loop->next_busy) {
+        st_thread_loop_share(thread_loop);
+        thread_loop->is_busy = false;
     }
-    st_guard_leave(&guard);
-    processor->busy_lanes = NULL;
+    st_fp_guard_leave(&guard);
+    processor->busy_loops = NULL;
     for (size_t at = 1; at < processor->frame_count; at++)
-        st_processor_note_busy(processor, processor->frames[at].lane);
+        st_processor_note_busy(processor, processor->frames[at].thread_loop);
 }
 
 static void publish_span(const struct st_processor *processor)
 {
-    struct st_implicit *implicit = &processor->ledger->implicit;
-    struct st_account *account = processor->frames[0].lane->account;
-    st_lock(&account->lock);
+    struct st_implicit *implicit = &processor->run_state->implicit;
+    struct st_loop_state *loop_state = processor->frames[0].thread_loop->loop_state;
+    st_lock(&loop_state->lock);
     if (!implicit->started || processor->first_ns < implicit->start_ns)
         implicit->start_ns = processor->first_ns;
     implicit->latest_ns = ST_MAX(implicit->latest_ns, processor->now_ns);
     implicit->started = true;
-    st_unlock(&account->lock);
+    st_unlock(&loop_state->lock);
 }
 
 void st_processor_publish(struct st_processor *processor)
 {
-    struct st_guard guard;
-    st_guard_enter(&guard, processor->ledger);
-    for (size_t i = 0; i < processor->lane_count; i++) {
-        struct st_lane *lane = processor->lanes[i];
-        (st_lane_is_worker(lane) ? st_lane_share : st_lane_publish)(lane);
+    struct st_fp_guard guard;
+    st_fp_guard_enter(&guard, processor->run_state);
+    for (size_t i = 0; i < processor->loop_count; i++) {
+        struct st_thread_loop *thread_loop = processor->loops[i];
+        (st_thread_loop_is_worker(thread_loop) ? st_thread_loop_share
+                                               : st_thread_loop_publish)(thread_loop);
     }
-    st_guard_leave(&guard);
+    st_fp_guard_leave(&guard);
 
     if (processor->has_records)
         publish_span(processor);
-    processor->ledger->records += processor->records;
-    st_ledger_count_pauses(processor->ledger, processor->pauses.total, processor->pauses.worst);
+    processor->run_state->records += processor->records;
+    st_run_state_count_pauses(processor->run_state, processor->pauses.total,
+                              processor->pauses.worst);
     processor->records = processor->pauses.total = processor->pauses.worst = 0;
 }
 
 void st_processor_publish_last_times(struct st_processor *processor, uint32_t loop)
 {
-    uint32_t at = st_map_get(&processor->lane_index, loop, ST_LANE_OWN);
+    uint32_t at = st_map_get(&processor->loop_index, loop, ST_PART_OWN);
     if (at != ST_NONE)
-        st_lane_publish_last_times(processor->lanes[at]);
+        st_thread_loop_publish_last_times(processor->loops[at]);
 }
 
 void st_processor_clear(struct st_processor *processor)
 {
-    for (size_t i = 0; i < processor->lane_count; i++)
-        st_lane_free(processor->lanes[i]);
-    free(processor->lanes);
+    for (size_t i = 0; i < processor->loop_count; i++)
+        st_thread_loop_free(processor->loops[i]);
+    free(processor->loops);
     free(processor->frames);
     free(processor->reported);
     st_map_free(&processor->ends_owed);
-    st_map_free(&processor->lane_index);
-    *processor = (struct st_processor){.ledger = processor->ledger, .thread = processor->thread};
+    st_map_free(&processor->loop_index);
+    *processor =
+        (struct st_processor){.run_state = processor->run_state, .thread = processor->thread};
 }
 
 struct st_frame *st_processor_open_step(const struct st_processor *processor, uint32_t name)
@@ -137,46 +143,47 @@ struct st_frame *st_processor_open_iteration(const struct st_processor *processo
     return NULL;
 }
 
-struct st_place st_processor_here(struct st_processor *processor)
+struct st_parent_ref st_processor_here(struct st_processor *processor)
 {
     if (!processor->frame_count)
-        return (struct st_place){0};
+        return (struct st_parent_ref){0};
     const struct st_frame *top = st_processor_top(processor);
-    struct st_place place = {.generation = processor->ledger->generation, .muted = true};
+    struct st_parent_ref ref = {.generation = processor->run_state->generation, .muted = true};
     if (top->row == ST_NONE || top->excess)
-        return place;
-    st_lane_open_meeting(top->lane);
-    place.muted = false;
-    place.loop = top->lane->account->name;
-    place.row = top->row;
-    place.depth = top->depth;
-    place.counted = top->counted;
-    place.iteration = top->iteration;
-    return place;
+        return ref;
+    st_thread_loop_open_inbox(top->thread_loop);
+    ref.muted = false;
+    ref.loop = top->thread_loop->loop_state->name;
+    ref.row = top->row;
+    ref.depth = top->depth;
+    ref.counted = top->counted;
+    ref.iteration = top->iteration;
+    return ref;
 }
 
-bool st_processor_would_close_meeting(const struct st_processor *processor, uint32_t loop)
+bool st_processor_would_close_inbox(const struct st_processor *processor, uint32_t loop)
 {
     const struct st_frame *frame = st_processor_open_iteration(processor, loop);
     for (; frame && frame <= st_processor_top(processor); frame++)
-        if (frame->role == ST_FRAME_ITERATION && frame->lane->meeting_open)
+        if (frame->role == ST_FRAME_ITERATION && frame->thread_loop->inbox_open)
             return true;
     return false;
 }
 
-bool st_processor_launch(struct st_processor *processor, uint64_t launch, struct st_place *place)
+bool st_processor_launch(struct st_processor *processor, uint64_t launch, struct st_parent_ref *ref)
 {
-    *place = st_processor_here(processor);
-    if (!place->generation || place->muted)
+    *ref = st_processor_here(processor);
+    if (!ref->generation || ref->muted)
         return false;
     struct st_frame *top = st_processor_top(processor);
-    if (top->role != ST_FRAME_STEP || top->launch || !st_gpu_launch(top->lane->account, place))
+    if (top->role != ST_FRAME_STEP || top->launch ||
+        !st_gpu_launch(top->thread_loop->loop_state, ref))
         return false;
     top->launch = launch;
 
     /* The begin is the latest entry, unless the trace is full or a report has just moved it. */
-    struct st_log *log = &top->lane->sheet.log;
-    struct st_log_entry *begin = log->count && !log->dropped ? &log->entries[log->count - 1] : NULL;
+    struct st_raw_trace *raw = &top->thread_loop->sums.raw;
+    struct st_raw_entry *begin = raw->count && !raw->dropped ? &raw->entries[raw->count - 1] : NULL;
     if (begin && begin->label.op == ST_TRACE_BEGIN && begin->label.row == top->row &&
         !begin->label.flags)
         begin->argument = launch;

@@ -1,5 +1,5 @@
-/* Folds one thread's records into the ledger. It keeps the thread's open steps and iterations from
- * one buffer to the next. Any thread may drive it, one at a time. */
+/* Folds one thread's records into the run's state. It keeps the thread's open steps and iterations
+ * from one buffer to the next. Any thread may drive it, one at a time. */
 #ifndef ST_PROCESS_THREAD_PROCESSOR_H
 #define ST_PROCESS_THREAD_PROCESSOR_H
 
@@ -10,12 +10,12 @@
 enum st_role { ST_FRAME_BASE, ST_FRAME_STEP, ST_FRAME_LOOP_CALL, ST_FRAME_ITERATION };
 
 struct st_frame {
-    /* The short way sets these four, and `lane` to NULL until it has set the rest. */
-    struct st_cell *cell; /* NULL if the short way must not begin a step in it */
+    /* The short way sets these four, and `thread_loop` to NULL until it has set the rest. */
+    struct st_row_sums *row_sums; /* NULL if the short way must not begin a step in it */
     uint64_t start_ns, children_ns;
     uint64_t plain_end; /* the code of an end that can go the short way, or 0 */
 
-    struct st_lane *lane;
+    struct st_thread_loop *thread_loop;
     uint64_t iteration;
     uint64_t start_cpu_ns;
     uint64_t launch; /* of its GPU work, or 0 */
@@ -53,7 +53,7 @@ struct st_pauses {
 
 /* All zeros, with the first two fields set, is ready. */
 struct st_processor {
-    struct st_ledger *ledger;
+    struct st_run_state *run_state;
     uint32_t thread; /* counted from 1 */
     struct st_observer *observer;
     bool report_due; /* a loop has reached its interval */
@@ -65,11 +65,11 @@ struct st_processor {
     size_t reported_capacity;
     struct st_map ends_owed; /* by name: how often a repair has ended it in the program's place */
 
-    struct st_lane **lanes, *latest_lane;
-    size_t lane_count, lane_capacity;
-    struct st_map lane_index;
-    struct st_lane *busy_lanes;
-    struct st_cell **guess; /* at the next step to begin */
+    struct st_thread_loop **loops, *latest_loop;
+    size_t loop_count, loop_capacity;
+    struct st_map loop_index;
+    struct st_thread_loop *busy_loops;
+    struct st_row_sums **guess; /* at the next step to begin */
 
     /* Time is a line through (base_stamp, base_ns), bent at each change of rate. */
     uint64_t base_stamp, base_ns, rate;
@@ -104,26 +104,27 @@ void st_processor_finish(struct st_processor *processor, uint64_t now);
 /* Hands the thread's work as a worker to the iterations that it was for. */
 void st_processor_share(struct st_processor *processor);
 
-/* Moves all finished work into the ledger. */
+/* Moves all finished work into the run's state. */
 void st_processor_publish(struct st_processor *processor);
 
-/* Tells the loop's account of the rows' times in this thread's last iteration. */
+/* Tells the loop's state of the rows' times in this thread's last iteration. */
 void st_processor_publish_last_times(struct st_processor *processor, uint32_t loop);
 
-/* After st_ledger_apply_policy. */
+/* After st_run_state_apply_policy. */
 void st_processor_apply_policy(struct st_processor *processor);
 
 /* Forgets all, and leaves it ready. */
 void st_processor_clear(struct st_processor *processor);
 
 /* The innermost open step or iteration. Its iteration gathers workers' results from now on. */
-struct st_place st_processor_here(struct st_processor *processor);
+struct st_parent_ref st_processor_here(struct st_processor *processor);
 
 /* Whether ending the loop's iteration would end one that gathers results. */
-bool st_processor_would_close_meeting(const struct st_processor *processor, uint32_t loop);
+bool st_processor_would_close_inbox(const struct st_processor *processor, uint32_t loop);
 
 /* Makes the innermost open step a GPU launch, and says where it is. */
-bool st_processor_launch(struct st_processor *processor, uint64_t launch, struct st_place *place);
+bool st_processor_launch(struct st_processor *processor, uint64_t launch,
+                         struct st_parent_ref *ref);
 
 bool st_processor_launch_is_open(const struct st_processor *processor, uint64_t launch);
 
@@ -133,31 +134,36 @@ struct st_frame *st_processor_open_iteration(const struct st_processor *processo
 
 /* For the folding itself. Both can fail for lack of memory. */
 bool st_processor_prepare(struct st_processor *processor);
-struct st_lane *st_processor_find_lane(struct st_processor *processor, uint32_t loop,
-                                       enum st_lane_kind kind);
+struct st_thread_loop *st_processor_find_loop(struct st_processor *processor, uint32_t loop,
+                                              enum st_thread_part kind);
 
-static inline struct st_lane *st_processor_latest_lane(const struct st_processor *processor,
-                                                       uint32_t loop, enum st_lane_kind kind)
+static inline struct st_thread_loop *st_processor_latest_loop(const struct st_processor *processor,
+                                                              uint32_t loop,
+                                                              enum st_thread_part kind)
 {
-    struct st_lane *lane = processor->latest_lane;
-    return lane && lane->account->name == loop && lane->kind == kind ? lane : NULL;
+    struct st_thread_loop *thread_loop = processor->latest_loop;
+    return thread_loop && thread_loop->loop_state->name == loop && thread_loop->kind == kind
+               ? thread_loop
+               : NULL;
 }
 
-static inline struct st_lane *st_processor_lane(struct st_processor *processor, uint32_t loop,
-                                                enum st_lane_kind kind)
+static inline struct st_thread_loop *st_processor_loop(struct st_processor *processor,
+                                                       uint32_t loop, enum st_thread_part kind)
 {
-    struct st_lane *lane = st_processor_latest_lane(processor, loop, kind);
-    return lane ? lane : st_processor_find_lane(processor, loop, kind);
+    struct st_thread_loop *thread_loop = st_processor_latest_loop(processor, loop, kind);
+    return thread_loop ? thread_loop : st_processor_find_loop(processor, loop, kind);
 }
 
-/* For a worker's lane that is about to be used. */
-static inline void st_processor_note_busy(struct st_processor *processor, struct st_lane *lane)
+/* For a worker's thread loop that is about to be used. */
+static inline void st_processor_note_busy(struct st_processor *processor,
+                                          struct st_thread_loop *thread_loop)
 {
-    if (lane->is_busy || !st_lane_is_worker(lane) || st_account_is_implicit(lane->account))
+    if (thread_loop->is_busy || !st_thread_loop_is_worker(thread_loop) ||
+        st_loop_state_is_implicit(thread_loop->loop_state))
         return;
-    lane->is_busy = true;
-    lane->next_busy = processor->busy_lanes;
-    processor->busy_lanes = lane;
+    thread_loop->is_busy = true;
+    thread_loop->next_busy = processor->busy_loops;
+    processor->busy_loops = thread_loop;
 }
 
 static inline uint64_t st_processor_ns_at(const struct st_processor *processor, uint64_t stamp)

@@ -6,287 +6,293 @@
 #include "process/shared/kept_traces.h"
 #include "process/shared/loop_history.h"
 
-struct st_lane *st_lane_new(struct st_account *account, enum st_lane_kind kind, uint32_t thread)
+struct st_thread_loop *st_thread_loop_new(struct st_loop_state *loop_state,
+                                          enum st_thread_part kind, uint32_t thread)
 {
-    struct st_lane *lane = calloc(1, sizeof *lane);
-    if (!lane)
+    struct st_thread_loop *thread_loop = calloc(1, sizeof *thread_loop);
+    if (!thread_loop)
         return NULL;
-    lane->account = account;
-    lane->kind = kind;
-    lane->thread = thread;
-    lane->counted = st_account_is_implicit(account);
-    lane->sheet.roomy_histograms = lane->meeting.sheet.roomy_histograms =
-        &account->ledger->roomy_histograms;
-    return lane;
+    thread_loop->loop_state = loop_state;
+    thread_loop->kind = kind;
+    thread_loop->thread = thread;
+    thread_loop->counted = st_loop_state_is_implicit(loop_state);
+    thread_loop->sums.roomy_histograms = thread_loop->inbox.sums.roomy_histograms =
+        &loop_state->run_state->roomy_histograms;
+    return thread_loop;
 }
 
-void st_lane_free(struct st_lane *lane)
+void st_thread_loop_free(struct st_thread_loop *thread_loop)
 {
-    st_sheet_free(&lane->sheet);
-    st_sheet_free(&lane->meeting.sheet);
-    st_log_free(&lane->ended.log);
-    free(lane);
+    st_sums_free(&thread_loop->sums);
+    st_sums_free(&thread_loop->inbox.sums);
+    st_raw_free(&thread_loop->ended.raw);
+    free(thread_loop);
 }
 
-void st_lane_add_call(struct st_lane *lane, struct st_cell *cell, const struct st_log_entry *entry)
+void st_thread_loop_add_call(struct st_thread_loop *thread_loop, struct st_row_sums *row_sums,
+                             const struct st_raw_entry *entry)
 {
-    cell->unusual |= entry->argument != 0;
-    cell->sums.added_ns += entry->argument;
-    st_lane_end_call(lane, cell, entry->argument, entry->argument);
-    st_log_append(&lane->sheet.log, entry);
+    row_sums->unusual |= entry->argument != 0;
+    row_sums->extras.added_ns += entry->argument;
+    st_thread_loop_end_call(thread_loop, row_sums, entry->argument, entry->argument);
+    st_raw_append(&thread_loop->sums.raw, entry);
 }
 
-void st_lane_open_meeting(struct st_lane *lane)
+void st_thread_loop_open_inbox(struct st_thread_loop *thread_loop)
 {
-    if (st_lane_is_worker(lane) || lane->meeting_open)
+    if (st_thread_loop_is_worker(thread_loop) || thread_loop->inbox_open)
         return;
-    struct st_account *account = lane->account;
-    st_lock(&account->lock);
-    lane->meeting.iteration = lane->iteration;
-    lane->meeting.next = account->meetings;
-    account->meetings = &lane->meeting;
-    st_unlock(&account->lock);
-    account->ledger->open_meetings++;
-    lane->meeting_open = true;
+    struct st_loop_state *loop_state = thread_loop->loop_state;
+    st_lock(&loop_state->lock);
+    thread_loop->inbox.iteration = thread_loop->iteration;
+    thread_loop->inbox.next = loop_state->inboxes;
+    loop_state->inboxes = &thread_loop->inbox;
+    st_unlock(&loop_state->lock);
+    loop_state->run_state->open_inboxes++;
+    thread_loop->inbox_open = true;
 }
 
-/* The caller holds the account's lock. */
-static bool close_meeting(struct st_lane *lane)
+/* The caller holds the loop's lock. */
+static bool close_inbox(struct st_thread_loop *thread_loop)
 {
-    if (!lane->meeting_open)
+    if (!thread_loop->inbox_open)
         return true;
-    struct st_meeting **link = &lane->account->meetings;
-    while (*link != &lane->meeting)
+    struct st_inbox **link = &thread_loop->loop_state->inboxes;
+    while (*link != &thread_loop->inbox)
         link = &(*link)->next;
-    *link = lane->meeting.next;
-    lane->account->ledger->open_meetings--;
-    lane->meeting_open = false;
-    st_gpu_close_meeting(lane->account, &lane->meeting);
-    return st_sheet_absorb(&lane->sheet, &lane->meeting.sheet, lane->start_ns);
+    *link = thread_loop->inbox.next;
+    thread_loop->loop_state->run_state->open_inboxes--;
+    thread_loop->inbox_open = false;
+    st_gpu_close_inbox(thread_loop->loop_state, &thread_loop->inbox);
+    return st_sums_absorb(&thread_loop->sums, &thread_loop->inbox.sums, thread_loop->start_ns);
 }
 
-/* The first half of emptying a cell's column of iterations. It needs no lock. */
-static bool count_waiting_iterations(struct st_cell *cell, struct st_figures *into,
+/* The first half of emptying a row's column of iterations. It needs no lock. */
+static bool count_waiting_iterations(struct st_row_sums *row_sums, struct st_figures *into,
                                      struct st_extremes *ns)
 {
     if (!into)
         return false;
-    into->self_ns += cell->self_sum_ns;
-    into->start_sum_ns += cell->start_sum_ns;
-    return st_durations_add(&into->iteration, cell->iteration_ns, cell->iteration_count, ns);
+    into->self_ns += row_sums->self_sum_ns;
+    into->start_sum_ns += row_sums->start_sum_ns;
+    return st_durations_add(&into->iteration, row_sums->iteration_ns, row_sums->iteration_count,
+                            ns);
 }
 
-static void empty_waiting_iterations(struct st_cell *cell)
+static void empty_waiting_iterations(struct st_row_sums *row_sums)
 {
-    cell->iteration_count = 0;
-    cell->self_sum_ns = cell->start_sum_ns = 0;
+    row_sums->iteration_count = 0;
+    row_sums->self_sum_ns = row_sums->start_sum_ns = 0;
 }
 
-static void drain_iterations(struct st_lane *lane, struct st_cell *cell)
+static void drain_iterations(struct st_thread_loop *thread_loop, struct st_row_sums *row_sums)
 {
     struct st_extremes ns;
-    bool whole = count_waiting_iterations(cell, st_cell_figures(cell), &ns);
+    bool whole = count_waiting_iterations(row_sums, st_row_sums_figures(row_sums), &ns);
     if (whole) {
-        st_lock(&lane->account->lock);
-        st_history_note_waiting(lane->account, cell, &ns);
-        st_unlock(&lane->account->lock);
+        st_lock(&thread_loop->loop_state->lock);
+        st_history_note_waiting(thread_loop->loop_state, row_sums, &ns);
+        st_unlock(&thread_loop->loop_state->lock);
     }
-    empty_waiting_iterations(cell);
-    cell->iteration_room = ST_WAITING_ITERATIONS;
-    st_lane_check(lane, whole);
+    empty_waiting_iterations(row_sums);
+    row_sums->iteration_room = ST_WAITING_ITERATIONS;
+    st_thread_loop_check(thread_loop, whole);
 }
 
-static void count_long_iteration(struct st_lane *lane, struct st_cell *cell)
+static void count_long_iteration(struct st_thread_loop *thread_loop, struct st_row_sums *row_sums)
 {
-    struct st_account *account = lane->account;
-    if (cell->iteration_count)
-        drain_iterations(lane, cell);
-    struct st_figures *figures = st_cell_figures(cell);
-    if (!figures || !st_distribution_add(&figures->iteration, cell->ns)) {
-        st_lane_check(lane, false);
+    struct st_loop_state *loop_state = thread_loop->loop_state;
+    if (row_sums->iteration_count)
+        drain_iterations(thread_loop, row_sums);
+    struct st_figures *figures = st_row_sums_figures(row_sums);
+    if (!figures || !st_distribution_add(&figures->iteration, row_sums->ns)) {
+        st_thread_loop_check(thread_loop, false);
         return;
     }
-    figures->self_ns += cell->self_ns;
-    figures->start_sum_ns += cell->start_ns;
-    st_lock(&account->lock);
-    st_history_note(account, &account->rows[cell->label.row].history, lane->iteration,
-                    (double)cell->ns);
-    st_unlock(&account->lock);
+    figures->self_ns += row_sums->self_ns;
+    figures->start_sum_ns += row_sums->start_ns;
+    st_lock(&loop_state->lock);
+    st_history_note(loop_state, &loop_state->rows[row_sums->label.row].history,
+                    thread_loop->iteration, (double)row_sums->ns);
+    st_unlock(&loop_state->lock);
 }
 
-static void count_unusual(struct st_lane *lane, struct st_cell *cell)
+static void count_unusual(struct st_thread_loop *thread_loop, struct st_row_sums *row_sums)
 {
-    struct st_figures *figures = st_cell_figures(cell);
-    st_lane_check(lane, st_cell_count_calls(cell, figures));
-    if (figures && cell->shares.threads && !cell->shares.has_span) {
-        figures->threads.count = ST_MAX(figures->threads.count, cell->shares.threads);
+    struct st_figures *figures = st_row_sums_figures(row_sums);
+    st_thread_loop_check(thread_loop, st_row_sums_count_calls(row_sums, figures));
+    if (figures && row_sums->shares.threads && !row_sums->shares.has_span) {
+        figures->threads.count = ST_MAX(figures->threads.count, row_sums->shares.threads);
         figures->threads.iterations++;
-        figures->threads.imbalance_sum += st_cell_imbalance(cell);
+        figures->threads.imbalance_sum += st_row_sums_imbalance(row_sums);
     }
-    cell->shares = (struct st_shares){0};
-    cell->unusual = false;
+    row_sums->shares = (struct st_shares){0};
+    row_sums->unusual = false;
 }
 
-static void count_rows(struct st_lane *lane)
+static void count_rows(struct st_thread_loop *thread_loop)
 {
-    const uint64_t iteration = lane->iteration;
-    ST_FOR_EACH_LISTED (cell, &lane->sheet) {
-        if (cell->unusual)
-            count_unusual(lane, cell);
-        cell->ended_calls = cell->call_count;
-        cell->listed = false;
-        cell->last_ns = cell->ns;
+    const uint64_t iteration = thread_loop->iteration;
+    ST_FOR_EACH_LISTED (row_sums, &thread_loop->sums) {
+        if (row_sums->unusual)
+            count_unusual(thread_loop, row_sums);
+        row_sums->ended_calls = row_sums->call_count;
+        row_sums->listed = false;
+        row_sums->last_ns = row_sums->ns;
         /* After a long absence, the low bits would not tell the iterations' numbers. */
-        if ((cell->ns | (iteration - cell->after_last)) >= ST_SHORT_NS) {
-            count_long_iteration(lane, cell);
-            cell->after_last = iteration + 1;
+        if ((row_sums->ns | (iteration - row_sums->after_last)) >= ST_SHORT_NS) {
+            count_long_iteration(thread_loop, row_sums);
+            row_sums->after_last = iteration + 1;
             continue;
         }
-        size_t at = cell->iteration_count++;
-        cell->iteration_ns[at] = (uint32_t)cell->ns;
-        cell->iterations[at] = (uint32_t)iteration;
-        cell->after_last = iteration + 1;
-        cell->self_sum_ns += cell->self_ns;
-        cell->start_sum_ns += cell->start_ns;
-        if (cell->iteration_count == cell->iteration_room)
-            drain_iterations(lane, cell);
+        size_t at = row_sums->iteration_count++;
+        row_sums->iteration_ns[at] = (uint32_t)row_sums->ns;
+        row_sums->iterations[at] = (uint32_t)iteration;
+        row_sums->after_last = iteration + 1;
+        row_sums->self_sum_ns += row_sums->self_ns;
+        row_sums->start_sum_ns += row_sums->start_ns;
+        if (row_sums->iteration_count == row_sums->iteration_room)
+            drain_iterations(thread_loop, row_sums);
     }
-    lane->sheet.listed = NULL;
+    thread_loop->sums.listed = NULL;
 }
 
-static void forget_iteration(struct st_lane *lane)
+static void forget_iteration(struct st_thread_loop *thread_loop)
 {
-    ST_FOR_EACH_LISTED (cell, &lane->sheet)
-        st_cell_forget_calls(cell);
-    st_sheet_clear(&lane->sheet);
+    ST_FOR_EACH_LISTED (row_sums, &thread_loop->sums)
+        st_row_sums_forget_calls(row_sums);
+    st_sums_clear(&thread_loop->sums);
 }
 
-static void end_warmup_iteration(struct st_lane *lane, uint64_t duration_ns)
+static void end_warmup_iteration(struct st_thread_loop *thread_loop, uint64_t duration_ns)
 {
-    struct st_account *account = lane->account;
+    struct st_loop_state *loop_state = thread_loop->loop_state;
     for (int scope = 0; scope < ST_SCOPES; scope++) {
-        account->in[scope].warmup_iterations++;
-        account->in[scope].warmup_ns += duration_ns;
+        loop_state->in[scope].warmup_iterations++;
+        loop_state->in[scope].warmup_ns += duration_ns;
     }
-    if (account->in[ST_SCOPE_RUN].warmup_iterations >= account->ledger->rules.warmup)
-        account->after_warmup_ns = lane->sheet.origin_ns + duration_ns + 1;
-    ST_FOR_EACH_LISTED (cell, &lane->sheet) {
-        cell->last_ns = cell->ns;
-        cell->after_last = lane->iteration + 1;
+    if (loop_state->in[ST_SCOPE_RUN].warmup_iterations >= loop_state->run_state->rules.warmup)
+        loop_state->after_warmup_ns = thread_loop->sums.origin_ns + duration_ns + 1;
+    ST_FOR_EACH_LISTED (row_sums, &thread_loop->sums) {
+        row_sums->last_ns = row_sums->ns;
+        row_sums->after_last = thread_loop->iteration + 1;
     }
-    forget_iteration(lane);
+    forget_iteration(thread_loop);
 }
 
-static void hold_trace(struct st_lane *lane, uint64_t duration_ns)
+static void hold_trace(struct st_thread_loop *thread_loop, uint64_t duration_ns)
 {
-    struct st_log *log = &lane->sheet.log, spare = lane->ended.log;
-    lane->ended = (struct st_kept_trace){lane->iteration, lane->start_ns, duration_ns, *log};
-    spare.limit = log->limit;
-    *log = spare;
-    st_log_clear(log);
-    lane->holds_last_trace = true;
+    struct st_raw_trace *raw = &thread_loop->sums.raw, spare = thread_loop->ended.raw;
+    thread_loop->ended =
+        (struct st_kept_trace){thread_loop->iteration, thread_loop->start_ns, duration_ns, *raw};
+    spare.limit = raw->limit;
+    *raw = spare;
+    st_raw_clear(raw);
+    thread_loop->holds_last_trace = true;
 }
 
 /* Most iterations have nothing that other threads must see before the next report. */
-static bool needs_account(const struct st_lane *lane, uint64_t duration_ns)
+static bool concerns_others(const struct st_thread_loop *thread_loop, uint64_t duration_ns)
 {
-    const struct st_log *log = &lane->sheet.log;
-    return lane->meeting_open || !lane->counted || log->count > ST_SMALL_LOG || log->dropped ||
-           st_traces_is_slow(lane->account, duration_ns);
+    const struct st_raw_trace *raw = &thread_loop->sums.raw;
+    return thread_loop->inbox_open || !thread_loop->counted || raw->count > ST_SMALL_TRACE ||
+           raw->dropped || st_traces_is_slow(thread_loop->loop_state, duration_ns);
 }
 
-static void enter_in_account(struct st_lane *lane, uint64_t duration_ns)
+static void end_under_lock(struct st_thread_loop *thread_loop, uint64_t duration_ns)
 {
-    struct st_account *account = lane->account;
-    struct st_sheet *sheet = &lane->sheet;
-    bool offers_trace = needs_account(lane, duration_ns);
-    st_lock(&account->lock);
-    bool whole = close_meeting(lane);
-    if (lane->counted)
-        st_account_count_values(account, sheet, lane->iteration, true);
+    struct st_loop_state *loop_state = thread_loop->loop_state;
+    struct st_iteration_sums *sums = &thread_loop->sums;
+    bool offers_trace = concerns_others(thread_loop, duration_ns);
+    st_lock(&loop_state->lock);
+    bool whole = close_inbox(thread_loop);
+    if (thread_loop->counted)
+        st_loop_state_count_values(loop_state, sums, thread_loop->iteration, true);
     if (offers_trace) {
-        struct st_kept_trace trace = {lane->iteration, lane->start_ns, duration_ns, sheet->log};
-        st_traces_offer(account, &trace, lane->counted);
-        sheet->log = trace.log;
-        lane->ended.iteration = lane->iteration;
-        lane->holds_last_trace = false;
+        struct st_kept_trace trace = {thread_loop->iteration, thread_loop->start_ns, duration_ns,
+                                      sums->raw};
+        st_traces_offer(loop_state, &trace, thread_loop->counted);
+        sums->raw = trace.raw;
+        thread_loop->ended.iteration = thread_loop->iteration;
+        thread_loop->holds_last_trace = false;
     } else {
-        hold_trace(lane, duration_ns);
+        hold_trace(thread_loop, duration_ns);
     }
-    if (!lane->counted)
-        end_warmup_iteration(lane, duration_ns);
-    st_unlock(&account->lock);
-    st_sheet_clear_values(sheet);
-    st_lane_check(lane, whole);
+    if (!thread_loop->counted)
+        end_warmup_iteration(thread_loop, duration_ns);
+    st_unlock(&loop_state->lock);
+    st_sums_clear_values(sums);
+    st_thread_loop_check(thread_loop, whole);
 }
 
-void st_lane_end_iteration(struct st_lane *lane, uint64_t duration_ns)
+void st_thread_loop_end_iteration(struct st_thread_loop *thread_loop, uint64_t duration_ns)
 {
-    if (lane->sheet.values.count || needs_account(lane, duration_ns))
-        enter_in_account(lane, duration_ns);
+    if (thread_loop->sums.values.count || concerns_others(thread_loop, duration_ns))
+        end_under_lock(thread_loop, duration_ns);
     else
-        hold_trace(lane, duration_ns);
-    count_rows(lane);
-    lane->unpublished_iterations++;
+        hold_trace(thread_loop, duration_ns);
+    count_rows(thread_loop);
+    thread_loop->unpublished_iterations++;
 }
 
-void st_lane_abandon_iteration(struct st_lane *lane)
+void st_thread_loop_abandon_iteration(struct st_thread_loop *thread_loop)
 {
-    struct st_account *account = lane->account;
-    st_lock(&account->lock);
-    st_gpu_abandon(account, lane->iteration);
-    close_meeting(lane);
+    struct st_loop_state *loop_state = thread_loop->loop_state;
+    st_lock(&loop_state->lock);
+    st_gpu_abandon(loop_state, thread_loop->iteration);
+    close_inbox(thread_loop);
     for (int scope = 0; scope < ST_SCOPES; scope++)
-        account->in[scope].unfinished++;
-    st_unlock(&account->lock);
-    forget_iteration(lane);
+        loop_state->in[scope].unfinished++;
+    st_unlock(&loop_state->lock);
+    forget_iteration(thread_loop);
 }
 
-void st_lane_publish_last_times(struct st_lane *lane)
+void st_thread_loop_publish_last_times(struct st_thread_loop *thread_loop)
 {
-    struct st_account *account = lane->account;
-    uint64_t after_last = lane->ended.iteration + 1;
-    st_lock(&account->lock);
-    bool is_news = account->rows[0].after_last < after_last;
-    for (size_t row = 0; is_news && row < lane->sheet.cell_capacity; row++) {
-        const struct st_cell *cell = lane->sheet.cells[row];
-        if (cell && cell->after_last == after_last) {
-            account->rows[row].last_ns = cell->last_ns;
-            account->rows[row].after_last = after_last;
+    struct st_loop_state *loop_state = thread_loop->loop_state;
+    uint64_t after_last = thread_loop->ended.iteration + 1;
+    st_lock(&loop_state->lock);
+    bool is_news = loop_state->rows[0].after_last < after_last;
+    for (size_t row = 0; is_news && row < thread_loop->sums.row_capacity; row++) {
+        const struct st_row_sums *row_sums = thread_loop->sums.rows[row];
+        if (row_sums && row_sums->after_last == after_last) {
+            loop_state->rows[row].last_ns = row_sums->last_ns;
+            loop_state->rows[row].after_last = after_last;
         }
     }
-    st_unlock(&account->lock);
+    st_unlock(&loop_state->lock);
 }
 
-/* The caller holds the account's lock. */
-static bool publish_row(struct st_account *account, struct st_cell *cell)
+/* The caller holds the loop's lock. */
+static bool publish_row(struct st_loop_state *loop_state, struct st_row_sums *row_sums)
 {
-    struct st_figures *window = &account->rows[cell->label.row].window;
-    bool whole = st_cell_drain_calls(cell, window);
-    if (cell->iteration_count) {
+    struct st_figures *window = &loop_state->rows[row_sums->label.row].window;
+    bool whole = st_row_sums_drain_calls(row_sums, window);
+    if (row_sums->iteration_count) {
         struct st_extremes ns;
-        whole &= count_waiting_iterations(cell, window, &ns);
-        st_history_note_waiting(account, cell, &ns);
-        empty_waiting_iterations(cell);
+        whole &= count_waiting_iterations(row_sums, window, &ns);
+        st_history_note_waiting(loop_state, row_sums, &ns);
+        empty_waiting_iterations(row_sums);
     }
-    return (!cell->figures || st_figures_move(window, cell->figures)) && whole;
+    return (!row_sums->figures || st_figures_move(window, row_sums->figures)) && whole;
 }
 
-void st_lane_publish(struct st_lane *lane)
+void st_thread_loop_publish(struct st_thread_loop *thread_loop)
 {
-    if (!lane->unpublished_iterations)
+    if (!thread_loop->unpublished_iterations)
         return;
-    st_lane_publish_last_times(lane);
-    struct st_account *account = lane->account;
+    st_thread_loop_publish_last_times(thread_loop);
+    struct st_loop_state *loop_state = thread_loop->loop_state;
     bool whole = true;
-    st_lock(&account->lock);
-    account->ended += lane->unpublished_iterations;
-    if (lane->holds_last_trace)
-        st_traces_offer(account, &lane->ended, false);
-    for (size_t row = 0; row < lane->sheet.cell_capacity; row++)
-        whole &= !lane->sheet.cells[row] || publish_row(account, lane->sheet.cells[row]);
-    st_unlock(&account->lock);
-    lane->unpublished_iterations = 0;
-    lane->holds_last_trace = false;
-    st_lane_check(lane, whole);
+    st_lock(&loop_state->lock);
+    loop_state->ended += thread_loop->unpublished_iterations;
+    if (thread_loop->holds_last_trace)
+        st_traces_offer(loop_state, &thread_loop->ended, false);
+    for (size_t row = 0; row < thread_loop->sums.row_capacity; row++)
+        whole &=
+            !thread_loop->sums.rows[row] || publish_row(loop_state, thread_loop->sums.rows[row]);
+    st_unlock(&loop_state->lock);
+    thread_loop->unpublished_iterations = 0;
+    thread_loop->holds_last_trace = false;
+    st_thread_loop_check(thread_loop, whole);
 }
