@@ -71,13 +71,17 @@ static void write_figures(struct st_buffer *out, const struct st_loop *loop,
     st_putf(out, ",%s,%u,%" PRIu64 ",%" PRIu64 ",%.15g", st_kind_names[row->kind], row->depth,
             st_loop_iterations(loop), calls, (double)calls / iterations);
     write_quotient(out, gpu->measured, gpu->ns, iterations);
-    write_quotient(out, figures->has_cpu, figures->cpu_ns, iterations);
+    write_quotient(out, st_amounts_have(&figures->amounts, ST_QUANTITY_CPU),
+                   figures->amounts.of[ST_QUANTITY_CPU], iterations);
     write_quotient(out, calls && row->kind != ST_KIND_MARK, figures->call.sum, iterations);
     write_ratio(out, st_cpu_over_wall(row));
     write_ratio(out, st_gigabytes_per_second(row, gpu));
-    write_quotient(out, figures->has_bytes, figures->bytes, iterations);
-    write_quotient(out, figures->has_bytes, figures->bytes, calls);
-    write_quotient(out, figures->has_bytes, figures->bytes, 1);
+    write_quotient(out, st_amounts_have(&figures->amounts, ST_QUANTITY_BYTES),
+                   figures->amounts.of[ST_QUANTITY_BYTES], iterations);
+    write_quotient(out, st_amounts_have(&figures->amounts, ST_QUANTITY_BYTES),
+                   figures->amounts.of[ST_QUANTITY_BYTES], calls);
+    write_quotient(out, st_amounts_have(&figures->amounts, ST_QUANTITY_BYTES),
+                   figures->amounts.of[ST_QUANTITY_BYTES], 1);
     write_quotient(out, on_gpu, gpu->pending, 1);
     write_quotient(out, on_gpu, gpu->unmeasured, 1);
 }

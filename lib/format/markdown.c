@@ -35,14 +35,21 @@ static void add_figures(struct st_grid *grid, const struct st_loop *loop, const 
     if (row->kind == ST_KIND_MARK)
         return;
     add_gpu_time(grid, gpu, iterations, unit);
-    struct st_number cpu = st_duration_text(figures->cpu_ns / iterations, unit);
-    st_grid_cell(grid, figures->has_cpu ? cpu.text : "");
+    struct st_number cpu =
+        st_duration_text(figures->amounts.of[ST_QUANTITY_CPU] / iterations, unit);
+    st_grid_cell(grid, st_amounts_have(&figures->amounts, ST_QUANTITY_CPU) ? cpu.text : "");
     st_grid_cell(grid, st_duration_text(figures->call.sum / iterations, unit).text);
-    st_grid_cell(grid, figures->has_cpu ? st_decimal_text(st_cpu_over_wall(row), 2).text : "");
-    if (figures->has_bytes) {
+    st_grid_cell(grid, st_amounts_have(&figures->amounts, ST_QUANTITY_CPU)
+                           ? st_decimal_text(st_cpu_over_wall(row), 2).text
+                           : "");
+    if (st_amounts_have(&figures->amounts, ST_QUANTITY_BYTES)) {
         st_grid_cell(grid, st_count_text(st_gigabytes_per_second(row, gpu)).text);
-        st_grid_cell(grid, st_quotient_text(figures->bytes, st_iteration_divisor(loop)).text);
-        st_grid_cell(grid, st_quotient_text(figures->bytes, figures->call.count).text);
+        st_grid_cell(grid, st_quotient_text(figures->amounts.of[ST_QUANTITY_BYTES],
+                                            st_iteration_divisor(loop))
+                               .text);
+        st_grid_cell(
+            grid,
+            st_quotient_text(figures->amounts.of[ST_QUANTITY_BYTES], figures->call.count).text);
     }
 }
 

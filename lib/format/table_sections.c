@@ -101,7 +101,8 @@ static bool print_gpu(struct st_table *table, const struct st_gpu_total *gpu)
 
 static bool has_resources(const struct st_row *row)
 {
-    return row->figures.threads.count || row->figures.has_cpu || row->figures.has_bytes;
+    return row->figures.threads.count || st_amounts_have(&row->figures.amounts, ST_QUANTITY_CPU) ||
+           st_amounts_have(&row->figures.amounts, ST_QUANTITY_BYTES);
 }
 
 static void add_resource_cells(const struct st_table *table, struct st_grid *grid,
@@ -115,15 +116,17 @@ static void add_resource_cells(const struct st_table *table, struct st_grid *gri
     } else {
         st_grid_skip(grid, 2);
     }
-    if (figures->has_cpu) {
-        st_table_duration(table, grid, figures->cpu_ns / iterations);
+    if (st_amounts_have(&figures->amounts, ST_QUANTITY_CPU)) {
+        st_table_duration(table, grid, figures->amounts.of[ST_QUANTITY_CPU] / iterations);
         st_grid_cell(grid, st_decimal_text(st_cpu_over_wall(row), 2).text);
     } else {
         st_grid_skip(grid, 2);
     }
-    if (figures->has_bytes) {
-        st_grid_cell(grid, st_bytes_text(figures->bytes / iterations).text);
-        st_grid_cell(grid, st_bytes_text((double)figures->bytes / figures->call.count).text);
+    if (st_amounts_have(&figures->amounts, ST_QUANTITY_BYTES)) {
+        st_grid_cell(grid, st_bytes_text(figures->amounts.of[ST_QUANTITY_BYTES] / iterations).text);
+        st_grid_cell(grid, st_bytes_text((double)figures->amounts.of[ST_QUANTITY_BYTES] /
+                                         figures->call.count)
+                               .text);
         st_grid_cell(grid, st_count_text(st_gigabytes_per_second(row, gpu)).text);
     }
 }

@@ -145,10 +145,10 @@ static void optional_figures(struct group to, const struct st_figures *figures)
         integer(to, "added_ns", figures->added_ns);
     if (figures->worker_ns)
         integer(to, "worker_ns", figures->worker_ns);
-    if (figures->has_bytes)
-        integer(to, "bytes", figures->bytes);
-    if (figures->has_cpu)
-        integer(to, "cpu_ns", figures->cpu_ns);
+    if (st_amounts_have(&figures->amounts, ST_QUANTITY_BYTES))
+        integer(to, "bytes", figures->amounts.of[ST_QUANTITY_BYTES]);
+    if (st_amounts_have(&figures->amounts, ST_QUANTITY_CPU))
+        integer(to, "cpu_ns", figures->amounts.of[ST_QUANTITY_CPU]);
     if (figures->threads.count)
         threads(inside(to, "threads"), &figures->threads);
     if (st_gpu_applies(&figures->gpu))

@@ -155,10 +155,11 @@ void st_load_figures(const struct st_node *node, struct st_loop *loop, struct st
     double start = st_node_number(node, "start_ns", 0, (double)UINT64_MAX, NAN);
     figures->start_sum_ns =
         sum_behind(start, figures->iteration.count, st_node_sum(&exact, "start_sum", 0));
-    figures->has_bytes = st_node_has(node, "bytes");
-    figures->bytes = st_node_amount(node, "bytes", ST_MAX_TOTAL, 0);
-    figures->has_cpu = st_node_has(node, "cpu_ns");
-    figures->cpu_ns = st_node_amount(node, "cpu_ns", ST_MAX_TOTAL, 0);
+    for (uint32_t fixed = 0; fixed < ST_FIXED_QUANTITIES; fixed++) {
+        const char *key = st_fixed_quantities[fixed].name;
+        if (st_node_has(node, key))
+            st_amounts_add(&figures->amounts, fixed, st_node_amount(node, key, ST_MAX_TOTAL, 0));
+    }
     load_threads(node, &exact, figures);
     load_gpu(node, &exact, &figures->gpu);
     load_ranks(node, &exact, row);

@@ -141,30 +141,27 @@ bool st_row_sums_hand_over(struct st_row_sums *from, struct st_row_sums *into)
     into->self_ns += from->self_ns;
     into->extras.added_ns += from->extras.added_ns;
     into->extras.worker_ns += from->extras.worker_ns;
-    into->extras.bytes += from->extras.bytes;
-    into->extras.cpu_ns += from->extras.cpu_ns;
-    into->extras.has_bytes |= from->extras.has_bytes;
-    into->extras.has_cpu |= from->extras.has_cpu;
+    st_amounts_merge(&into->amounts, &from->amounts);
     st_row_sums_forget_calls(from);
     return whole;
 }
 
-void st_figures_add_extras(struct st_figures *figures, const struct st_extras *extras)
+static void clear_extras(struct st_row_sums *row_sums)
 {
-    figures->added_ns += extras->added_ns;
-    figures->worker_ns += extras->worker_ns;
-    figures->bytes += extras->bytes;
-    figures->cpu_ns += extras->cpu_ns;
-    figures->has_bytes |= extras->has_bytes;
-    figures->has_cpu |= extras->has_cpu;
+    row_sums->extras = (struct st_extras){0};
+    if (row_sums->amounts.present)
+        row_sums->amounts = (struct st_amounts){0};
 }
 
 bool st_row_sums_count_calls(struct st_row_sums *row_sums, struct st_figures *into)
 {
     row_sums->ended_calls = row_sums->call_count;
-    if (into)
-        st_figures_add_extras(into, &row_sums->extras);
-    row_sums->extras = (struct st_extras){0};
+    if (into) {
+        into->added_ns += row_sums->extras.added_ns;
+        into->worker_ns += row_sums->extras.worker_ns;
+        st_amounts_merge(&into->amounts, &row_sums->amounts);
+    }
+    clear_extras(row_sums);
     return row_sums->overflow.count ? move_overflow(row_sums, into ? &into->call : NULL)
                                     : into != NULL;
 }
@@ -175,7 +172,7 @@ void st_row_sums_forget_calls(struct st_row_sums *row_sums)
     if (row_sums->overflow.count)
         row_sums->overflow = emptied(&row_sums->overflow);
     row_sums->self_ns = 0;
-    row_sums->extras = (struct st_extras){0};
+    clear_extras(row_sums);
 }
 
 st_wide st_row_sums_imbalance(const struct st_row_sums *row_sums)

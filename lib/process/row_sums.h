@@ -12,8 +12,7 @@ enum { ST_WAITING_CALLS = ST_MOST_DURATIONS, ST_WAITING_ITERATIONS = 32 };
 
 /* What only some calls have. */
 struct st_extras {
-    uint64_t added_ns, worker_ns, bytes, cpu_ns;
-    bool has_bytes, has_cpu;
+    uint64_t added_ns, worker_ns;
 };
 
 /* How a row's time in an iteration divides among the threads that worked for it. */
@@ -36,7 +35,7 @@ struct st_row_sums {
     uint64_t start_ns, ns, self_ns;
     struct st_raw_label label; /* of its begins */
     bool listed;
-    bool unusual; /* it has something in `overflow`, `extras` or `shares` */
+    bool unusual; /* it has something in `overflow`, `extras`, `shares` or `amounts` */
     bool has_appeared;
 
     uint8_t call_count, ended_calls; /* in `calls`; those of ended iterations come first */
@@ -55,6 +54,7 @@ struct st_row_sums {
     struct st_shares shares;
     struct st_figures *figures; /* what has left the columns and is not yet published, or NULL */
     _Atomic int *roomy_histograms;
+    struct st_amounts amounts;
 };
 
 /* While `*roomy_histograms` is above 0 it counts down, and a new histogram spans all usual
@@ -95,8 +95,6 @@ bool st_row_sums_drain_calls(struct st_row_sums *row_sums, struct st_figures *in
 
 /* The busiest thread's time over the mean thread's, in the units of st_thread_figures. */
 st_wide st_row_sums_imbalance(const struct st_row_sums *row_sums);
-
-void st_figures_add_extras(struct st_figures *figures, const struct st_extras *extras);
 
 /* Leaves `from` empty, with its histograms' room. */
 bool st_figures_move(struct st_figures *into, struct st_figures *from);

@@ -29,10 +29,7 @@ bool st_figures_merge(struct st_figures *into, const struct st_figures *from)
     into->start_sum_ns += from->start_sum_ns;
     into->added_ns += from->added_ns;
     into->worker_ns += from->worker_ns;
-    into->bytes += from->bytes;
-    into->cpu_ns += from->cpu_ns;
-    into->has_bytes |= from->has_bytes;
-    into->has_cpu |= from->has_cpu;
+    st_amounts_merge(&into->amounts, &from->amounts);
     into->threads.count = ST_MAX(into->threads.count, from->threads.count);
     into->threads.iterations += from->threads.iterations;
     into->threads.imbalance_sum += from->threads.imbalance_sum;

@@ -2,7 +2,7 @@
 #ifndef ST_PROFILE_FIGURES_H
 #define ST_PROFILE_FIGURES_H
 
-#include "profile/distribution.h"
+#include "profile/quantity.h"
 
 /* Why a GPU step has no GPU time. */
 enum st_gpu_reason {
@@ -43,10 +43,9 @@ struct st_figures {
     st_wide start_sum_ns; /* over iteration.count */
     st_wide added_ns;     /* the part of the total that came from spans and added time */
     st_wide worker_ns;    /* the part that its parent's thread did not spend inside the parent */
-    st_wide bytes, cpu_ns;
-    bool has_bytes, has_cpu;
     struct st_thread_figures threads;
     struct st_gpu_figures gpu;
+    struct st_amounts amounts; /* by the profile's list of quantities */
 };
 
 /* Changes no figure without memory. */

@@ -22,9 +22,25 @@ const char *const st_unit_names[ST_UNITS] = {"auto", "ns",  "us",        "ms",
 struct steptrace_profile *st_profile_new(void)
 {
     struct steptrace_profile *profile = calloc(1, sizeof *profile);
-    if (profile)
-        profile->run = (struct st_run){.sources = 1, .rank = -1, .overhead_ns = NAN};
+    if (!profile)
+        return NULL;
+    profile->run = (struct st_run){.sources = 1, .rank = -1, .overhead_ns = NAN};
+    memcpy(profile->quantities, st_fixed_quantities, sizeof st_fixed_quantities);
+    profile->quantity_count = ST_FIXED_QUANTITIES;
     return profile;
+}
+
+uint32_t st_profile_quantity(struct steptrace_profile *profile, const struct st_quantity *quantity)
+{
+    for (uint32_t at = 0; at < profile->quantity_count; at++)
+        if (strcmp(profile->quantities[at].name, quantity->name) == 0)
+            return at;
+    struct st_quantity copy = {st_profile_string(profile, quantity->name),
+                               st_profile_string(profile, quantity->title), quantity->unit};
+    if (!copy.name || !copy.title || profile->quantity_count == ST_MOST_QUANTITIES)
+        return ST_NONE;
+    profile->quantities[profile->quantity_count] = copy;
+    return profile->quantity_count++;
 }
 
 static void free_problems(struct st_problems *problems)

@@ -177,6 +177,8 @@ struct st_member {
 
 struct steptrace_profile {
     struct st_run run;
+    struct st_quantity quantities[ST_MOST_QUANTITIES]; /* the fixed ones' strings are static */
+    size_t quantity_count;
     struct st_loop **loops;
     size_t loop_count, loop_capacity;
     struct st_problems
@@ -204,6 +206,9 @@ const char *st_profile_string(struct steptrace_profile *profile, const char *tex
 
 /* The profile's copy of a UTF-8 text, or NULL if it has none. */
 const char *st_profile_find_string(const struct steptrace_profile *profile, const char *text);
+
+/* Finds the quantity by its name, or appends a copy. ST_NONE also if the list is full. */
+uint32_t st_profile_quantity(struct steptrace_profile *profile, const struct st_quantity *quantity);
 
 bool st_profile_set_meta(struct steptrace_profile *profile, const char *key, const char *value);
 

@@ -21,7 +21,7 @@ enum st_op {
     ST_OP_SPAN_BEGIN,
     ST_OP_SPAN_END, /* see st_span_code; the next record is the span's place, as a parent is */
     ST_OP_BYTES,    /* the stamp is the count */
-    ST_OP_CPU       /* the stamp is the process's CPU time, for the records that follow */
+    ST_OP_READING /* for the next record: the stamp is a meter's total, and the name its quantity */
 };
 
 /* A code is the op, 24 bits of name and 32 of object. Without an object it fits a macro's site. */

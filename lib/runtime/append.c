@@ -21,7 +21,7 @@ struct st_recorder *st_thread_enter_folded(int level)
 {
     struct st_recorder *recorder = st_thread_enter(&st_thread, level);
     if (recorder) {
-        st_recorder_lock_own(recorder, st_pause_begin());
+        st_recorder_lock_own(recorder, st_pause_stamp());
         st_recorder_fold_own(recorder);
     }
     return recorder;
@@ -47,7 +47,7 @@ static inline bool make_room(struct st_recorder *recorder)
 {
     if (recorder->buffer.cursor < recorder->records + ST_BUFFER_RECORDS)
         return false;
-    st_recorder_lock_own(recorder, st_pause_begin());
+    st_recorder_lock_own(recorder, st_pause_stamp());
     return fold_and_unlock(recorder);
 }
 
@@ -61,19 +61,22 @@ static uint64_t read_clock(unsigned mode)
     return stamp;
 }
 
+__attribute__((noinline)) static st_record *write_readings(st_record *record)
+{
+    struct st_readings readings;
+    st_meters_read(&st_runtime.meters, false, &readings);
+    ST_FOR_EACH_BIT (quantity, readings.present)
+        *record++ = (st_record){readings.of[quantity], st_code(ST_OP_READING, quantity, 0)};
+    return record;
+}
+
 /* Writes at the cursor without publishing, and returns the end of what it wrote. */
 static inline st_record *write_records(struct st_recorder *recorder, unsigned mode, uint64_t code,
                                        const st_record *second)
 {
-    static const struct {
-        unsigned mode;
-        clockid_t clock;
-        enum st_op op;
-    } readings[ST_READINGS_A_CALL] = {{ST_MODE_CPU_TIME, CLOCK_PROCESS_CPUTIME_ID, ST_OP_CPU}};
     st_record *record = recorder->buffer.cursor;
-    for (size_t i = 0; i < ST_COUNT(readings); i++)
-        if (mode & readings[i].mode)
-            *record++ = (st_record){st_system_ns(readings[i].clock), readings[i].op};
+    if (mode & ST_MODE_METERED)
+        record = write_readings(record);
     uint64_t stamp = recorder->backdated ? *recorder->backdated : read_clock(mode);
     *record++ = (st_record){stamp, code};
     if (second)
@@ -94,7 +97,7 @@ static void leave(struct st_thread *thread, bool due, bool watch_deadline, uint6
 static bool publish_and_fold(struct st_recorder *recorder, st_record *end, uint64_t stamp)
 {
     bool is_now = !recorder->backdated && st_runtime.clock.kind != ST_CLOCK_CALLER;
-    st_recorder_lock_own(recorder, is_now ? stamp : st_pause_begin());
+    st_recorder_lock_own(recorder, is_now ? stamp : st_pause_stamp());
     STEPTRACE_PUBLISH_(&recorder->buffer, end);
     return fold_and_unlock(recorder);
 }

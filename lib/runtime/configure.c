@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/keyword.h"
+#include "meter/cpu_time.h"
 #include "runtime/control.h"
 #include "runtime/messages.h"
 #include "runtime/nvtx.h"
@@ -19,7 +20,7 @@ static unsigned mode_of(const struct st_settings *settings)
 {
     return (st_runtime.clock.kind != ST_CLOCK_COUNTER ? ST_MODE_OTHER_CLOCK : 0) |
            (settings->echo || settings->nvtx ? ST_MODE_OBSERVED : 0) |
-           (settings->cpu_time ? ST_MODE_CPU_TIME : 0) |
+           (st_runtime.meters.on ? ST_MODE_METERED : 0) |
            (settings->interval.ns ? ST_MODE_TIMED : 0) |
            (settings->interval.iterations || settings->interval.by_loop.count ? ST_MODE_COUNTED
                                                                               : 0) |
@@ -27,12 +28,24 @@ static unsigned mode_of(const struct st_settings *settings)
            (settings->gpu_sync ? ST_MODE_GPU_SYNC : 0);
 }
 
+static void switch_meters(const struct st_settings *settings)
+{
+    const struct {
+        const struct st_meter *meter;
+        bool on;
+    } table[] = {
+        {&st_cpu_time_meter, settings->cpu_time},
+    };
+    for (size_t i = 0; i < ST_COUNT(table); i++)
+        st_meters_switch(&st_runtime.meters, table[i].meter, table[i].on);
+}
+
 void st_configure_apply(void)
 {
     const struct st_settings *settings = &st_runtime.settings;
     bool on = settings->enable.on && !st_runtime.finished;
     st_runtime.run_state.rules.warmup = settings->warmup;
-    st_runtime.run_state.rules.cpu_time = settings->cpu_time;
+    switch_meters(settings);
     st_runtime.mode = mode_of(settings);
     st_runtime.reporter = st_outputs_reporter(&settings->output);
     if (atomic_exchange(&st_runtime.period_ns, settings->interval.ns) != settings->interval.ns)

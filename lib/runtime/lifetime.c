@@ -77,7 +77,8 @@ static void start(void)
     /* A child's run does not date from when its parent loaded us. */
     if (!st_runtime.claims.since_ns || st_runtime.children.parent)
         st_claims_start(&st_runtime.claims);
-    st_runtime.run_state.rules = (struct st_rules){.names = &st_runtime.names,
+    st_runtime.run_state.rules = (struct st_rules){.meters = &st_runtime.meters,
+                                                   .names = &st_runtime.names,
                                                    .objects = &st_runtime.objects,
                                                    .clock = &st_runtime.clock,
                                                    .policy = policy_of};

@@ -26,9 +26,10 @@ steptrace_profile *steptrace_profile_snapshot(void)
 {
     struct st_call call;
     st_call_enter(&call);
-    uint64_t since = st_pause_begin();
+    struct st_pause pause;
+    st_pause_begin(&pause);
     steptrace_profile *profile = st_snapshot(&call.error);
-    st_pause_end(since);
+    st_pause_end(&pause);
     return leave_with(&call, profile);
 }
 

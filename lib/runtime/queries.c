@@ -41,7 +41,8 @@ int64_t steptrace_last_ns(const char *loop, const char *step)
 
     int host_errno = errno;
     int64_t ns = -1;
-    uint64_t since = st_pause_begin();
+    struct st_pause pause;
+    st_pause_begin(&pause);
     st_thread.inside = true;
     st_lock(&st_runtime.registry);
     st_recorders_publish_last_times(loop_name);
@@ -53,7 +54,7 @@ int64_t steptrace_last_ns(const char *loop, const char *step)
     }
     st_unlock(&st_runtime.registry);
     st_thread.inside = false;
-    st_pause_end(since);
+    st_pause_end(&pause);
     errno = host_errno;
     return ns;
 }

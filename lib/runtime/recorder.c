@@ -66,37 +66,55 @@ void st_recorder_fold(struct st_recorder *recorder)
         return;
     int host_errno = errno;
     st_processor_fold(&recorder->processor, recorder->folded, end,
-                      recorder->busy_since ? recorder->busy_since : st_pause_begin());
+                      recorder->pause.since ? recorder->pause.since : st_pause_stamp());
     recorder->folded = end;
     errno = host_errno;
 }
 
+__attribute__((noinline)) static void skip_readings(struct st_recorder *recorder)
+{
+    struct st_readings now;
+    st_meters_read(&st_runtime.meters, false, &now);
+    st_metering_skip(&recorder->processor.metering, &recorder->pause.readings, &now);
+    recorder->pause.readings.present = 0;
+}
+
 void st_recorder_unlock_own(struct st_recorder *recorder)
 {
-    uint64_t since = recorder->busy_since;
-    recorder->busy_since = 0;
+    uint64_t since = recorder->pause.since;
+    recorder->pause.since = 0;
     if (recorder->notices.count) {
         st_unlock(&recorder->lock);
         st_notices_deliver(&recorder->notices);
         st_lock(&recorder->lock);
     }
+    if (recorder->pause.readings.present)
+        skip_readings(recorder);
     if (since)
-        st_pauses_add(&recorder->processor, since, st_pause_begin());
+        st_pauses_add(&recorder->processor, since, st_pause_stamp());
     st_unlock(&recorder->lock);
 }
 
-void st_pause_end(uint64_t since)
+void st_pause_begin(struct st_pause *pause)
+{
+    pause->since = st_pause_stamp();
+    st_meters_read(&st_runtime.meters, false, &pause->readings);
+}
+
+void st_pause_end(const struct st_pause *pause)
 {
     struct st_recorder *recorder = st_thread.recorder;
-    if (!since || st_thread.inside)
+    uint64_t since = pause->since;
+    if (!(since || pause->readings.present) || st_thread.inside)
         return;
     if (!recorder) {
-        uint64_t ticks = ST_MAX(st_pause_begin(), since) - since;
+        uint64_t ticks = ST_MAX(st_pause_stamp(), since) - since;
         st_run_state_count_pauses(&st_runtime.run_state, ticks, ticks);
         return;
     }
     st_thread.inside = true;
-    st_recorder_lock_own(recorder, since);
+    st_lock(&recorder->lock);
+    recorder->pause = *pause;
     st_recorder_fold(recorder);
     st_recorder_unlock_own(recorder);
     st_thread.inside = false;
@@ -123,7 +141,7 @@ void st_recorder_finish_own(struct st_recorder *recorder)
 {
     st_recorder_fold_own(recorder);
     st_processor_share(&recorder->processor);
-    st_processor_finish(&recorder->processor, st_pause_begin());
+    st_processor_finish(&recorder->processor, st_pause_stamp());
     st_notices_pop_orphans(&recorder->notices, &recorder->processor);
 }
 

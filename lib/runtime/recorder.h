@@ -8,9 +8,14 @@
 
 enum {
     ST_BUFFER_RECORDS = 4096,
-    ST_READINGS_A_CALL = 1, /* such as the CPU time: each is a record before the call's own */
-    ST_BUFFER_SLACK =
-        ST_READINGS_A_CALL + 2 /* the most that one call appends, so that one check does for all */
+    /* The most that one call appends, readings first, so that one check does for all. */
+    ST_BUFFER_SLACK = ST_MOST_QUANTITIES + 2
+};
+
+/* The start of some work of ours on a thread. */
+struct st_pause {
+    uint64_t since; /* 0 if it is not timed */
+    struct st_readings readings;
 };
 
 struct st_recorder {
@@ -22,7 +27,7 @@ struct st_recorder {
     uint64_t unended_begin;    /* the latest iteration's, until any iteration ends */
     const uint64_t *backdated; /* a stamp to use in place of the clock, or NULL */
     st_record *folded;
-    uint64_t busy_since;    /* when its thread stopped for the work in hand, or 0 */
+    struct st_pause pause;  /* for the work in hand */
     size_t open_iterations; /* as far as its thread can tell without folding */
     struct st_recorder *next, **link;
     struct st_notices notices; /* its own thread's alone */
@@ -44,24 +49,28 @@ void st_recorder_update_limit(struct st_recorder *recorder);
 void st_recorder_finish_own(struct st_recorder *recorder);
 
 /* For its own thread, which is marked as inside. The time between these two is our pause, counted
- * from `since`: a stamp of st_pause_begin. */
+ * from `since`: a stamp of st_pause_stamp. */
 static inline void st_recorder_lock_own(struct st_recorder *recorder, uint64_t since)
 {
     st_lock(&recorder->lock);
-    recorder->busy_since = since;
+    recorder->pause.since = since;
+    if (st_mode() & ST_MODE_METERED)
+        st_meters_read(&st_runtime.meters, false, &recorder->pause.readings);
 }
 
 void st_recorder_unlock_own(struct st_recorder *recorder);
 
-/* Around other work of ours, with no lock held. A caller's clock is never read, and gives 0. */
-static inline uint64_t st_pause_begin(void)
+/* A caller's clock is never read, and gives 0. */
+static inline uint64_t st_pause_stamp(void)
 {
     if (!(st_mode() & ST_MODE_OTHER_CLOCK))
         return steptrace_counter_();
     return st_runtime.clock.kind == ST_CLOCK_CALLER ? 0 : st_clock_read(&st_runtime.clock);
 }
 
-void st_pause_end(uint64_t since);
+/* Around other work of ours, with no lock held. */
+void st_pause_begin(struct st_pause *pause);
+void st_pause_end(const struct st_pause *pause);
 
 /* The destructor of st_runtime.exit_key. */
 void st_recorder_retire(void *own);

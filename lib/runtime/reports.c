@@ -158,18 +158,20 @@ void st_report_if_due(bool loop_is_due, uint64_t stamp)
     bool is_time = stamp != ST_NO_STAMP && takes_timed_report(stamp);
     if (!is_time && !loop_is_due)
         return;
-    uint64_t since = st_pause_begin();
+    struct st_pause pause;
+    st_pause_begin(&pause);
     st_poll_gpu();
     st_control_run(make_interval_report, &is_time);
-    st_pause_end(since);
+    st_pause_end(&pause);
 }
 
 int steptrace_flush(void)
 {
-    uint64_t since = st_pause_begin();
+    struct st_pause pause;
+    st_pause_begin(&pause);
     st_poll_gpu();
     int status = st_control_run(make_report, &(struct request){ST_AT_FLUSH, ST_EXTENT_WINDOW});
-    st_pause_end(since);
+    st_pause_end(&pause);
     return status;
 }
 
@@ -218,7 +220,8 @@ int steptrace_write(const char *format, FILE *out)
     if (!format || !out)
         return steptrace_private_fail(EINVAL, "steptrace_write needs a format and a stream");
     struct st_call call;
-    uint64_t since = st_pause_begin();
+    struct st_pause pause;
+    st_pause_begin(&pause);
     st_call_enter(&call);
     const struct st_format *chosen = st_format_by_name(format, &call.error);
     struct steptrace_profile *profile = chosen ? st_snapshot(&call.error) : NULL;
@@ -226,7 +229,7 @@ int steptrace_write(const char *format, FILE *out)
         profile ? st_format_write(chosen, out, profile, &(struct st_print_options){0}, &call.error)
                 : -1;
     st_profile_free(profile);
-    st_pause_end(since);
+    st_pause_end(&pause);
     return st_call_leave(&call, status);
 }
 

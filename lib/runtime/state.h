@@ -22,7 +22,7 @@
 enum st_mode {
     ST_MODE_OTHER_CLOCK = 1,
     ST_MODE_OBSERVED = 2, /* each is processed at once, for `echo` or `nvtx` */
-    ST_MODE_CPU_TIME = 4,
+    ST_MODE_METERED = 4,
     ST_MODE_TIMED = 8, /* outside iterations, nothing else would notice that a report is due */
     ST_MODE_OUT_OF_LINE = 15, /* any of those keeps records off the inline path */
     ST_MODE_LOOP_LIST = 16,
@@ -42,6 +42,7 @@ struct st_runtime {
     struct st_clock clock;
     struct st_caller_clock caller_clock;
     struct st_settings settings;
+    struct st_meters meters;
     _Atomic enum st_reporter reporter;
     _Atomic unsigned mode;
     _Atomic uint64_t period_ns; /* between timed reports */

@@ -63,19 +63,22 @@ static double ratio(double amount, double ns)
 double st_gigabytes_per_second(const struct st_row *row, const struct st_gpu_total *gpu)
 {
     const struct st_figures *figures = &row->figures;
-    if (!figures->has_bytes || !figures->call.count)
+    if (!st_amounts_have(&figures->amounts, ST_QUANTITY_BYTES) || !figures->call.count)
         return NAN;
     /* The bytes are those of all calls, but the GPU time is that of the measured ones. */
     if (figures->gpu.call.count)
-        return ratio((double)figures->bytes / figures->call.count,
+        return ratio((double)figures->amounts.of[ST_QUANTITY_BYTES] / figures->call.count,
                      st_distribution_mean(&figures->gpu.call));
     /* The host's time for a launch says nothing about the transfer. */
     if (gpu->pending || gpu->unmeasured)
         return NAN;
-    return ratio(figures->bytes, gpu->measured ? gpu->ns : figures->call.sum);
+    return ratio(figures->amounts.of[ST_QUANTITY_BYTES],
+                 gpu->measured ? gpu->ns : figures->call.sum);
 }
 
 double st_cpu_over_wall(const struct st_row *row)
 {
-    return row->figures.has_cpu ? ratio(row->figures.cpu_ns, row->figures.call.sum) : NAN;
+    return st_amounts_have(&row->figures.amounts, ST_QUANTITY_CPU)
+               ? ratio(row->figures.amounts.of[ST_QUANTITY_CPU], row->figures.call.sum)
+               : NAN;
 }

@@ -100,14 +100,12 @@ void add_gpu_calls(struct st_loop *loop, uint32_t row, uint64_t calls, uint64_t 
 
 void set_bytes(struct st_loop *loop, uint32_t row, st_wide bytes)
 {
-    loop->rows[row].figures.has_bytes = true;
-    loop->rows[row].figures.bytes = bytes;
+    st_amounts_add(&loop->rows[row].figures.amounts, ST_QUANTITY_BYTES, bytes);
 }
 
 void set_cpu_time(struct st_loop *loop, uint32_t row, uint64_t ns)
 {
-    loop->rows[row].figures.has_cpu = true;
-    loop->rows[row].figures.cpu_ns = ns;
+    st_amounts_add(&loop->rows[row].figures.amounts, ST_QUANTITY_CPU, ns);
 }
 
 struct st_value *add_sample(struct st_loop *loop, const char *name, double x)

@@ -245,6 +245,10 @@ bool st_export(struct st_run_state *run_state, enum st_extent extent, uint64_t n
     bool ok = export_losses(run_state, scope, profile) &&
               (!export.figures_only || st_problems_add(&profile->problems, &left_out));
 
+    const struct st_meters *meters = run_state->rules.meters;
+    for (size_t i = 0; ok && i < meters->added_count; i++)
+        ok = st_profile_quantity(profile, meters->added[i]) != ST_NONE;
+
     /* The implicit loop is the first loop's state, and the last loop. */
     for (size_t i = 1; ok && i <= run_state->loop_count; i++) {
         const struct st_loop_state *loop_state = run_state->loops[i % run_state->loop_count];

@@ -4,6 +4,7 @@
 #ifndef ST_PROCESS_SHARED_RUN_STATE_H
 #define ST_PROCESS_SHARED_RUN_STATE_H
 
+#include "meter/meters.h"
 #include "process/parent_ref.h"
 #include "process/shared/loop_state.h"
 #include "record/clock.h"
@@ -19,7 +20,7 @@ struct st_rules {
     struct st_clock *clock;
     bool long_way_only; /* to test the short way against */
     uint64_t warmup;
-    bool cpu_time;
+    const struct st_meters *meters;
     struct st_policy (*policy)(const char *loop);
 };
 

@@ -111,8 +111,8 @@ static void add_bytes(const struct st_frame *top, uint64_t bytes)
     if (top->row == ST_NONE || top->excess)
         return;
     struct st_row_sums *row_sums = st_thread_loop_row(st_frame_loop(top), top->row, top->start_ns);
-    row_sums->extras.bytes += bytes;
-    row_sums->unusual = row_sums->extras.has_bytes = true;
+    st_amounts_add(&row_sums->amounts, ST_QUANTITY_BYTES, bytes);
+    row_sums->unusual = true;
 }
 
 static steptrace_parent ref_after(const st_record *record)
@@ -154,8 +154,8 @@ static void fold_uncommon(struct st_processor *processor, const st_record *recor
     case ST_OP_BYTES:
         add_bytes(st_processor_top(processor), record->stamp);
         break;
-    case ST_OP_CPU:
-        processor->cpu_ns = ST_MAX(processor->cpu_ns, record->stamp);
+    case ST_OP_READING:
+        st_metering_take(&processor->metering, st_code_name(record->code), record->stamp);
         break;
     default:
         break;
@@ -172,6 +172,8 @@ ST_HOT const st_record *fold_record(struct st_processor *processor, const st_rec
                                     struct st_fp_guard *guard)
 {
     enum st_op op = st_code_op(record->code);
+    if (st_op_has_time(op))
+        st_metering_advance(&processor->metering, record->stamp == processor->previous_stamp);
     bool went_back = st_op_has_time(op) && advance(processor, record->stamp);
     if (went_back && op != ST_OP_ITERATION_BEGIN)
         report_backwards(processor);
@@ -223,12 +225,11 @@ void st_processor_fold(struct st_processor *processor, const st_record *record,
     if (!processor->has_records || processor->pauses.owed)
         note_next_time(processor, record, end);
 
-    const struct st_rules *rules = &processor->run_state->rules;
-    bool has_short_way = !rules->long_way_only && !rules->cpu_time && !processor->observer;
+    bool has_short_way = !processor->run_state->rules.long_way_only && !processor->observer;
     struct st_fp_guard guard;
     st_fp_guard_enter(&guard, processor->run_state);
     while (record < end) {
-        if (has_short_way && may_be_plain(record) &&
+        if (has_short_way && may_be_plain(record) && st_metering_is_idle(&processor->metering) &&
             (record = st_fold_plain(processor, record, end)) == end)
             break;
         record = fold_record(processor, record, &guard);

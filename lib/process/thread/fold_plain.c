@@ -42,7 +42,7 @@ static void complete_frames(struct st_frame *top)
         frame->depth = parent->depth + 1;
         frame->role = ST_FRAME_STEP;
         frame->counted = true;
-        frame->muted = frame->detached = frame->has_cpu = frame->announced = frame->straddles =
+        frame->muted = frame->detached = frame->is_metered = frame->announced = frame->straddles =
             false;
     }
 }

@@ -120,8 +120,11 @@ ST_HOT bool st_frame_resume_span(const struct st_frame *frame)
 ST_HOT void st_frame_start(struct st_processor *processor, struct st_frame *frame)
 {
     frame->start_ns = processor->now_ns;
-    frame->start_cpu_ns = processor->cpu_ns;
-    frame->has_cpu = processor->run_state->rules.cpu_time;
+    frame->is_metered = processor->metering.latest.present;
+    if (frame->is_metered && !st_metering_begin(&processor->metering, frame - processor->frames)) {
+        frame->is_metered = false;
+        st_frame_limit(frame, ST_LIMIT_MEMORY);
+    }
     frame->children_ns = frame->launch = frame->excess = frame->plain_end = 0;
     frame->announced = frame->straddles = false;
     if (frame->row_sums)
@@ -192,9 +195,10 @@ ST_HOT void st_frame_count_call(struct st_processor *processor, const struct st_
     } else {
         if (st_frame_is_beside_parent(frame))
             row_sums->extras.worker_ns += ns;
-        if (frame->has_cpu && processor->run_state->rules.cpu_time) {
-            row_sums->unusual = row_sums->extras.has_cpu = true;
-            row_sums->extras.cpu_ns += processor->cpu_ns - frame->start_cpu_ns;
+        if (frame->is_metered) {
+            row_sums->unusual = true;
+            st_metering_end(&processor->metering, frame - processor->frames, NULL,
+                            &row_sums->amounts);
         }
         st_thread_loop_end_call(frame->thread_loop, row_sums, ns, ns - frame->children_ns);
     }

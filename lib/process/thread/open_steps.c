@@ -16,26 +16,32 @@ static bool counts_so_far(struct st_processor *processor, const struct st_frame 
            !st_mistake_ended_elsewhere(processor, frame);
 }
 
+/* `now` is NULL at the call's end. */
 static struct st_so_far so_far(struct st_processor *processor, const struct st_frame *frame,
-                               uint64_t now_ns, uint64_t cpu_ns)
+                               uint64_t now_ns, const struct st_readings *now)
 {
     const struct st_frame *inner = frame + 1;
     bool has_child =
         frame < st_processor_top(processor) && !inner->detached && counts_so_far(processor, inner);
     uint64_t self_end_ns = has_child ? ST_MIN(inner->start_ns, now_ns) : now_ns;
-    return (struct st_so_far){less(now_ns, frame->start_ns),
-                              less(self_end_ns, frame->start_ns + frame->children_ns),
-                              less(cpu_ns, frame->start_cpu_ns)};
+    struct st_so_far call = {.ns = less(now_ns, frame->start_ns),
+                             .self_ns = less(self_end_ns, frame->start_ns + frame->children_ns)};
+    if (frame->is_metered)
+        st_metering_end(&processor->metering, frame - processor->frames, now, &call.amounts);
+    return call;
 }
 
 static struct st_so_far in_window(const struct st_processor *processor,
-                                  const struct st_frame *frame, struct st_so_far whole)
+                                  const struct st_frame *frame, struct st_so_far call)
 {
     if (!frame->straddles)
-        return whole;
+        return call;
     const struct st_so_far *earlier = &processor->reported[frame - processor->frames];
-    return (struct st_so_far){less(whole.ns, earlier->ns), less(whole.self_ns, earlier->self_ns),
-                              less(whole.cpu_ns, earlier->cpu_ns)};
+    call.ns = less(call.ns, earlier->ns);
+    call.self_ns = less(call.self_ns, earlier->self_ns);
+    ST_FOR_EACH_BIT (quantity, call.amounts.present)
+        call.amounts.of[quantity] = less(call.amounts.of[quantity], earlier->amounts.of[quantity]);
+    return call;
 }
 
 static bool add_call(struct st_figures *figures, const struct st_frame *frame,
@@ -43,12 +49,9 @@ static bool add_call(struct st_figures *figures, const struct st_frame *frame,
 {
     if (!st_distribution_add(&figures->call, call.ns))
         return false;
-    bool has_cpu = frame->has_cpu && frame->thread_loop->loop_state->run_state->rules.cpu_time;
     figures->self_ns += call.self_ns;
-    st_figures_add_extras(
-        figures, &(struct st_extras){.worker_ns = st_frame_is_beside_parent(frame) * call.ns,
-                                     .cpu_ns = has_cpu * call.cpu_ns,
-                                     .has_cpu = has_cpu});
+    figures->worker_ns += st_frame_is_beside_parent(frame) ? call.ns : 0;
+    st_amounts_merge(&figures->amounts, &call.amounts);
     return true;
 }
 
@@ -59,9 +62,12 @@ static bool add_open_call(struct st_figures *figures, const struct st_frame *fra
     return add_call(figures, frame, call);
 }
 
-static uint64_t cpu_now_ns(const struct st_run_state *run_state)
+static struct st_so_far at_report(struct st_processor *processor, const struct st_frame *frame,
+                                  uint64_t now_ns)
 {
-    return run_state->rules.cpu_time ? st_system_ns(CLOCK_PROCESS_CPUTIME_ID) : 0;
+    struct st_readings now;
+    st_meters_read(processor->run_state->rules.meters, true, &now);
+    return so_far(processor, frame, now_ns, &now);
 }
 
 void st_open_steps_forget(struct st_run_state *run_state)
@@ -95,8 +101,7 @@ bool st_open_steps_count(struct st_processor *processor, uint64_t now_ns)
         if (frame->role == ST_FRAME_ITERATION && frame->row != ST_NONE)
             frame->thread_loop->loop_state->open_iterations++;
         else if (counts_so_far(processor, frame) &&
-                 !count_step(processor, frame,
-                             so_far(processor, frame, now_ns, cpu_now_ns(processor->run_state))))
+                 !count_step(processor, frame, at_report(processor, frame, now_ns)))
             return false;
     }
     return true;
@@ -108,8 +113,7 @@ void st_open_steps_close_window(struct st_processor *processor, uint64_t now_ns)
     for (size_t at = 1; at < processor->frame_count; at++) {
         struct st_frame *frame = &processor->frames[at];
         if (counts_so_far(processor, frame)) {
-            processor->reported[at] =
-                so_far(processor, frame, now_ns, cpu_now_ns(processor->run_state));
+            processor->reported[at] = at_report(processor, frame, now_ns);
             frame->straddles = true;
             frame->plain_end = 0;
         }
@@ -119,7 +123,7 @@ void st_open_steps_close_window(struct st_processor *processor, uint64_t now_ns)
 void st_open_steps_end(struct st_processor *processor)
 {
     const struct st_frame *frame = st_processor_top(processor);
-    struct st_so_far whole = so_far(processor, frame, processor->now_ns, processor->cpu_ns);
+    struct st_so_far whole = so_far(processor, frame, processor->now_ns, NULL);
     struct st_loop_state *loop_state = frame->thread_loop->loop_state;
     st_lock(&loop_state->lock);
     struct st_loop_state_row *row = &loop_state->rows[frame->row];

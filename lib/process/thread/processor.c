@@ -120,6 +120,7 @@ void st_processor_clear(struct st_processor *processor)
     free(processor->loops);
     free(processor->frames);
     free(processor->reported);
+    free(processor->metering.at_begin);
     st_map_free(&processor->ends_owed);
     st_map_free(&processor->loop_index);
     *processor =

@@ -3,6 +3,7 @@
 #ifndef ST_PROCESS_THREAD_PROCESSOR_H
 #define ST_PROCESS_THREAD_PROCESSOR_H
 
+#include "process/thread/metering.h"
 #include "process/thread/thread_loop.h"
 #include "record/record.h"
 
@@ -17,7 +18,6 @@ struct st_frame {
 
     struct st_thread_loop *thread_loop;
     uint64_t iteration;
-    uint64_t start_cpu_ns;
     uint64_t launch; /* of its GPU work, or 0 */
     uint64_t excess; /* steps open inside it that did not fit on the stack */
     uint32_t name, object;
@@ -28,13 +28,14 @@ struct st_frame {
     bool counted;
     bool muted;    /* in a loop that is not enabled */
     bool detached; /* its parent is not the frame below it */
-    bool has_cpu;
+    bool is_metered;
     bool announced; /* the observer has a range open for it */
     bool straddles; /* it was open when a window closed */
 };
 
 struct st_so_far {
-    uint64_t ns, self_ns, cpu_ns;
+    uint64_t ns, self_ns;
+    struct st_amounts amounts;
 };
 
 /* Told of steps and iterations as they are folded. */
@@ -74,10 +75,11 @@ struct st_processor {
     /* Time is a line through (base_stamp, base_ns), bent at each change of rate. */
     uint64_t base_stamp, base_ns, rate;
     uint64_t latest_stamp, previous_stamp; /* they differ while the clock is behind */
-    uint64_t now_ns, cpu_ns;
+    uint64_t now_ns;
     bool has_records;
     uint64_t first_ns;
 
+    struct st_metering metering;
     struct st_pauses pauses;
     uint64_t records; /* not yet published */
 };

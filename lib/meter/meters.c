@@ -1,0 +1,43 @@
+#include "meter/meters.h"
+
+#include <errno.h>
+
+static size_t place_of(const struct st_meters *meters, const struct st_quantity *quantity)
+{
+    size_t at = 0, count = ST_FIXED_QUANTITIES + meters->added_count;
+    while (at < count &&
+           quantity != (at < ST_FIXED_QUANTITIES ? &st_fixed_quantities[at]
+                                                 : meters->added[at - ST_FIXED_QUANTITIES]))
+        at++;
+    return at;
+}
+
+bool st_meters_switch(struct st_meters *meters, const struct st_meter *meter, bool on)
+{
+    size_t first = place_of(meters, meter->quantities);
+    if (!on) {
+        meters->on &= ~(1U << first);
+        return true;
+    }
+    if (first + meter->count > ST_MOST_QUANTITIES)
+        return false;
+    if (!meters->by_first[first]) {
+        for (size_t i = 0; first >= ST_FIXED_QUANTITIES && i < meter->count; i++)
+            meters->added[meters->added_count++] = &meter->quantities[i];
+        meters->by_first[first] = meter;
+    }
+    meters->on |= 1U << first;
+    return true;
+}
+
+void st_meters_read(const struct st_meters *meters, bool for_others, struct st_readings *readings)
+{
+    int host_errno = errno;
+    readings->present = 0;
+    ST_FOR_EACH_BIT (first, meters->on) {
+        const struct st_meter *meter = meters->by_first[first];
+        if ((meter->is_process_wide || !for_others) && meter->read(&readings->of[first]))
+            readings->present |= ((1U << meter->count) - 1) << first;
+    }
+    errno = host_errno;
+}

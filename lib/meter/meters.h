@@ -1,0 +1,23 @@
+/* The meters that a run has used, and its list of their quantities. Meters are never removed. */
+#ifndef ST_METER_METERS_H
+#define ST_METER_METERS_H
+
+#include <stdatomic.h>
+
+#include "meter/meter.h"
+
+/* All zeros has the fixed quantities, and nothing switched on. */
+struct st_meters {
+    const struct st_meter *by_first[ST_MOST_QUANTITIES]; /* at its first quantity's place */
+    const struct st_quantity *added[ST_MOST_QUANTITIES - ST_FIXED_QUANTITIES];
+    size_t added_count;
+    _Atomic uint32_t on; /* a bit for each in `by_first` */
+};
+
+/* One thread at a time. False if its quantities do not fit in the list. */
+bool st_meters_switch(struct st_meters *meters, const struct st_meter *meter, bool on);
+
+/* Reads those that are on; with `for_others`, only those that hold for any thread. */
+void st_meters_read(const struct st_meters *meters, bool for_others, struct st_readings *readings);
+
+#endif

@@ -1,0 +1,14 @@
+#include "profile/quantity.h"
+
+const char *const st_quantity_unit_names[ST_QUANTITY_UNITS] = {"ns", "bytes", "count"};
+
+const struct st_quantity st_fixed_quantities[ST_FIXED_QUANTITIES] = {
+    {"cpu_ns", "CPU time", ST_IN_NS},
+    {"bytes", "Bytes", ST_IN_BYTES},
+};
+
+void st_amounts_merge(struct st_amounts *into, const struct st_amounts *from)
+{
+    ST_FOR_EACH_BIT (quantity, from->present)
+        st_amounts_add(into, quantity, from->of[quantity]);
+}

@@ -1,0 +1,150 @@
+/* Quantities, with a meter that the test moves. */
+#include "core/core.h"
+#include "runtime/configure.h"
+#include "runtime/recorder.h"
+#include "runtime/snapshot.h"
+
+enum { FLOPS = ST_FIXED_QUANTITIES, SENT };
+
+static const struct st_quantity quantities[] = {{"flops", "Operations", ST_IN_COUNT},
+                                                {"sent", "Sent", ST_IN_BYTES}};
+static _Thread_local uint64_t flops;
+static bool refuses;
+
+static bool read_scripted(uint64_t *totals)
+{
+    totals[0] = flops;
+    totals[1] = 8 * flops;
+    return !refuses;
+}
+
+static void switch_meter(bool on)
+{
+    static const struct st_meter meter = {quantities, ST_COUNT(quantities), read_scripted, false};
+    st_recorders_stop();
+    ck_assert(st_meters_switch(&st_runtime.meters, &meter, on));
+    st_configure_apply();
+    st_recorders_resume();
+}
+
+static void compute(const char *step, uint64_t operations)
+{
+    steptrace_begin(step);
+    flops += operations;
+    script_now += 10;
+    steptrace_end(step);
+}
+
+/* -1 if the row lacks the quantity. */
+static int64_t total(const char *step, uint32_t quantity)
+{
+    struct st_error error;
+    struct steptrace_profile *profile = st_snapshot(&error);
+    ck_assert_str_eq(profile->quantities[SENT].title, "Sent");
+    const struct st_row *row = profile->loops[0]->rows;
+    while (strcmp(row->name, step) != 0)
+        row++;
+    const struct st_amounts *amounts = &row->figures.amounts;
+    int64_t found = st_amounts_have(amounts, quantity) ? (int64_t)amounts->of[quantity] : -1;
+    st_profile_free(profile);
+    return found;
+}
+
+TEST(a_meters_quantities_add_up_by_row_without_warm_up)
+{
+    script_start(1);
+    switch_meter(true);
+    ITERATIONS (i, "sim", 3) {
+        steptrace_begin("solve");
+        compute("assemble", 100);
+        flops += 5;
+        steptrace_next("solve", "draw");
+        flops += 30;
+        script_now += 1;
+        steptrace_end("draw");
+        flops += 1;
+    }
+    ck_assert_int_eq(total("assemble", FLOPS), 200);
+    ck_assert_int_eq(total("assemble", SENT), 1600);
+    ck_assert_int_eq(total("solve", FLOPS), 210);
+    ck_assert_int_eq(total("draw", FLOPS), 60);
+    ck_assert_int_eq(total("sim", FLOPS), 272);
+    ck_assert_int_eq(total("sim", ST_QUANTITY_CPU), -1);
+}
+
+TEST(a_call_needs_a_reading_at_both_ends)
+{
+    script_start(1);
+    flops = 1000;
+    steptrace_begin("before");
+    switch_meter(true);
+    compute("whole", 7);
+    steptrace_end("before");
+    refuses = true;
+    script_now += 1;
+    compute("refused", 7);
+    refuses = false;
+    steptrace_begin("after");
+    switch_meter(false);
+    compute("off", 7);
+    steptrace_end("after");
+    ck_assert_int_eq(total("whole", FLOPS), 7);
+    static const char *const unread[] = {"before", "refused", "after", "off"};
+    for (size_t i = 0; i < ST_COUNT(unread); i++)
+        ck_assert_int_eq(total(unread[i], FLOPS), -1);
+}
+
+static void *work(void *parent)
+{
+    flops = 1000000;
+    steptrace_begin_under(*(steptrace_parent *)parent, "task");
+    flops += 40;
+    steptrace_end("task");
+    return NULL;
+}
+
+TEST(workers_read_their_own_totals)
+{
+    script_start(1);
+    switch_meter(true);
+    ITERATIONS (i, "sim", 3) {
+        steptrace_parent parent = steptrace_here();
+        run_thread(work, &parent);
+        flops += 2;
+    }
+    ck_assert_int_eq(total("task", FLOPS), 80);
+    ck_assert_int_eq(total("sim", FLOPS), 4);
+}
+
+TEST(our_own_pause_adds_to_no_quantity)
+{
+    script_start(1);
+    switch_meter(true);
+    steptrace_begin("main");
+    flops += 3;
+    struct st_pause pause;
+    st_pause_begin(&pause);
+    flops += 500;
+    st_pause_end(&pause);
+    compute("inner", 4);
+    ck_assert_int_eq(total("main", FLOPS), 7);
+    flops += 1;
+    steptrace_end("main");
+    ck_assert_int_eq(total("main", FLOPS), 8);
+}
+
+TEST(cpu_time_is_what_the_process_used)
+{
+    script_start(1);
+    steptrace_configure("cpu_time", "on");
+    switch_meter(true);
+    uint64_t before = st_system_ns(CLOCK_PROCESS_CPUTIME_ID);
+    steptrace_begin("spin");
+    for (uint64_t from = st_system_ns(CLOCK_PROCESS_CPUTIME_ID);
+         st_system_ns(CLOCK_PROCESS_CPUTIME_ID) - from < 2000000;)
+        continue;
+    steptrace_end("spin");
+    uint64_t around = st_system_ns(CLOCK_PROCESS_CPUTIME_ID) - before;
+    ck_assert_int_ge(total("spin", ST_QUANTITY_CPU), 2000000);
+    ck_assert_int_le(total("spin", ST_QUANTITY_CPU), around);
+}
