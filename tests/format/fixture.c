@@ -1,4 +1,4 @@
-#include "text/fixture.h"
+#include "format/fixture.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* One profile made by hand, so that a printer can be shown any figures. It is freed at exit. */
-#ifndef ST_TESTS_TEXT_FIXTURE_H
-#define ST_TESTS_TEXT_FIXTURE_H
+#ifndef ST_TESTS_FORMAT_FIXTURE_H
+#define ST_TESTS_FORMAT_FIXTURE_H
 
 #include "profile/profile.h"
 #include "support/test.h"

@@ -1,4 +1,4 @@
-#include "text/fixture.h"
+#include "format/fixture.h"
 
 TEST(a_name_is_pooled_over_paths_and_loops)
 {

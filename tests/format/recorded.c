@@ -4,9 +4,9 @@
 
 #include "base/array.h"
 #include "base/utf8.h"
+#include "format/fixture.h"
 #include "format/format.h"
 #include "support/script.h"
-#include "text/fixture.h"
 #include "json/read.h"
 
 static const char *const formats[] = {"table", "trace", "flat",      "markdown",

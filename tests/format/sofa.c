@@ -1,9 +1,9 @@
 #include <math.h>
 
 #include "base/array.h"
+#include "format/fixture.h"
 #include "format/sofa_cells.h"
 #include "support/script.h"
-#include "text/fixture.h"
 
 static const struct {
     double x;

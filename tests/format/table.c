@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 #include "format/findings.h"
-#include "text/fixture.h"
+#include "format/fixture.h"
 
 /* Without the top finding, whose wording is tested with the other findings'. Where it is the
  * whole footer, the blank line before it goes too. */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "text/fixture.h"
+#include "format/fixture.h"
 #include "text/labels.h"
 
 static void assert_written(void (*write)(struct st_buffer *, const char *), const char *text,

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "text/fixture.h"
+#include "format/fixture.h"
 
 TEST(the_trace_lists_every_kind_of_record)
 {
