@@ -54,10 +54,10 @@ static struct steptrace_profile *parse(const char *name, const char *text, size_
 {
     struct st_unknowns unknowns = {0};
     struct st_read_options options = {.unknowns = &unknowns};
-    struct steptrace_profile *profile = st_profile_parse_with(text, size, options, error);
+    struct steptrace_profile *profile = st_read_profile_with(text, size, options, error);
     if (!profile && error->code == ENOMEM && purpose == ST_TO_SHOW) {
         options.figures_only = true;
-        if ((profile = st_profile_parse_with(text, size, options, error)))
+        if ((profile = st_read_profile_with(text, size, options, error)))
             st_complain("%s: no memory for its traces and history; using its figures alone", name);
     }
     if (profile && purpose != ST_TO_SAVE_AGAIN)
@@ -74,7 +74,7 @@ struct steptrace_profile *st_load(const char *path, enum st_purpose purpose)
     }
     struct st_error error;
     size_t size;
-    char *text = st_json_slurp((struct st_input){.fd = fd}, &size, &error);
+    char *text = st_read_input((struct st_input){.fd = fd}, &size, &error);
     if (!is_standard(path))
         close(fd);
     const char *name = st_input_name(path);

@@ -1,12 +1,11 @@
 /* One self-contained page: the profile's JSON, the findings, and the script that draws them. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/buffer.h"
 #include "format/findings.h"
 #include "format/html_assets.h"
 #include "format/printers.h"
-#include "json/write_value.h"
+#include "json/write.h"
 
 /* The policy forbids the page any use of the network. */
 static const char page_head[] =
@@ -20,22 +19,22 @@ static const char page_head[] =
     "<title>steptrace</title>\n"
     "<link rel=\"icon\" href=\"data:,\">\n";
 
-static void add_index(struct st_json *json, cJSON *to, const char *key, uint32_t index)
+static void add_index(struct st_json *json, const char *key, uint32_t index)
 {
     if (index != ST_NONE)
-        st_json_integer(json, to, key, index);
+        st_json_integer(json, key, index);
 }
 
-static void add_spike_links(struct st_json *json, cJSON *to, const struct st_loop *loop,
+static void add_spike_links(struct st_json *json, const struct st_loop *loop,
                             const struct st_spike *spike)
 {
-    add_index(json, to, "value", spike->value_count ? spike->values[0].index : ST_NONE);
+    add_index(json, "value", spike->value_count ? spike->values[0].index : ST_NONE);
     for (uint32_t i = 0; i < loop->slowest_count; i++)
         if (spike->trace == &loop->slowest[i])
-            add_index(json, to, "slowest", i);
+            add_index(json, "slowest", i);
 }
 
-static bool add_finding(struct st_json *json, cJSON *list, const struct steptrace_profile *profile,
+static void add_finding(struct st_json *json, const struct steptrace_profile *profile,
                         const struct st_loop *loop, const struct st_finding *finding)
 {
     static const char *const kinds[ST_FINDING_KINDS] = {
@@ -49,72 +48,67 @@ static bool add_finding(struct st_json *json, cJSON *list, const struct steptrac
         [ST_FINDING_PERIODIC] = "periodic",
     };
     char *sentence = st_finding_sentence(profile, loop, finding);
-    if (!sentence)
-        return false;
-    cJSON *to = st_json_object(json, list, NULL);
-    st_json_string(json, to, "kind", kinds[finding->kind]);
-    st_json_string_copy(json, to, "sentence", sentence);
+    json->out->failed |= !sentence;
+    st_json_object(json, NULL);
+    st_json_string(json, "kind", kinds[finding->kind]);
+    st_json_string(json, "sentence", sentence);
     free(sentence);
     if (finding->kind == ST_FINDING_SPIKE) {
-        add_spike_links(json, to, loop, &finding->spike);
+        add_spike_links(json, loop, &finding->spike);
     } else {
-        add_index(json, to, "row", finding->row);
-        add_index(json, to, "value", finding->value);
+        add_index(json, "row", finding->row);
+        add_index(json, "value", finding->value);
     }
-    return true;
+    st_json_end(json);
 }
 
-static bool print_findings(struct st_buffer *out, const struct steptrace_profile *profile,
-                           const struct st_print_options *options)
+static void add_findings(struct st_json *json, const struct steptrace_profile *profile)
 {
-    (void)options;
-    struct st_json json;
-    cJSON *loops = st_json_array(&json, st_json_start(&json), "loops");
-    for (size_t i = 0; i < profile->loop_count && !json.failed; i++) {
+    st_json_object(json, NULL);
+    st_json_array(json, "loops");
+    for (size_t i = 0; i < profile->loop_count; i++) {
         struct st_findings findings = {0};
-        json.failed |= !st_explain(profile->loops[i], &findings);
-        cJSON *to = st_json_object(&json, loops, NULL);
-        st_json_bool(&json, to, "unusual", st_findings_unusual(&findings));
-        st_json_integer(&json, to, "more_spikes", findings.more_spikes);
-        cJSON *list = st_json_array(&json, to, "findings");
+        json->out->failed |= !st_explain(profile->loops[i], &findings);
+        st_json_object(json, NULL);
+        st_json_bool(json, "unusual", st_findings_unusual(&findings));
+        st_json_integer(json, "more_spikes", findings.more_spikes);
+        st_json_array(json, "findings");
         for (size_t at = 0; at < findings.count; at++)
-            if (!add_finding(&json, list, profile, profile->loops[i], &findings.items[at]))
-                json.failed = true;
+            add_finding(json, profile, profile->loops[i], &findings.items[at]);
+        st_json_end(json);
+        st_json_end(json);
         st_findings_free(&findings);
     }
-    return st_json_print(&json, out, false);
+    st_json_end(json);
+    st_json_end(json);
 }
 
-/* Without a "<", no name can end the element or open a comment. JSON has it only in strings. */
-static bool embed_json(struct st_buffer *out, const char *id, st_printer *print,
-                       const struct steptrace_profile *profile,
-                       const struct st_print_options *options)
+/* Without a "<", no name can end the element or open a comment. */
+static bool is_markup(uint32_t code_point)
 {
-    struct st_buffer text = {0};
-    bool printed = print(&text, profile, options);
-    char *json = st_buffer_take(&text, NULL);
-    printed = printed && json;
+    return code_point == '<';
+}
+
+/* The caller ends the element. */
+static struct st_json begin_data(struct st_buffer *out, const char *id)
+{
     st_putf(out, "<script type=\"application/json\" id=\"%s\">\n", id);
-    for (const char *rest = json; printed && *rest;) {
-        size_t length = strcspn(rest, "<");
-        st_put_bytes(out, rest, length);
-        for (rest += length; *rest == '<'; rest++)
-            st_put(out, "\\u003c");
-    }
-    st_put(out, "</script>\n");
-    free(json);
-    return printed;
+    return (struct st_json){.out = out, .layout = ST_JSON_LINES, .escapes = is_markup};
 }
 
 bool st_print_html(struct st_buffer *out, const struct steptrace_profile *profile,
                    const struct st_print_options *options)
 {
+    (void)options;
     st_putf(out, "%s<style>\n%s</style>\n</head>\n<body>\n", page_head,
             (const char *)st_html_style);
     st_put(out, "<noscript>This report draws itself with JavaScript.</noscript>\n");
-    if (!embed_json(out, "profile-data", st_print_json, profile, options) ||
-        !embed_json(out, "findings-data", print_findings, profile, options))
-        return false;
+    struct st_json json = begin_data(out, "profile-data");
+    st_json_profile(&json, profile, true);
+    st_put(out, "</script>\n");
+    json = begin_data(out, "findings-data");
+    add_findings(&json, profile);
+    st_put(out, "</script>\n");
     st_putf(out, "<script type=\"module\">\n%s</script>\n</body>\n</html>\n",
             (const char *)st_html_script);
     return true;

@@ -9,52 +9,48 @@
 #include "base/buffer.h"
 #include "format/printers.h"
 #include "view/slices.h"
-#include "json/write_value.h"
+#include "json/writer.h"
 
 struct writer {
-    struct st_buffer *out;
+    struct st_json *json;
     bool is_merge;
     bool failed;
-    uint64_t events;
     uint64_t pid; /* of the current trace; its tracks are numbered from there, as Linux does */
 };
 
-static void put_text(struct writer *writer, const char *key, const char *text)
-{
-    cJSON *string = cJSON_CreateStringReference(text);
-    char *quoted = cJSON_PrintUnformatted(string);
-    if (quoted)
-        st_putf(writer->out, "\"%s\":%s", key, quoted);
-    writer->failed |= !quoted;
-    cJSON_free(quoted);
-    cJSON_Delete(string);
-}
-
 /* Perfetto multiplies by 1000 and truncates. That makes 1.001 into 1000 ns, and a parent shorter
  * than its child, so such a number is written as the next double up. */
-static void put_microseconds(struct writer *writer, const char *key, uint64_t ns)
+static void put_microseconds(struct st_json *json, const char *key, uint64_t ns)
 {
-    char digits[ST_JSON_DIGITS];
     double microseconds = (double)ns / 1000;
     if (microseconds * 1000 < (double)ns)
         microseconds = nextafter(microseconds, INFINITY);
-    st_putf(writer->out, ",\"%s\":%s", key, st_json_number_digits(digits, microseconds));
+    st_json_number(json, key, microseconds);
 }
 
-/* Leaves the event's object open. */
-static void begin_event(struct writer *writer, char phase, uint32_t track, const char *name)
+static void begin_event(struct writer *writer, const char *phase, uint32_t track, const char *name)
 {
-    st_putf(writer->out, "%s\n{\"ph\":\"%c\",\"pid\":%" PRIu64 ",\"tid\":%" PRIu64 ",",
-            writer->events++ ? "," : "", phase, writer->pid, writer->pid + track);
-    put_text(writer, "name", name);
+    st_json_line(writer->json, 0);
+    st_json_object(writer->json, NULL);
+    st_json_string(writer->json, "ph", phase);
+    st_json_integer(writer->json, "pid", writer->pid);
+    st_json_integer(writer->json, "tid", writer->pid + track);
+    st_json_string(writer->json, "name", name);
+}
+
+/* Ends its arguments too. */
+static void end_event(struct writer *writer)
+{
+    st_json_end(writer->json);
+    st_json_end(writer->json);
 }
 
 static void put_title(struct writer *writer, uint32_t track, const char *of, const char *title)
 {
-    begin_event(writer, 'M', track, of);
-    st_put(writer->out, ",\"args\":{");
-    put_text(writer, "name", title);
-    st_put(writer->out, "}}");
+    begin_event(writer, "M", track, of);
+    st_json_object(writer->json, "args");
+    st_json_string(writer->json, "name", title);
+    end_event(writer);
 }
 
 static void name_process(struct writer *writer, const struct st_loop *loop,
@@ -90,56 +86,40 @@ static void name_track(struct writer *writer, uint32_t index, const struct st_tr
 static void begin_slice(struct writer *writer, const struct st_slice *slice, const char *name,
                         const char *category, bool is_instant)
 {
-    begin_event(writer, is_instant ? 'i' : 'X', slice->track, name);
-    put_microseconds(writer, "ts", slice->start_ns);
+    begin_event(writer, is_instant ? "i" : "X", slice->track, name);
+    put_microseconds(writer->json, "ts", slice->start_ns);
     if (is_instant)
-        st_put(writer->out, ",\"s\":\"t\"");
+        st_json_string(writer->json, "s", "t");
     else
-        put_microseconds(writer, "dur", slice->end_ns - slice->start_ns);
-    st_putf(writer->out, ",\"cat\":\"%s\",\"args\":{", category);
+        put_microseconds(writer->json, "dur", slice->end_ns - slice->start_ns);
+    st_json_string(writer->json, "cat", category);
+    st_json_object(writer->json, "args");
 }
 
 static void put_iteration(struct writer *writer, const struct st_loop *loop,
                           const struct st_trace *trace, uint64_t end_ns)
 {
     begin_slice(writer, &(struct st_slice){.end_ns = end_ns}, loop->name, "iteration", false);
-    st_putf(writer->out, "\"iteration\":%" PRIu64 ",\"dropped_records\":%" PRIu64 "}}",
-            trace->iteration, trace->dropped);
+    st_json_integer(writer->json, "iteration", trace->iteration);
+    st_json_integer(writer->json, "dropped_records", trace->dropped);
+    end_event(writer);
 }
 
-/* The comma before each argument but the first. */
-static void next_argument(struct writer *writer, bool *is_first)
-{
-    if (!*is_first)
-        st_put_char(writer->out, ',');
-    *is_first = false;
-}
-
-static void put_arguments(struct writer *writer, const struct st_slice *slice, bool on_gpu)
+static void put_arguments(struct st_json *json, const struct st_slice *slice, bool on_gpu)
 {
     const struct st_trace_record *record = slice->begin;
     const struct st_trace_gpu *gpu = &record->gpu;
-    bool is_first = true;
-    if (record->object) {
-        next_argument(writer, &is_first);
-        put_text(writer, "object", record->object);
-    }
-    if (record->op == ST_TRACE_TIME) {
-        next_argument(writer, &is_first);
-        st_putf(writer->out, "\"duration_ns\":%" PRIu64, record->duration_ns);
-    }
-    if (record->op == ST_TRACE_BEGIN && !on_gpu && (!slice->end || slice->end->repaired)) {
-        next_argument(writer, &is_first);
-        put_text(writer, "end", slice->end ? "repaired" : "not in the trace");
-    }
-    if (gpu->state != ST_GPU_NONE) {
-        next_argument(writer, &is_first);
-        if (gpu->state == ST_GPU_MEASURED)
-            st_putf(writer->out, "\"gpu_ns\":%" PRIu64, gpu->duration_ns);
-        else
-            put_text(writer, "gpu",
-                     gpu->state == ST_GPU_PENDING ? "pending" : st_gpu_reason_names[gpu->reason]);
-    }
+    if (record->object)
+        st_json_string(json, "object", record->object);
+    if (record->op == ST_TRACE_TIME)
+        st_json_integer(json, "duration_ns", record->duration_ns);
+    if (record->op == ST_TRACE_BEGIN && !on_gpu && (!slice->end || slice->end->repaired))
+        st_json_string(json, "end", slice->end ? "repaired" : "not in the trace");
+    if (gpu->state == ST_GPU_MEASURED)
+        st_json_integer(json, "gpu_ns", gpu->duration_ns);
+    else if (gpu->state != ST_GPU_NONE)
+        st_json_string(json, "gpu",
+                       gpu->state == ST_GPU_PENDING ? "pending" : st_gpu_reason_names[gpu->reason]);
 }
 
 static void put_slice(struct writer *writer, const struct st_slice *slice, bool on_gpu)
@@ -150,16 +130,17 @@ static void put_slice(struct writer *writer, const struct st_slice *slice, bool 
     if (is_instant)
         category = record->op == ST_TRACE_TIME ? "added_time" : "mark";
     begin_slice(writer, slice, record->name, category, is_instant);
-    put_arguments(writer, slice, on_gpu);
-    st_put(writer->out, "}}");
+    put_arguments(writer->json, slice, on_gpu);
+    end_event(writer);
 }
 
 static void put_counter(struct writer *writer, const struct st_trace_record *record, double sample)
 {
-    char digits[ST_JSON_DIGITS];
-    begin_event(writer, 'C', 0, record->name);
-    put_microseconds(writer, "ts", record->t_ns);
-    st_putf(writer->out, ",\"args\":{\"value\":%s}}", st_json_number_digits(digits, sample));
+    begin_event(writer, "C", 0, record->name);
+    put_microseconds(writer->json, "ts", record->t_ns);
+    st_json_object(writer->json, "args");
+    st_json_number(writer->json, "value", sample);
+    end_event(writer);
 }
 
 /* A counter shows the name's latest sample, which an add extends. */
@@ -229,10 +210,16 @@ bool st_print_perfetto(struct st_buffer *out, const struct steptrace_profile *pr
                        const struct st_print_options *options)
 {
     (void)options;
-    struct writer writer = {out, .is_merge = profile->run.sources > 1, .pid = 1};
-    st_put(out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+    struct st_json json = {.out = out, .layout = ST_JSON_LINES};
+    struct writer writer = {&json, .is_merge = profile->run.sources > 1, .pid = 1};
+    st_json_object(&json, NULL);
+    st_json_string(&json, "displayTimeUnit", "ns");
+    st_json_array(&json, "traceEvents");
     for (size_t i = 0; i < profile->loop_count && !writer.failed; i++)
         put_loop(&writer, profile->loops[i]);
-    st_put(out, "\n]}\n");
+    st_json_line(&json, 0);
+    st_json_end(&json);
+    st_json_end(&json);
+    st_put_char(out, '\n');
     return !writer.failed;
 }

@@ -6,7 +6,7 @@
 #include "format/printers.h"
 #include "format/prometheus_metrics.h"
 #include "text/encoded_name.h"
-#include "json/write_value.h"
+#include "json/writer.h"
 
 struct writer {
     struct st_buffer *out;
@@ -81,8 +81,7 @@ static void put_series(struct writer *writer, const struct st_subject *subject, 
     st_putf(writer->out, "steptrace_%s%s{", metric->name, suffix);
     put_labels(writer, subject);
     put_label(writer, "quantile", quantile);
-    char digits[ST_JSON_DIGITS];
-    st_putf(writer->out, "} %s\n", st_json_number_digits(digits, figure));
+    st_putf(writer->out, "} %s\n", st_json_number_text(figure).text);
 }
 
 static void put_summary(struct writer *writer, const struct st_subject *subject,

@@ -1,15 +1,14 @@
 /* The `sofa-ljson` format: one member of the object that SOFA's plotting scripts read. */
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/keyword.h"
-#include "base/utf8.h"
 #include "format/printers.h"
 #include "format/sofa_cells.h"
 #include "text/width.h"
+#include "json/writer.h"
 
 struct keys {
     const struct st_loop *loop;
@@ -78,41 +77,29 @@ static bool assign_keys(struct keys *keys)
 }
 
 /* JSON would let C1 and direction controls pass, but this format may go to a terminal. */
-static void write_string(struct st_buffer *out, const char *text)
+static bool is_control(uint32_t code_point)
 {
-    st_put_char(out, '"');
-    for (size_t length; *text; text += length) {
-        uint32_t code;
-        length = st_utf8_decode(text, &code);
-        if (st_character_width(code) >= 0)
-            st_putf(out, "%s%.*s", code == '"' || code == '\\' ? "\\" : "", (int)length, text);
-        else if (code <= 0xffff)
-            st_putf(out, "\\u%04x", code);
-        else
-            st_putf(out, "\\u%04x\\u%04x", 0xd800 + ((code - 0x10000) >> 10),
-                    0xdc00 + (code & 0x3ff));
-    }
-    st_put_char(out, '"');
+    return st_character_width(code_point) < 0;
 }
 
-static void write_row(struct st_buffer *out, const struct keys *keys, uint32_t at)
+static void write_row(struct st_json *json, const struct keys *keys, uint32_t at)
 {
     static const char *const names[ST_SOFA_FIGURES] = {"Level", "Start", "Num",   "Min",    "Max",
                                                        "Mean",  "Dev",   "Total", "Percent"};
     const struct st_row *row = &keys->loop->rows[at];
-    st_put(out, at ? ",\n  " : "\n  ");
-    write_string(out, keys->of_row[at]);
-    st_put(out, ": {\"Father\": ");
-    write_string(out, at ? keys->of_row[row->parent] : "None");
+    st_json_line(json, 2);
+    st_json_object(json, keys->of_row[at]);
+    st_json_string(json, "Father", at ? keys->of_row[row->parent] : "None");
 
     double figures[ST_SOFA_FIGURES];
     st_sofa_figures(keys->loop, row, figures);
+    st_json_object(json, "Values");
     for (int i = 0; i < ST_SOFA_FIGURES; i++) {
         struct st_number cell = st_sofa_cell(figures[i]);
-        st_putf(out, "%s\"%s\": %s", i ? ", " : ", \"Values\": {", names[i],
-                isfinite(figures[i]) ? st_trim(cell.text) : "null");
+        st_json_digits(json, names[i], isfinite(figures[i]) ? st_trim(cell.text) : "null");
     }
-    st_put(out, "}}");
+    st_json_end(json);
+    st_json_end(json);
 }
 
 static const struct st_loop *first_named_loop(const struct steptrace_profile *profile)
@@ -136,10 +123,12 @@ bool st_print_sofa_ljson(struct st_buffer *out, const struct steptrace_profile *
         return true;
     struct keys keys = {loop, calloc(loop->row_count, sizeof *keys.of_row), st_profile_new(), {0}};
     bool ok = keys.of_row && keys.strings && assign_keys(&keys);
-    st_putf(out, "\"%" PRIu64 "\": {", loop->ended);
+    struct st_json json = {.out = out, .layout = ST_JSON_SPACED, .escapes = is_control};
+    st_json_object(&json, st_integer_text(loop->ended).text);
     for (uint32_t i = 0; ok && i < loop->row_count; i++)
-        write_row(out, &keys, i);
-    st_put(out, "\n}");
+        write_row(&json, &keys, i);
+    st_json_line(&json, 0);
+    st_json_end(&json);
     free(keys.of_row);
     st_profile_free(keys.strings);
     st_map_free(&keys.claims);

@@ -8,12 +8,12 @@
 #include "profile/common_iterations.h"
 #include "json/read_parts.h"
 #include "json/read_unknown.h"
-#include "json/write_value.h"
+#include "json/writer.h"
 
 static bool check_version(const struct st_node *root)
 {
-    st_node_require(root, "version");
-    double version = st_node_number(root, "version", 1, INFINITY, ST_JSON_VERSION);
+    st_read_require(root, "version");
+    double version = st_read_number(root, "version", 1, INFINITY, ST_JSON_VERSION);
     if (version > ST_JSON_VERSION) {
         st_fail(root->reader->error, ENOTSUP,
                 "written by a newer steptrace: its format is version %g, and this release reads "
@@ -21,14 +21,16 @@ static bool check_version(const struct st_node *root)
                 version, ST_JSON_VERSION);
         root->reader->failed = true;
     }
-    return st_node_ok(root);
+    return st_read_ok(root);
 }
 
 /* We write strings, but a number or a truth that somebody added is as good. */
-static const char *meta_text(const cJSON *json, char buffer[ST_JSON_DIGITS])
+static const char *meta_text(const cJSON *json, struct st_number *digits)
 {
-    if (cJSON_IsNumber(json) && isfinite(json->valuedouble))
-        return st_json_number_digits(buffer, json->valuedouble);
+    if (cJSON_IsNumber(json) && isfinite(json->valuedouble)) {
+        *digits = st_json_number_text(json->valuedouble);
+        return digits->text;
+    }
     if (cJSON_IsBool(json))
         return cJSON_IsTrue(json) ? "true" : "false";
     return cJSON_GetStringValue(json);
@@ -37,95 +39,95 @@ static const char *meta_text(const cJSON *json, char buffer[ST_JSON_DIGITS])
 static void load_meta(const struct st_node *meta, struct steptrace_profile *profile)
 {
     ST_FOR_EACH (entry, meta) {
-        char buffer[ST_JSON_DIGITS];
-        const char *text = meta_text(entry.json, buffer);
+        struct st_number digits;
+        const char *text = meta_text(entry.json, &digits);
         if (!text) {
-            st_note_unknown(meta, entry.json->string, NULL);
+            st_read_note_unknown(meta, entry.json->string, NULL);
             continue;
         }
         const char *key = st_profile_string(profile, entry.json->string);
         const char *value = st_profile_string(profile, text);
         if (!key || !value || !st_profile_set_meta(profile, key, value))
-            st_node_no_memory(meta);
+            st_read_no_memory(meta);
     }
     if (!st_profile_order_meta(profile))
-        st_node_no_memory(meta);
+        st_read_no_memory(meta);
 }
 
 static void load_run(const struct st_node *node, struct st_run *run)
 {
-    run->program = st_node_string(node, "program");
-    run->host = st_node_string(node, "host");
-    run->clock = st_node_string(node, "clock");
-    run->started = st_node_string(node, "started");
-    run->id = st_node_string(node, "id");
-    run->first_loop = st_node_string(node, "first_loop");
-    run->complete = st_node_bool(node, "complete", true);
-    run->unit = st_node_choice(node, "unit", st_unit_names, ST_UNITS, ST_UNIT_AUTO, ST_UNIT_AUTO);
-    run->window = st_node_integer(node, "window", ST_MAX_COUNT, 0);
-    run->sources = st_node_integer(node, "sources", ST_MAX_COUNT, 1);
-    run->rank = (int64_t)st_node_integer(node, "rank", ST_MAX_RANK, UINT64_MAX);
-    run->ranks = st_node_integer(node, "ranks", ST_MAX_RANK, 0);
-    run->ranks_by_position = st_node_bool(node, "ranks_by_position", false);
-    run->world_size = st_node_integer(node, "world_size", ST_MAX_RANK, 0);
-    run->records = st_node_integer(node, "records", UINT64_MAX, 0);
-    run->elapsed_ns = st_node_amount(node, "elapsed_ns", UINT64_MAX, 0);
-    run->overhead_ns = st_node_number(node, "overhead_ns", 0, (double)ST_MAX_TOTAL, NAN);
+    run->program = st_read_string(node, "program");
+    run->host = st_read_string(node, "host");
+    run->clock = st_read_string(node, "clock");
+    run->started = st_read_string(node, "started");
+    run->id = st_read_string(node, "id");
+    run->first_loop = st_read_string(node, "first_loop");
+    run->complete = st_read_bool(node, "complete", true);
+    run->unit = st_read_word(node, "unit", st_unit_names, ST_UNITS, ST_UNIT_AUTO, ST_UNIT_AUTO);
+    run->window = st_read_integer(node, "window", ST_MAX_COUNT, 0);
+    run->sources = st_read_integer(node, "sources", ST_MAX_COUNT, 1);
+    run->rank = (int64_t)st_read_integer(node, "rank", ST_MAX_RANK, UINT64_MAX);
+    run->ranks = st_read_integer(node, "ranks", ST_MAX_RANK, 0);
+    run->ranks_by_position = st_read_bool(node, "ranks_by_position", false);
+    run->world_size = st_read_integer(node, "world_size", ST_MAX_RANK, 0);
+    run->records = st_read_integer(node, "records", UINT64_MAX, 0);
+    run->elapsed_ns = st_read_amount(node, "elapsed_ns", UINT64_MAX, 0);
+    run->overhead_ns = st_read_number(node, "overhead_ns", 0, (double)ST_MAX_TOTAL, NAN);
     if (!run->sources)
-        st_node_fail(node, "sources", "must be at least 1");
-    struct st_node meta = st_node_object(node, "meta");
+        st_read_fail(node, "sources", "must be at least 1");
+    struct st_node meta = st_read_object(node, "meta");
     load_meta(&meta, node->reader->profile);
 }
 
 static void load_problems(const struct st_node *owner, struct st_problems *problems)
 {
-    struct st_node list = st_node_array(owner, "problems");
+    struct st_node list = st_read_array(owner, "problems");
     ST_FOR_EACH (node, &list) {
-        st_node_require(&node, "kind");
-        int kind = st_node_choice(&node, "kind", st_problem_names, ST_PROBLEM_KINDS, -1, -1);
+        st_read_require(&node, "kind");
+        int kind = st_read_word(&node, "kind", st_problem_names, ST_PROBLEM_KINDS, -1, -1);
         if (kind < 0)
             continue;
         struct st_problem problem = {.kind = kind};
         problem.cause =
-            st_node_choice(&node, "cause", st_cause_names, ST_CAUSES, ST_CAUSE_NONE, ST_CAUSE_NONE);
-        problem.name = st_node_string(&node, "name");
-        problem.count = st_node_integer(&node, "count", ST_MAX_COUNT, 1);
-        problem.first_iteration = st_node_integer(&node, "first_iteration", UINT64_MAX, 0);
-        struct st_node limits = st_node_array(&node, "limits");
+            st_read_word(&node, "cause", st_cause_names, ST_CAUSES, ST_CAUSE_NONE, ST_CAUSE_NONE);
+        problem.name = st_read_string(&node, "name");
+        problem.count = st_read_integer(&node, "count", ST_MAX_COUNT, 1);
+        problem.first_iteration = st_read_integer(&node, "first_iteration", UINT64_MAX, 0);
+        struct st_node limits = st_read_array(&node, "limits");
         ST_FOR_EACH (word, &limits) {
-            int limit = st_node_choice(&word, NULL, st_limit_names, ST_LIMITS, -1, -1);
+            int limit = st_read_word(&word, NULL, st_limit_names, ST_LIMITS, -1, -1);
             problem.limits |= limit < 0 ? 0 : 1U << limit;
         }
         if (!st_problems_add(problems, &problem))
-            st_node_no_memory(&node);
+            st_read_no_memory(&node);
     }
 }
 
 static struct st_loop *add_loop(const struct st_node *node, struct steptrace_profile *profile)
 {
-    st_node_require(node, "name");
-    const char *name = st_node_string(node, "name");
-    bool implicit = st_node_bool(node, "implicit", false);
-    if (st_node_ok(node) && st_profile_find_loop(profile, name, implicit))
-        st_node_fail(node, NULL, "repeats the loop \"%.100s\"", name);
-    struct st_loop *loop = st_node_ok(node) ? st_profile_loop(profile, name, implicit) : NULL;
+    st_read_require(node, "name");
+    const char *name = st_read_string(node, "name");
+    bool implicit = st_read_bool(node, "implicit", false);
+    if (st_read_ok(node) && st_profile_find_loop(profile, name, implicit))
+        st_read_fail(node, NULL, "repeats the loop \"%.100s\"", name);
+    struct st_loop *loop = st_read_ok(node) ? st_profile_loop(profile, name, implicit) : NULL;
     if (!loop)
-        st_node_no_memory(node);
+        st_read_no_memory(node);
     return loop;
 }
 
 static void load_counts(const struct st_node *node, struct st_loop *loop)
 {
     uint64_t calls = st_loop_iterations(loop);
-    if (st_node_integer(node, "iterations", ST_MAX_COUNT, calls) != calls)
-        st_node_fail(node, "iterations", "differs from the calls of the loop's first row");
-    loop->warmup_iterations = st_node_integer(node, "warmup_iterations", ST_MAX_COUNT, 0);
-    loop->warmup_ns = st_node_amount(node, "warmup_ns", ST_MAX_TOTAL, 0);
-    loop->unfinished = st_node_integer(node, "unfinished_iterations", ST_MAX_COUNT, 0);
+    if (st_read_integer(node, "iterations", ST_MAX_COUNT, calls) != calls)
+        st_read_fail(node, "iterations", "differs from the calls of the loop's first row");
+    loop->warmup_iterations = st_read_integer(node, "warmup_iterations", ST_MAX_COUNT, 0);
+    loop->warmup_ns = st_read_amount(node, "warmup_ns", ST_MAX_TOTAL, 0);
+    loop->unfinished = st_read_integer(node, "unfinished_iterations", ST_MAX_COUNT, 0);
     if (loop->rows[0].common.total_ns.count)
-        loop->common_iterations = st_node_integer(node, "common_iterations", calls, 0);
+        loop->common_iterations = st_read_integer(node, "common_iterations", calls, 0);
     loop->ended =
-        st_node_integer(node, "ended_iterations", UINT64_MAX, calls + loop->warmup_iterations);
+        st_read_integer(node, "ended_iterations", UINT64_MAX, calls + loop->warmup_iterations);
 }
 
 static void load_loop(const struct st_node *node, struct st_loop *loop)
@@ -133,16 +135,16 @@ static void load_loop(const struct st_node *node, struct st_loop *loop)
     struct st_map ids = {0};
     bool detailed = !node->reader->options.figures_only;
     if (detailed)
-        st_load_history(node, &loop->history);
-    st_load_rows(node, loop, &ids);
+        st_read_history(node, &loop->history);
+    st_read_rows(node, loop, &ids);
     load_counts(node, loop);
-    st_load_values(node, loop);
+    st_read_values(node, loop);
     if (detailed)
-        st_load_traces(node, loop, &ids);
+        st_read_traces(node, loop, &ids);
     load_problems(node, &loop->problems);
     st_map_free(&ids);
-    if (st_node_ok(node) && !st_loop_order(loop))
-        st_node_no_memory(node);
+    if (st_read_ok(node) && !st_loop_order(loop))
+        st_read_no_memory(node);
 }
 
 /* For a file that does not say so: a row with `ranks` shows that it is a merge of ranks. */
@@ -157,12 +159,12 @@ static void infer_ranks(struct st_run *run, const struct st_loop *loop)
 
 static void load_profile(const struct st_node *root, struct steptrace_profile *profile)
 {
-    st_note_unknown_fields(root);
-    struct st_node run = st_node_object(root, "run");
+    st_read_note_unknown_fields(root);
+    struct st_node run = st_read_object(root, "run");
     load_run(&run, &profile->run);
     bool infer_first_loop = !cJSON_GetObjectItemCaseSensitive(run.json, "first_loop");
-    st_node_require(root, "loops");
-    struct st_node loops = st_node_array(root, "loops");
+    st_read_require(root, "loops");
+    struct st_node loops = st_read_array(root, "loops");
     ST_FOR_EACH (node, &loops) {
         struct st_loop *loop = add_loop(&node, profile);
         if (!loop)
@@ -177,7 +179,7 @@ static void load_profile(const struct st_node *root, struct steptrace_profile *p
     struct st_problem left_out = {ST_PROBLEM_LIMIT, .count = 1, .limits = 1U << ST_LIMIT_MEMORY,
                                   .cause = ST_CAUSE_FIGURES_ONLY};
     if (root->reader->options.figures_only && !st_problems_add(&profile->problems, &left_out))
-        st_node_no_memory(root);
+        st_read_no_memory(root);
 }
 
 static struct steptrace_profile *load(const cJSON *json, struct st_reader reader)
@@ -185,7 +187,7 @@ static struct steptrace_profile *load(const cJSON *json, struct st_reader reader
     reader.profile = st_profile_new();
     struct st_node root = {.json = json, .reader = &reader};
     if (!reader.profile)
-        st_node_no_memory(&root);
+        st_read_no_memory(&root);
     else if (check_version(&root))
         load_profile(&root, reader.profile);
     if (!reader.failed)
@@ -194,21 +196,21 @@ static struct steptrace_profile *load(const cJSON *json, struct st_reader reader
     return NULL;
 }
 
-struct steptrace_profile *st_profile_parse_with(const char *text, size_t size,
-                                                struct st_read_options options,
-                                                struct st_error *error)
+struct steptrace_profile *st_read_profile_with(const char *text, size_t size,
+                                               struct st_read_options options,
+                                               struct st_error *error)
 {
     struct st_neutral neutral;
     st_neutral_enter(&neutral);
     struct st_reader reader = {{text, text + size}, options, .error = error};
-    cJSON *json = st_json_parse(reader.text, error);
+    cJSON *json = st_read_parse(reader.text, error);
     struct steptrace_profile *profile = json ? load(json, reader) : NULL;
     cJSON_Delete(json);
     st_neutral_leave(&neutral);
     return profile;
 }
 
-struct steptrace_profile *st_profile_parse(const char *text, size_t size, struct st_error *error)
+struct steptrace_profile *st_read_profile(const char *text, size_t size, struct st_error *error)
 {
-    return st_profile_parse_with(text, size, (struct st_read_options){0}, error);
+    return st_read_profile_with(text, size, (struct st_read_options){0}, error);
 }

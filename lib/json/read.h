@@ -24,9 +24,9 @@ struct st_read_options {
 
 /* A profile for the caller to free, or NULL and a message, to which the caller adds the file's
  * name. The text needs no terminator. */
-struct steptrace_profile *st_profile_parse(const char *text, size_t size, struct st_error *error);
-struct steptrace_profile *st_profile_parse_with(const char *text, size_t size,
-                                                struct st_read_options options,
-                                                struct st_error *error);
+struct steptrace_profile *st_read_profile(const char *text, size_t size, struct st_error *error);
+struct steptrace_profile *st_read_profile_with(const char *text, size_t size,
+                                               struct st_read_options options,
+                                               struct st_error *error);
 
 #endif

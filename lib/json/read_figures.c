@@ -3,9 +3,9 @@
 
 #include "base/array.h"
 #include "base/keyword.h"
+#include "profile/rebuild.h"
 #include "json/read_parts.h"
 #include "json/read_unknown.h"
-#include "json/rebuild.h"
 
 /* No call lasts 2^64 ns. */
 static st_wide longest_total(uint64_t calls)
@@ -19,7 +19,7 @@ static st_wide sum_behind(double mean, uint64_t count, st_wide likely)
     if (!count)
         return 0;
     likely = ST_MIN(likely, longest_total(count));
-    if (st_load_agrees((double)likely / (double)count, mean))
+    if (st_read_agrees((double)likely / (double)count, mean))
         return likely;
     return st_wide_round((long double)mean * count);
 }
@@ -27,74 +27,74 @@ static st_wide sum_behind(double mean, uint64_t count, st_wide likely)
 static void load_calls(const struct st_node *node, const struct st_node *exact,
                        struct st_distribution *calls)
 {
-    struct st_node stated = st_node_object(node, "call_ns");
-    st_node_require(node, "total_ns");
-    calls->sum = st_node_amount(node, "total_ns", longest_total(calls->count), 0);
-    st_load_distribution(&stated, exact, calls);
+    struct st_node stated = st_read_object(node, "call_ns");
+    st_read_require(node, "total_ns");
+    calls->sum = st_read_amount(node, "total_ns", longest_total(calls->count), 0);
+    st_read_distribution(&stated, exact, calls);
 }
 
 static void load_times(const struct st_node *node, const struct st_node *exact,
                        struct st_figures *figures)
 {
-    struct st_node exact_call = st_node_object(exact, "call");
+    struct st_node exact_call = st_read_object(exact, "call");
     load_calls(node, &exact_call, &figures->call);
     st_wide total = figures->call.sum, longest = longest_total(figures->call.count);
-    figures->self_ns = st_node_amount(node, "self_ns", longest, total);
-    figures->added_ns = st_node_amount(node, "added_ns", longest, 0);
-    figures->worker_ns = st_node_amount(node, "worker_ns", longest, 0);
+    figures->self_ns = st_read_amount(node, "self_ns", longest, total);
+    figures->added_ns = st_read_amount(node, "added_ns", longest, 0);
+    figures->worker_ns = st_read_amount(node, "worker_ns", longest, 0);
 
     /* Work that ended after its iteration is in the total, and not in this sum. */
-    struct st_node stated = st_node_object(node, "iteration_ns");
-    struct st_node exact_iteration = st_node_object(exact, "iteration");
-    double mean = st_node_number(&stated, "mean", 0, (double)UINT64_MAX, NAN);
+    struct st_node stated = st_read_object(node, "iteration_ns");
+    struct st_node exact_iteration = st_read_object(exact, "iteration");
+    double mean = st_read_number(&stated, "mean", 0, (double)UINT64_MAX, NAN);
     figures->iteration.sum =
-        sum_behind(mean, figures->iteration.count, st_node_sum(&exact_iteration, "sum", total));
-    st_load_distribution(&stated, &exact_iteration, &figures->iteration);
+        sum_behind(mean, figures->iteration.count, st_read_sum(&exact_iteration, "sum", total));
+    st_read_distribution(&stated, &exact_iteration, &figures->iteration);
 }
 
 static void load_mark(const struct st_node *node, struct st_figures *figures)
 {
     struct st_node none = {.reader = node->reader};
-    st_load_distribution(&none, &none, &figures->call);
-    st_load_distribution(&none, &none, &figures->iteration);
+    st_read_distribution(&none, &none, &figures->call);
+    st_read_distribution(&none, &none, &figures->iteration);
 }
 
 static void load_threads(const struct st_node *row, const struct st_node *exact,
                          struct st_figures *figures)
 {
-    struct st_node node = st_node_object(row, "threads");
+    struct st_node node = st_read_object(row, "threads");
     struct st_thread_figures *threads = &figures->threads;
-    threads->count = st_node_integer(&node, "count", ST_MAX_COUNT, 0);
-    double imbalance = st_node_number(&node, "imbalance", 0, ST_MAX_RANK, NAN);
+    threads->count = st_read_integer(&node, "count", ST_MAX_COUNT, 0);
+    double imbalance = st_read_number(&node, "imbalance", 0, ST_MAX_RANK, NAN);
     if (!threads->count || isnan(imbalance))
         return;
-    threads->iterations = st_node_integer(exact, "thread_iterations", ST_MAX_COUNT,
+    threads->iterations = st_read_integer(exact, "thread_iterations", ST_MAX_COUNT,
                                           ST_MAX(figures->iteration.count, 1));
     threads->imbalance_sum = sum_behind(imbalance * ST_IMBALANCE_ONE, threads->iterations,
-                                        st_node_sum(exact, "imbalance_sum", 0));
+                                        st_read_sum(exact, "imbalance_sum", 0));
 }
 
 static void load_gpu(const struct st_node *row, const struct st_node *exact,
                      struct st_gpu_figures *gpu)
 {
-    struct st_node node = st_node_object(row, "gpu");
-    gpu->call.count = st_node_integer(&node, "calls", ST_MAX_COUNT, 0);
-    gpu->pending = st_node_integer(&node, "pending", ST_MAX_COUNT, 0);
-    struct st_node exact_gpu = st_node_object(exact, "gpu");
+    struct st_node node = st_read_object(row, "gpu");
+    gpu->call.count = st_read_integer(&node, "calls", ST_MAX_COUNT, 0);
+    gpu->pending = st_read_integer(&node, "pending", ST_MAX_COUNT, 0);
+    struct st_node exact_gpu = st_read_object(exact, "gpu");
     if (gpu->call.count)
         load_calls(&node, &exact_gpu, &gpu->call);
 
-    uint64_t unexplained = st_node_integer(&node, "unmeasured", ST_MAX_COUNT, 0);
-    struct st_node reasons = st_node_object(&node, "unmeasured_reasons");
+    uint64_t unexplained = st_read_integer(&node, "unmeasured", ST_MAX_COUNT, 0);
+    struct st_node reasons = st_read_object(&node, "unmeasured_reasons");
     for (int reason = 0; reason < ST_GPU_REASONS; reason++) {
-        uint64_t count = st_node_integer(&reasons, st_gpu_reason_names[reason], ST_MAX_COUNT, 0);
+        uint64_t count = st_read_integer(&reasons, st_gpu_reason_names[reason], ST_MAX_COUNT, 0);
         gpu->unmeasured[reason] = ST_MIN(count, unexplained);
         unexplained -= gpu->unmeasured[reason];
     }
     gpu->unmeasured[ST_GPU_DRIVER_ERROR] += unexplained;
     ST_FOR_EACH (reason, &reasons)
         if (st_find_keyword(reason.json->string, st_gpu_reason_names, ST_GPU_REASONS) < 0)
-            st_note_unknown(&reasons, NULL, reason.json->string);
+            st_read_note_unknown(&reasons, NULL, reason.json->string);
 }
 
 /* The ranks' totals add up to `sum`. Returns their deviation. */
@@ -104,65 +104,65 @@ static double load_spread(const struct st_node *node, const struct st_row *row, 
     struct st_moments *totals = &ranks->total_ns;
     struct st_distribution sums = {.count = totals->count, .sum = sum};
     double longest = (double)longest_total(row->figures.call.count);
-    double mean = st_node_number(node, "mean_ns", 0, longest, st_distribution_mean(&sums));
-    double stddev = st_node_number(node, "stddev_ns", 0, longest, 0);
-    totals->min = st_node_number(node, "min_ns", 0, longest, mean);
-    totals->max = st_node_number(node, "max_ns", 0, longest, mean);
+    double mean = st_read_number(node, "mean_ns", 0, longest, st_distribution_mean(&sums));
+    double stddev = st_read_number(node, "stddev_ns", 0, longest, 0);
+    totals->min = st_read_number(node, "min_ns", 0, longest, mean);
+    totals->max = st_read_number(node, "max_ns", 0, longest, mean);
     if (totals->min > totals->max)
-        st_node_fail(node, "min_ns", "is greater than max_ns");
+        st_read_fail(node, "min_ns", "is greater than max_ns");
     st_rebuild_moments(totals, sum, mean, stddev);
-    ranks->min_rank = (int64_t)st_node_integer(node, "min_rank", ST_MAX_RANK, 0);
-    ranks->max_rank = (int64_t)st_node_integer(node, "max_rank", ST_MAX_RANK, 0);
+    ranks->min_rank = (int64_t)st_read_integer(node, "min_rank", ST_MAX_RANK, 0);
+    ranks->max_rank = (int64_t)st_read_integer(node, "max_rank", ST_MAX_RANK, 0);
     ranks->sum_squares = st_rebuild_sum_squares(totals->count, sum, stddev);
     return stddev;
 }
 
 static void load_ranks(const struct st_node *owner, const struct st_node *exact, struct st_row *row)
 {
-    struct st_node node = st_node_object(owner, "ranks");
-    uint64_t count = row->ranks.total_ns.count = st_node_integer(&node, "count", ST_MAX_RANK, 0);
+    struct st_node node = st_read_object(owner, "ranks");
+    uint64_t count = row->ranks.total_ns.count = st_read_integer(&node, "count", ST_MAX_RANK, 0);
     if (!count)
         return;
     struct st_distribution sums = {.count = count,
                                    .sum = row->figures.call.sum,
-                                   .sum_squares = st_node_sum(exact, "rank_sum_squares", 0)};
+                                   .sum_squares = st_read_sum(exact, "rank_sum_squares", 0)};
     double stddev = load_spread(&node, row, sums.sum, &row->ranks);
-    if (st_load_agrees(st_distribution_stddev(&sums), stddev))
+    if (st_read_agrees(st_distribution_stddev(&sums), stddev))
         row->ranks.sum_squares = sums.sum_squares;
 
-    struct st_node common = st_node_object(&node, "common");
+    struct st_node common = st_read_object(&node, "common");
     if (!common.json)
         return;
-    long double mean = st_node_number(&common, "mean_ns", 0, (double)ST_MAX_TOTAL, 0);
+    long double mean = st_read_number(&common, "mean_ns", 0, (double)ST_MAX_TOTAL, 0);
     row->common.total_ns.count = count;
     load_spread(&common, row, ST_MIN(st_wide_round(mean * count), sums.sum), &row->common);
 }
 
-void st_load_figures(const struct st_node *node, struct st_loop *loop, struct st_row *row)
+void st_read_figures(const struct st_node *node, struct st_loop *loop, struct st_row *row)
 {
     struct st_figures *figures = &row->figures;
-    struct st_node exact = st_node_object(node, "exact");
-    st_node_require(node, "calls");
-    figures->call.count = st_node_integer(node, "calls", ST_MAX_COUNT, 0);
-    figures->iteration.count = st_node_integer(
+    struct st_node exact = st_read_object(node, "exact");
+    st_read_require(node, "calls");
+    figures->call.count = st_read_integer(node, "calls", ST_MAX_COUNT, 0);
+    figures->iteration.count = st_read_integer(
         node, "iterations", ST_MAX_COUNT, ST_MIN(figures->call.count, st_loop_iterations(loop)));
-    figures->open_calls = st_node_integer(node, "open_calls", figures->call.count, 0);
+    figures->open_calls = st_read_integer(node, "open_calls", figures->call.count, 0);
     if (row->kind == ST_KIND_MARK)
         load_mark(node, figures);
     else
         load_times(node, &exact, figures);
 
-    double start = st_node_number(node, "start_ns", 0, (double)UINT64_MAX, NAN);
+    double start = st_read_number(node, "start_ns", 0, (double)UINT64_MAX, NAN);
     figures->start_sum_ns =
-        sum_behind(start, figures->iteration.count, st_node_sum(&exact, "start_sum", 0));
+        sum_behind(start, figures->iteration.count, st_read_sum(&exact, "start_sum", 0));
     for (uint32_t fixed = 0; fixed < ST_FIXED_QUANTITIES; fixed++) {
         const char *key = st_fixed_quantities[fixed].name;
-        if (st_node_has(node, key))
-            st_amounts_add(&figures->amounts, fixed, st_node_amount(node, key, ST_MAX_TOTAL, 0));
+        if (st_read_has(node, key))
+            st_amounts_add(&figures->amounts, fixed, st_read_amount(node, key, ST_MAX_TOTAL, 0));
     }
     load_threads(node, &exact, figures);
     load_gpu(node, &exact, &figures->gpu);
     load_ranks(node, &exact, row);
-    row->history = st_load_series(node, "history", &loop->history, true);
-    row->gpu_history = st_load_series(node, "gpu_history", &loop->history, true);
+    row->history = st_read_series(node, "history", &loop->history, true);
+    row->gpu_history = st_read_series(node, "gpu_history", &loop->history, true);
 }

@@ -36,7 +36,7 @@ static int make_room(struct st_buffer *text, size_t known, struct st_error *erro
     size_t capacity = known > text->size ? known : text->size + text->size / 4 + BUFSIZ;
     if (text->size < FIRST_PART)
         capacity = ST_MIN(capacity, FIRST_PART);
-    else if (st_json_check_start((struct st_json_text){text->text, text->text + text->size}, error))
+    else if (st_read_check_start((struct st_read_text){text->text, text->text + text->size}, error))
         return -1;
     /* Linux would grant more, and then kill the process or its neighbour. */
     size_t most = (size_t)sysconf(_SC_PHYS_PAGES) / 2 * (size_t)sysconf(_SC_PAGESIZE);
@@ -52,7 +52,7 @@ static int make_room(struct st_buffer *text, size_t known, struct st_error *erro
     return 0;
 }
 
-char *st_json_slurp(struct st_input input, size_t *size, struct st_error *error)
+char *st_read_input(struct st_input input, size_t *size, struct st_error *error)
 {
     struct st_buffer text = {0};
     size_t known = known_room(input);

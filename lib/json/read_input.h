@@ -13,6 +13,6 @@ struct st_input {
 };
 
 /* The rest of the input, for the caller to free, or NULL. */
-char *st_json_slurp(struct st_input input, size_t *size, struct st_error *error);
+char *st_read_input(struct st_input input, size_t *size, struct st_error *error);
 
 #endif

@@ -9,11 +9,11 @@
 
 #include "base/array.h"
 #include "base/keyword.h"
+#include "profile/rebuild.h"
 #include "json/read_unknown.h"
-#include "json/rebuild.h"
-#include "json/write_value.h"
+#include "json/writer.h"
 
-void st_node_place(char place[ST_PLACE_SIZE], const struct st_node *node, bool numbered)
+void st_read_place(char place[ST_PLACE_SIZE], const struct st_node *node, bool numbered)
 {
     char inner[ST_PLACE_SIZE];
     for (place[0] = '\0'; node->parent; node = node->parent) {
@@ -28,12 +28,12 @@ void st_node_place(char place[ST_PLACE_SIZE], const struct st_node *node, bool n
     }
 }
 
-bool st_node_fail(const struct st_node *node, const char *key, const char *format, ...)
+bool st_read_fail(const struct st_node *node, const char *key, const char *format, ...)
 {
-    if (!st_node_ok(node))
+    if (!st_read_ok(node))
         return false;
     char place[ST_PLACE_SIZE], fault[256];
-    st_node_place(place, key ? &(struct st_node){.parent = node, .key = key} : node, true);
+    st_read_place(place, key ? &(struct st_node){.parent = node, .key = key} : node, true);
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(fault, sizeof fault, format, arguments);
@@ -43,9 +43,9 @@ bool st_node_fail(const struct st_node *node, const char *key, const char *forma
     return false;
 }
 
-bool st_node_no_memory(const struct st_node *node)
+bool st_read_no_memory(const struct st_node *node)
 {
-    if (st_node_ok(node))
+    if (st_read_ok(node))
         st_fail(node->reader->error, ENOMEM, "no memory to load the profile");
     node->reader->failed = true;
     return false;
@@ -55,7 +55,7 @@ static const cJSON *find(const struct st_node *node, const char *key)
 {
     const cJSON *json = node->json;
     if (json && key && !cJSON_IsObject(json)) {
-        st_node_fail(node, NULL, "must be an object");
+        st_read_fail(node, NULL, "must be an object");
         return NULL;
     }
     if (key)
@@ -69,37 +69,37 @@ static const cJSON *find_typed(const struct st_node *node, const char *key,
     const cJSON *json = find(node, key);
     if (!json || is_type(json))
         return json;
-    st_node_fail(node, key, "must be %s", type);
+    st_read_fail(node, key, "must be %s", type);
     return NULL;
 }
 
-bool st_node_has(const struct st_node *node, const char *key)
+bool st_read_has(const struct st_node *node, const char *key)
 {
     return find(node, key) != NULL;
 }
 
-bool st_node_require(const struct st_node *node, const char *key)
+bool st_read_require(const struct st_node *node, const char *key)
 {
-    return st_node_has(node, key) || st_node_fail(node, key, "is missing");
+    return st_read_has(node, key) || st_read_fail(node, key, "is missing");
 }
 
-struct st_node st_node_object(const struct st_node *node, const char *key)
+struct st_node st_read_object(const struct st_node *node, const char *key)
 {
     const cJSON *json = find_typed(node, key, cJSON_IsObject, "an object");
     struct st_node object = {json, node->reader, node, .key = key};
-    st_note_unknown_fields(&object);
+    st_read_note_unknown_fields(&object);
     return object;
 }
 
-struct st_node st_node_array(const struct st_node *node, const char *key)
+struct st_node st_read_array(const struct st_node *node, const char *key)
 {
     const cJSON *json = find_typed(node, key, cJSON_IsArray, "an array");
     return (struct st_node){json, node->reader, node, .key = key};
 }
 
-size_t st_node_length(const struct st_node *array)
+size_t st_read_length(const struct st_node *array)
 {
-    return st_json_is_long_array(array->json) ? array->json->valueint
+    return st_read_is_long_array(array->json) ? array->json->valueint
                                               : cJSON_GetArraySize(array->json);
 }
 
@@ -109,36 +109,36 @@ static void arrive(struct st_node *element, const cJSON *parsed)
     struct st_reader *reader = element->reader;
     cJSON *array = (cJSON *)element->parent->json;
     element->json = parsed;
-    if (st_json_is_long_array(array)) {
+    if (st_read_is_long_array(array)) {
         if (!reader->failed &&
-            st_json_parse_element(reader->text, array, &element->rest, reader->error))
+            st_read_parse_element(reader->text, array, &element->rest, reader->error))
             reader->failed = true;
         element->json = reader->failed ? NULL : array->child;
     }
-    st_note_unknown_fields(element);
+    st_read_note_unknown_fields(element);
 }
 
-struct st_node st_node_first(const struct st_node *array)
+struct st_node st_read_first(const struct st_node *array)
 {
     struct st_node element = {.reader = array->reader, .parent = array};
     arrive(&element, array->json ? array->json->child : NULL);
     return element;
 }
 
-void st_node_next(struct st_node *element)
+void st_read_next(struct st_node *element)
 {
     if (element->json)
         arrive(element, element->json->next);
     element->index++;
 }
 
-bool st_node_bool(const struct st_node *node, const char *key, bool absent)
+bool st_read_bool(const struct st_node *node, const char *key, bool absent)
 {
     const cJSON *json = find_typed(node, key, cJSON_IsBool, "true or false");
     return json ? cJSON_IsTrue(json) : absent;
 }
 
-double st_node_number(const struct st_node *node, const char *key, double min, double max,
+double st_read_number(const struct st_node *node, const char *key, double min, double max,
                       double absent)
 {
     const cJSON *json = find_typed(node, key, cJSON_IsNumber, "a number");
@@ -146,14 +146,14 @@ double st_node_number(const struct st_node *node, const char *key, double min, d
         return absent;
     if (json->valuedouble >= min && json->valuedouble <= max)
         return json->valuedouble;
-    st_node_fail(node, key, "is %.15g, out of the range from %.15g to %.15g", json->valuedouble,
+    st_read_fail(node, key, "is %.15g, out of the range from %.15g to %.15g", json->valuedouble,
                  min, max);
     return absent;
 }
 
-st_wide st_node_amount(const struct st_node *node, const char *key, st_wide max, st_wide absent)
+st_wide st_read_amount(const struct st_node *node, const char *key, st_wide max, st_wide absent)
 {
-    double number = st_node_number(node, key, 0, (double)max, NAN);
+    double number = st_read_number(node, key, 0, (double)max, NAN);
     if (isnan(number))
         return absent;
     st_wide amount = number < 0x1p63 ? (uint64_t)round(number) : st_wide_round(number);
@@ -161,34 +161,34 @@ st_wide st_node_amount(const struct st_node *node, const char *key, st_wide max,
         /* The digits hold only while nobody has changed the number beside them. */
         char exact_key[64];
         snprintf(exact_key, sizeof exact_key, "%s_exact", key);
-        st_wide exact = st_node_sum(node, exact_key, amount);
+        st_wide exact = st_read_sum(node, exact_key, amount);
         amount = (double)exact == number ? exact : amount;
     }
     return ST_MIN(amount, max);
 }
 
-uint64_t st_node_integer(const struct st_node *node, const char *key, uint64_t max, uint64_t absent)
+uint64_t st_read_integer(const struct st_node *node, const char *key, uint64_t max, uint64_t absent)
 {
     const cJSON *json = find(node, key);
     if (cJSON_IsNumber(json) && json->valuedouble != floor(json->valuedouble))
-        st_node_fail(node, key, "is %.15g, which is not a whole number", json->valuedouble);
-    return json ? st_node_amount(node, key, max, absent) : absent;
+        st_read_fail(node, key, "is %.15g, which is not a whole number", json->valuedouble);
+    return json ? st_read_amount(node, key, max, absent) : absent;
 }
 
-const char *st_node_text(const struct st_node *node, const char *key)
+const char *st_read_raw_string(const struct st_node *node, const char *key)
 {
     return cJSON_GetStringValue(find_typed(node, key, cJSON_IsString, "a string"));
 }
 
-st_wide st_node_sum(const struct st_node *node, const char *key, st_wide absent)
+st_wide st_read_sum(const struct st_node *node, const char *key, st_wide absent)
 {
-    const char *digit = st_node_text(node, key);
+    const char *digit = st_read_raw_string(node, key);
     if (!digit)
         return absent;
     st_wide sum = 0;
     do {
         if (*digit < '0' || *digit > '9' || sum > (~(st_wide)0 - (*digit - '0')) / 10) {
-            st_node_fail(node, key, "must hold the digits of a number below 2^128");
+            st_read_fail(node, key, "must hold the digits of a number below 2^128");
             return absent;
         }
         sum = sum * 10 + (*digit - '0');
@@ -196,35 +196,35 @@ st_wide st_node_sum(const struct st_node *node, const char *key, st_wide absent)
     return sum;
 }
 
-long double st_node_long_double(const struct st_node *node, const char *key, long double absent)
+long double st_read_long_double(const struct st_node *node, const char *key, long double absent)
 {
-    const char *text = st_node_text(node, key);
+    const char *text = st_read_raw_string(node, key);
     if (!text)
         return absent;
     char *end;
     long double number = strtold(text, &end);
     if (end != text && !*end && isfinite(number))
         return number;
-    st_node_fail(node, key, "must hold the digits of a finite number");
+    st_read_fail(node, key, "must hold the digits of a finite number");
     return absent;
 }
 
-const char *st_node_string(const struct st_node *node, const char *key)
+const char *st_read_string(const struct st_node *node, const char *key)
 {
-    const char *text = st_node_text(node, key);
+    const char *text = st_read_raw_string(node, key);
     const char *copy = text ? st_profile_string(node->reader->profile, text) : NULL;
     if (text && !copy)
-        st_node_no_memory(node);
+        st_read_no_memory(node);
     return copy;
 }
 
-int st_node_choice(const struct st_node *node, const char *key, const char *const *words,
-                   size_t count, int absent, int unknown)
+int st_read_word(const struct st_node *node, const char *key, const char *const *words,
+                 size_t count, int absent, int unknown)
 {
-    const char *text = st_node_text(node, key);
+    const char *text = st_read_raw_string(node, key);
     int choice = text ? st_find_keyword(text, words, count) : absent;
     if (!text || choice >= 0)
         return choice;
-    st_note_unknown(node, key, text);
+    st_read_note_unknown(node, key, text);
     return unknown;
 }

@@ -8,7 +8,7 @@
 #include "json/read_text.h"
 
 struct st_reader {
-    struct st_json_text text;
+    struct st_read_text text;
     struct st_read_options options;
     struct steptrace_profile *profile;
     struct st_error *error;
@@ -28,58 +28,58 @@ struct st_node {
 enum { ST_PLACE_SIZE = 200 };
 
 /* As "loops[0].steps[2].calls", or without the numbers. */
-void st_node_place(char place[ST_PLACE_SIZE], const struct st_node *node, bool numbered);
+void st_read_place(char place[ST_PLACE_SIZE], const struct st_node *node, bool numbered);
 
 /* These fail the read and return false. The message follows the member's place, or with a NULL
  * key the node's own: "loops[0].steps[2].calls" + " is missing". */
-bool st_node_fail(const struct st_node *node, const char *key, const char *format, ...)
+bool st_read_fail(const struct st_node *node, const char *key, const char *format, ...)
     ST_PRINTF(3);
-bool st_node_no_memory(const struct st_node *node);
+bool st_read_no_memory(const struct st_node *node);
 
-static inline bool st_node_ok(const struct st_node *node)
+static inline bool st_read_ok(const struct st_node *node)
 {
     return !node->reader->failed;
 }
 
-bool st_node_has(const struct st_node *node, const char *key);
-bool st_node_require(const struct st_node *node, const char *key);
+bool st_read_has(const struct st_node *node, const char *key);
+bool st_read_require(const struct st_node *node, const char *key);
 
-struct st_node st_node_object(const struct st_node *node, const char *key);
-struct st_node st_node_array(const struct st_node *node, const char *key);
+struct st_node st_read_object(const struct st_node *node, const char *key);
+struct st_node st_read_array(const struct st_node *node, const char *key);
 
-size_t st_node_length(const struct st_node *array);
+size_t st_read_length(const struct st_node *array);
 
 /* An element lasts only until the next call of either for the same array. */
-struct st_node st_node_first(const struct st_node *array);
-void st_node_next(struct st_node *element);
+struct st_node st_read_first(const struct st_node *array);
+void st_read_next(struct st_node *element);
 
 /* Stops at the first fault. */
 #define ST_FOR_EACH(element, array)                                                          \
-    for (struct st_node element = st_node_first(array); (element).json && st_node_ok(array); \
-         st_node_next(&(element)))
+    for (struct st_node element = st_read_first(array); (element).json && st_read_ok(array); \
+         st_read_next(&(element)))
 
 /* Each reads a member, or with a NULL key the node itself, and gives `absent` if there is none. */
-bool st_node_bool(const struct st_node *node, const char *key, bool absent);
-double st_node_number(const struct st_node *node, const char *key, double min, double max,
+bool st_read_bool(const struct st_node *node, const char *key, bool absent);
+double st_read_number(const struct st_node *node, const char *key, double min, double max,
                       double absent);
-uint64_t st_node_integer(const struct st_node *node, const char *key, uint64_t max,
+uint64_t st_read_integer(const struct st_node *node, const char *key, uint64_t max,
                          uint64_t absent);
 
 /* A time or a size: rounded, as it may have been scaled. */
-st_wide st_node_amount(const struct st_node *node, const char *key, st_wide max, st_wide absent);
+st_wide st_read_amount(const struct st_node *node, const char *key, st_wide max, st_wide absent);
 
 /* Numbers kept as strings. */
-st_wide st_node_sum(const struct st_node *node, const char *key, st_wide absent);
-long double st_node_long_double(const struct st_node *node, const char *key, long double absent);
+st_wide st_read_sum(const struct st_node *node, const char *key, st_wide absent);
+long double st_read_long_double(const struct st_node *node, const char *key, long double absent);
 
 /* The profile's copy, or NULL. */
-const char *st_node_string(const struct st_node *node, const char *key);
+const char *st_read_string(const struct st_node *node, const char *key);
 
 /* The text as the file has it, which lasts as long as the node, or NULL. */
-const char *st_node_text(const struct st_node *node, const char *key);
+const char *st_read_raw_string(const struct st_node *node, const char *key);
 
 /* Which of the words it is. Any other, as a later release may write, is noted and is `unknown`. */
-int st_node_choice(const struct st_node *node, const char *key, const char *const *words,
-                   size_t count, int absent, int unknown);
+int st_read_word(const struct st_node *node, const char *key, const char *const *words,
+                 size_t count, int absent, int unknown);
 
 #endif

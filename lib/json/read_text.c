@@ -31,7 +31,7 @@ static int fail_at(struct st_error *error, const char *text, const char *at, con
                    fault);
 }
 
-static int fail_in_syntax(struct st_error *error, struct st_json_text text, const char *at)
+static int fail_in_syntax(struct st_error *error, struct st_read_text text, const char *at)
 {
     int shown = 0;
     while (shown < 16 && at + shown < text.end && at[shown] >= ' ' && at[shown] <= '~')
@@ -53,13 +53,13 @@ static const char *skip_spaces(const char *text, const char *end)
     return text;
 }
 
-static const char *skip_byte_order_mark(struct st_json_text text)
+static const char *skip_byte_order_mark(struct st_read_text text)
 {
     static const char mark[] = "\xef\xbb\xbf";
     return text.start + (starts_with(text.start, text.end, mark) ? strlen(mark) : 0);
 }
 
-int st_json_check_start(struct st_json_text whole, struct st_error *error)
+int st_read_check_start(struct st_read_text whole, struct st_error *error)
 {
     const char *text = skip_byte_order_mark(whole), *end = whole.end;
     if (starts_with(text, end, "\xff\xfe") || starts_with(text, end, "\xfe\xff"))
@@ -134,7 +134,7 @@ static const char *skip_brackets(const char *at, const char *end, int *commas)
 }
 
 struct parser {
-    struct st_json_text text;
+    struct st_read_text text;
     const char *at;
     struct st_error *error;
 };
@@ -226,7 +226,7 @@ static cJSON *parse_value(struct parser *parser)
     return NULL;
 }
 
-int st_json_parse_element(struct st_json_text text, cJSON *array, const char **at,
+int st_read_parse_element(struct st_read_text text, cJSON *array, const char **at,
                           struct st_error *error)
 {
     text.start = skip_byte_order_mark(text);
@@ -241,16 +241,16 @@ int st_json_parse_element(struct st_json_text text, cJSON *array, const char **a
     return array->child ? 0 : -1;
 }
 
-static int check_text(struct st_json_text text, struct st_error *error)
+static int check_text(struct st_read_text text, struct st_error *error)
 {
-    if (st_json_check_start(text, error) || check_outline(text.start, text.end, error))
+    if (st_read_check_start(text, error) || check_outline(text.start, text.end, error))
         return -1;
     return memmem(text.start, text.end - text.start, "steptrace", strlen("steptrace"))
                ? 0
                : foreign(error);
 }
 
-cJSON *st_json_parse(struct st_json_text text, struct st_error *error)
+cJSON *st_read_parse(struct st_read_text text, struct st_error *error)
 {
     text.start = skip_byte_order_mark(text);
     if (check_text(text, error))

@@ -24,39 +24,39 @@ struct loader {
 
 static void load_gpu(const struct st_node *record, struct st_trace_gpu *gpu)
 {
-    struct st_node node = st_node_object(record, "gpu");
+    struct st_node node = st_read_object(record, "gpu");
     if (!node.json)
         return;
-    gpu->state = st_node_choice(&node, "state", st_json_gpu_state_names,
-                                ST_COUNT(st_json_gpu_state_names), ST_GPU_NONE, ST_GPU_NONE);
-    gpu->reason = st_node_choice(&node, "reason", st_gpu_reason_names, ST_GPU_REASONS,
-                                 ST_GPU_DRIVER_ERROR, ST_GPU_DRIVER_ERROR);
-    gpu->device = st_node_integer(&node, "device", UINT32_MAX, 0);
-    gpu->stream = st_node_integer(&node, "stream", UINT32_MAX, 0);
-    gpu->start_ns = st_node_amount(&node, "start_ns", UINT64_MAX, 0);
-    gpu->duration_ns = st_node_amount(&node, "duration_ns", UINT64_MAX, 0);
+    gpu->state = st_read_word(&node, "state", st_json_gpu_state_names,
+                              ST_COUNT(st_json_gpu_state_names), ST_GPU_NONE, ST_GPU_NONE);
+    gpu->reason = st_read_word(&node, "reason", st_gpu_reason_names, ST_GPU_REASONS,
+                               ST_GPU_DRIVER_ERROR, ST_GPU_DRIVER_ERROR);
+    gpu->device = st_read_integer(&node, "device", UINT32_MAX, 0);
+    gpu->stream = st_read_integer(&node, "stream", UINT32_MAX, 0);
+    gpu->start_ns = st_read_amount(&node, "start_ns", UINT64_MAX, 0);
+    gpu->duration_ns = st_read_amount(&node, "duration_ns", UINT64_MAX, 0);
 }
 
 static struct st_trace_record load_record(const struct st_node *node, enum st_trace_op op)
 {
     struct st_trace_record record = {.op = op, .row = ST_NONE};
-    st_node_require(node, "t_ns");
-    st_node_require(node, "name");
-    record.t_ns = st_node_amount(node, "t_ns", UINT64_MAX, 0);
-    record.name = st_node_string(node, "name");
-    record.object = st_node_string(node, "object");
-    record.thread = st_node_integer(node, "thread", UINT32_MAX, 0);
+    st_read_require(node, "t_ns");
+    st_read_require(node, "name");
+    record.t_ns = st_read_amount(node, "t_ns", UINT64_MAX, 0);
+    record.name = st_read_string(node, "name");
+    record.object = st_read_string(node, "object");
+    record.thread = st_read_integer(node, "thread", UINT32_MAX, 0);
     if (record.op == ST_TRACE_BEGIN) {
-        record.is_loop = st_node_bool(node, "loop", false);
+        record.is_loop = st_read_bool(node, "loop", false);
         load_gpu(node, &record.gpu);
     } else if (record.op == ST_TRACE_END) {
-        record.repaired = st_node_bool(node, "repaired", false);
+        record.repaired = st_read_bool(node, "repaired", false);
     } else if (record.op != ST_TRACE_MARK) {
-        record.value = st_node_number(node, "value", -DBL_MAX, DBL_MAX, NAN);
-        record.infinity = (int8_t)st_node_number(node, "infinity", -1, 1, 0);
-    } else if (st_node_has(node, "duration_ns")) {
+        record.value = st_read_number(node, "value", -DBL_MAX, DBL_MAX, NAN);
+        record.infinity = (int8_t)st_read_number(node, "infinity", -1, 1, 0);
+    } else if (st_read_has(node, "duration_ns")) {
         record.op = ST_TRACE_TIME;
-        record.duration_ns = st_node_amount(node, "duration_ns", UINT64_MAX, 0);
+        record.duration_ns = st_read_amount(node, "duration_ns", UINT64_MAX, 0);
     }
     return record;
 }
@@ -69,7 +69,7 @@ static uint32_t find_row(const struct loader *loader, const struct st_node *node
                         : record->is_loop           ? ST_KIND_LOOP
                                                     : ST_KIND_STEP;
     if (cJSON_GetObjectItemCaseSensitive(node->json, "row")) {
-        uint64_t id = st_node_integer(node, "row", ST_MAX_COUNT, UINT64_MAX);
+        uint64_t id = st_read_integer(node, "row", ST_MAX_COUNT, UINT64_MAX);
         uint32_t row = st_map_get(loader->ids, id, 0);
         return row != ST_NONE && loader->loop->rows[row].kind == kind ? row : ST_NONE;
     }
@@ -83,7 +83,7 @@ static void set_innermost(struct loader *loader, const struct st_node *node, uin
                           uint32_t begin)
 {
     if (!st_map_put(&loader->innermost, thread, 0, begin))
-        st_node_no_memory(node);
+        st_read_no_memory(node);
 }
 
 /* Whether the record nests. An end whose begin was filtered out does not. */
@@ -114,14 +114,14 @@ static bool nest(struct loader *loader, const struct st_node *node, struct st_tr
 static void add_record(struct loader *loader, const struct st_node *node)
 {
     struct st_trace *trace = loader->trace;
-    st_node_require(node, "op");
-    int op = st_node_choice(node, "op", st_json_op_names, ST_TRACE_TIME, -1, -1);
+    st_read_require(node, "op");
+    int op = st_read_word(node, "op", st_json_op_names, ST_TRACE_TIME, -1, -1);
     if (op < 0)
         return;
     struct st_trace_record record = load_record(node, op);
     if (trace->record_count && record.t_ns < trace->records[trace->record_count - 1].t_ns)
-        st_node_fail(node, "t_ns", "is earlier than that of the record before it");
-    if (trace->record_count < ST_TRACE_RECORDS && st_node_ok(node) && nest(loader, node, &record))
+        st_read_fail(node, "t_ns", "is earlier than that of the record before it");
+    if (trace->record_count < ST_TRACE_RECORDS && st_read_ok(node) && nest(loader, node, &record))
         trace->records[trace->record_count++] = record;
     else
         trace->dropped++;
@@ -130,16 +130,16 @@ static void add_record(struct loader *loader, const struct st_node *node)
 static void load_trace(const struct st_node *node, struct loader loader)
 {
     struct st_trace *trace = loader.trace;
-    st_node_require(node, "iteration");
-    st_node_require(node, "duration_ns");
-    trace->iteration = st_node_integer(node, "iteration", ST_MAX_COUNT, 0);
-    trace->duration_ns = st_node_amount(node, "duration_ns", UINT64_MAX, 0);
-    trace->dropped = st_node_integer(node, "dropped", ST_MAX_COUNT, 0);
-    trace->rank = (int64_t)st_node_integer(node, "rank", ST_MAX_RANK, UINT64_MAX);
-    trace->source = st_node_integer(node, "source", ST_MAX_COUNT, 0);
+    st_read_require(node, "iteration");
+    st_read_require(node, "duration_ns");
+    trace->iteration = st_read_integer(node, "iteration", ST_MAX_COUNT, 0);
+    trace->duration_ns = st_read_amount(node, "duration_ns", UINT64_MAX, 0);
+    trace->dropped = st_read_integer(node, "dropped", ST_MAX_COUNT, 0);
+    trace->rank = (int64_t)st_read_integer(node, "rank", ST_MAX_RANK, UINT64_MAX);
+    trace->source = st_read_integer(node, "source", ST_MAX_COUNT, 0);
 
-    struct st_node records = st_node_array(node, "records");
-    size_t count = st_node_length(&records);
+    struct st_node records = st_read_array(node, "records");
+    size_t count = st_read_length(&records);
     if (!count)
         return;
     trace->records = calloc(ST_MIN(count, ST_TRACE_RECORDS), sizeof *trace->records);
@@ -148,23 +148,23 @@ static void load_trace(const struct st_node *node, struct loader loader)
         ST_FOR_EACH (record, &records)
             add_record(&loader, &record);
     } else {
-        st_node_no_memory(node);
+        st_read_no_memory(node);
     }
     free(loader.nesting);
     st_map_free(&loader.innermost);
 }
 
-void st_load_traces(const struct st_node *node, struct st_loop *loop, const struct st_map *ids)
+void st_read_traces(const struct st_node *node, struct st_loop *loop, const struct st_map *ids)
 {
-    struct st_node traces = st_node_object(node, "traces");
-    struct st_node last = st_node_object(&traces, "last");
+    struct st_node traces = st_read_object(node, "traces");
+    struct st_node last = st_read_object(&traces, "last");
     loop->has_last = last.json != NULL;
     if (loop->has_last)
         load_trace(&last, (struct loader){loop, ids, .trace = &loop->last});
 
-    struct st_node slowest = st_node_array(&traces, "slowest");
+    struct st_node slowest = st_read_array(&traces, "slowest");
     ST_FOR_EACH (element, &slowest) {
-        uint64_t duration_ns = st_node_amount(&element, "duration_ns", UINT64_MAX, 0);
+        uint64_t duration_ns = st_read_amount(&element, "duration_ns", UINT64_MAX, 0);
         struct st_trace *kept = st_keep_slow_trace(loop, duration_ns);
         if (kept)
             load_trace(&element, (struct loader){loop, ids, .trace = kept});

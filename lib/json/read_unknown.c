@@ -52,13 +52,13 @@ static const struct {
     {"problems", NULL, "kind name count first_iteration cause limits"},
 };
 
-void st_note_unknown(const struct st_node *node, const char *key, const char *word)
+void st_read_note_unknown(const struct st_node *node, const char *key, const char *word)
 {
     struct st_unknowns *list = node->reader->options.unknowns;
     if (!list)
         return;
     char place[ST_PLACE_SIZE];
-    st_node_place(place, key ? &(struct st_node){.parent = node, .key = key} : node, false);
+    st_read_place(place, key ? &(struct st_node){.parent = node, .key = key} : node, false);
     struct st_unknown unknown = {.is_word = word != NULL};
     if (word)
         snprintf(unknown.text, sizeof unknown.text, "%.110s \"%.40s\"", place, word);
@@ -97,7 +97,7 @@ static bool is_listed(const char *list, const char *name)
     return false;
 }
 
-void st_note_unknown_fields(const struct st_node *node)
+void st_read_note_unknown_fields(const struct st_node *node)
 {
     if (!node->reader->options.unknowns || !cJSON_IsObject(node->json))
         return;
@@ -107,7 +107,7 @@ void st_note_unknown_fields(const struct st_node *node)
             continue;
         for (const cJSON *member = node->json->child; member; member = member->next)
             if (!is_listed(objects[i].fields, member->string))
-                st_note_unknown(node, member->string, NULL);
+                st_read_note_unknown(node, member->string, NULL);
         return;
     }
 }

@@ -5,9 +5,9 @@
 #include "json/read_node.h"
 
 /* The node's member `key`, or with a NULL key the node. With a `word`, only that is unknown. */
-void st_note_unknown(const struct st_node *node, const char *key, const char *word);
+void st_read_note_unknown(const struct st_node *node, const char *key, const char *word);
 
 /* Each member of an object that this release never writes there. */
-void st_note_unknown_fields(const struct st_node *node);
+void st_read_note_unknown_fields(const struct st_node *node);
 
 #endif

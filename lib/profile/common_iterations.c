@@ -1,7 +1,7 @@
 #include "profile/common_iterations.h"
 
 #include "base/array.h"
-#include "json/rebuild.h"
+#include "profile/rebuild.h"
 
 static uint64_t rank_count(const struct st_loop *loop)
 {

@@ -5,7 +5,7 @@
 #include "base/array.h"
 #include "profile/common_iterations.h"
 #include "profile/keep.h"
-#include "json/rebuild.h"
+#include "profile/rebuild.h"
 
 bool st_merge_string(const struct st_merger *merger, const char **text)
 {

@@ -43,8 +43,8 @@ steptrace_profile *steptrace_private_snapshot_figures(void)
 static steptrace_profile *read_from(struct st_input input, struct st_error *error)
 {
     size_t size;
-    char *text = st_json_slurp(input, &size, error);
-    steptrace_profile *profile = text ? st_profile_parse(text, size, error) : NULL;
+    char *text = st_read_input(input, &size, error);
+    steptrace_profile *profile = text ? st_read_profile(text, size, error) : NULL;
     free(text);
     return profile;
 }
@@ -88,7 +88,7 @@ steptrace_profile *steptrace_private_profile_parse(const char *text, size_t size
 {
     struct st_call call;
     st_call_enter(&call);
-    return leave_with(&call, st_profile_parse(text, size, &call.error));
+    return leave_with(&call, st_read_profile(text, size, &call.error));
 }
 
 char *steptrace_private_profile_text(const steptrace_profile *profile, size_t *size)

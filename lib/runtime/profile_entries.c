@@ -168,55 +168,40 @@ steptrace_entry steptrace_profile_find_value(const steptrace_profile *profile, s
     return found(entry_in(profile, loop, VALUE, at), "value", name);
 }
 
-static void list_fields(struct st_fields *fields, const steptrace_profile *profile,
+static void list_fields(struct st_json *json, const steptrace_profile *profile,
                         steptrace_entry entry)
 {
     const struct st_loop *loop = loop_of(profile, entry);
     uint32_t index = (uint32_t)entry;
     enum part part = part_of(entry);
     if (part == RUN_PROBLEM)
-        st_problem_fields(fields, &profile->problems.items[index]);
+        st_json_problem_fields(json, &profile->problems.items[index]);
     else if (!loop)
-        st_run_fields(fields, &profile->run);
+        st_json_run_fields(json, &profile->run);
     else if (part == ROW)
-        st_row_fields(fields, loop, index);
+        st_json_row_fields(json, loop, index);
     else if (part == VALUE)
-        st_value_fields(fields, &loop->values[index]);
+        st_json_value_fields(json, &loop->values[index]);
     else if (part == PROBLEM)
-        st_problem_fields(fields, &loop->problems.items[index]);
+        st_json_problem_fields(json, &loop->problems.items[index]);
     else
-        st_loop_fields(fields, loop);
-}
-
-static bool find_meta(const steptrace_profile *profile, const char *name, struct st_field *field)
-{
-    static const char prefix[] = "meta.";
-    if (strncmp(name, prefix, strlen(prefix)) != 0)
-        return false;
-    const char *key = known_name(profile, name + strlen(prefix));
-    uint32_t at = st_map_get(&profile->meta_index, (uintptr_t)key, 0);
-    if (at != ST_NONE)
-        *field = (struct st_field){.type = ST_FIELD_TEXT, .text = profile->run.meta[at].value};
-    return at != ST_NONE;
+        st_json_loop_fields(json, loop);
 }
 
 static int find_field(const steptrace_profile *profile, steptrace_entry entry, const char *name,
-                      struct st_field *field, struct st_error *error)
+                      struct st_json_search *field, struct st_error *error)
 {
     if (!name)
         return st_fail(error, EINVAL, "the name of the field is NULL");
     if (!exists(profile, entry))
         return st_fail(error, EINVAL, "cannot read \"%.100s\": the profile has no such entry",
                        name);
-    if (part_of(entry) == RUN && find_meta(profile, name, field))
-        return 0;
-    struct st_fields fields;
-    list_fields(&fields, profile, entry);
-    const struct st_field *listed = st_find_field(&fields, name);
-    if (!listed)
-        return st_fail(error, ENOENT, "this entry has no field \"%.100s\"", name);
-    *field = *listed;
-    return 0;
+    /* A key of the meta need not have been UTF-8. */
+    char *respelt = part_of(entry) == RUN ? st_utf8_copy(name) : NULL;
+    field->name[0] = respelt ? respelt : name;
+    list_fields(&(struct st_json){.search = field}, profile, entry);
+    free(respelt);
+    return field->found ? 0 : st_fail(error, ENOENT, "this entry has no field \"%.100s\"", name);
 }
 
 int steptrace_profile_get(const steptrace_profile *profile, steptrace_entry entry,
@@ -224,17 +209,15 @@ int steptrace_profile_get(const steptrace_profile *profile, steptrace_entry entr
 {
     struct st_call call;
     st_call_enter(&call);
-    struct st_field got = {.type = ST_FIELD_NULL};
+    struct st_json_search got = {.number = NAN};
     int status = find_field(profile, entry, field, &got, &call.error);
-    if (got.type == ST_FIELD_TEXT)
+    if (got.found == ST_JSON_TEXT)
         status =
             st_fail(&call.error, EINVAL, "\"%.100s\" is a text: use steptrace_profile_text", field);
     if (!number)
         status = st_fail(&call.error, EINVAL, "the place for the number is NULL");
-    else if (got.type == ST_FIELD_INTEGER || got.type == ST_FIELD_BOOL)
-        *number = (double)got.integer;
     else
-        *number = got.type == ST_FIELD_NUMBER ? got.number : NAN;
+        *number = got.number;
     return st_call_leave(&call, status);
 }
 
@@ -243,11 +226,11 @@ const char *steptrace_profile_text(const steptrace_profile *profile, steptrace_e
 {
     struct st_call call;
     st_call_enter(&call);
-    struct st_field got = {.type = ST_FIELD_NULL};
+    struct st_json_search got = {.number = NAN};
     int status = find_field(profile, entry, field, &got, &call.error);
-    if (got.type != ST_FIELD_TEXT && got.type != ST_FIELD_NULL)
+    if (got.found == ST_JSON_NUMBER)
         status = st_fail(&call.error, EINVAL, "\"%.100s\" is a number: use steptrace_profile_get",
                          field);
     st_call_leave(&call, status);
-    return got.type == ST_FIELD_TEXT ? got.text : NULL;
+    return got.text;
 }

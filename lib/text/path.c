@@ -33,14 +33,3 @@ void st_path_write(struct st_buffer *out, const struct st_loop *loop, uint32_t r
     }
     st_path_write_name(out, loop->rows[row].name, labels);
 }
-
-void st_path_add(struct st_json *json, cJSON *object, const struct st_loop *loop, uint32_t row)
-{
-    const char *names[ST_MAX_DEPTH + 1];
-    size_t count = 0;
-    for (; row > 0 && count <= ST_MAX_DEPTH; row = loop->rows[row].parent)
-        names[count++] = loop->rows[row].name;
-    cJSON *path = st_json_array(json, object, "path");
-    while (count)
-        st_json_string(json, path, NULL, names[--count]);
-}

@@ -4,7 +4,6 @@
 
 #include "profile/profile.h"
 #include "text/labels.h"
-#include "json/write_value.h"
 
 /* As safe text, such as solve/cg. A name with a slash in it is quoted, and a very deep path loses
  * its middle. The root's path is the loop's name. */
@@ -13,8 +12,5 @@ void st_path_write(struct st_buffer *out, const struct st_loop *loop, uint32_t r
 
 /* One name of such a path, or a value's. */
 void st_path_write_name(struct st_buffer *out, const char *name, struct st_labels *labels);
-
-/* Adds "path", an array of the names, which is empty for the root. */
-void st_path_add(struct st_json *json, cJSON *object, const struct st_loop *loop, uint32_t row);
 
 #endif

@@ -92,7 +92,7 @@ static double load_rows(uint32_t rows)
         struct st_error error;
         st_profile_free(profile);
         double start = now_ms();
-        profile = st_profile_parse(text, size, &error);
+        profile = st_read_profile(text, size, &error);
         best = fmin(best, now_ms() - start);
         need(profile, error.message);
     }

@@ -171,7 +171,7 @@ TEST(values_that_are_not_finite_keep_their_spelling)
     assert_contains(live, "c += -inf\n");
 
     struct st_error error;
-    struct steptrace_profile *saved = st_profile_parse(json, strlen(json), &error);
+    struct steptrace_profile *saved = st_read_profile(json, strlen(json), &error);
     char *again = st_format_render(st_format_by_name("sofa", &error), saved,
                                    &(struct st_print_options){0}, NULL);
     assert_text(again, live);

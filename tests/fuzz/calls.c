@@ -93,7 +93,7 @@ static void check_report(const char *format)
             require(row->figures.self_ns <= row->figures.call.sum);
 
     char *json = render("json", live);
-    struct steptrace_profile *loaded = st_profile_parse(json, strlen(json), &error);
+    struct steptrace_profile *loaded = st_read_profile(json, strlen(json), &error);
     if (!loaded)
         fprintf(stderr, "%s\n", error.message);
     require(loaded != NULL);

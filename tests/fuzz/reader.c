@@ -31,7 +31,7 @@ static void print_all(const struct steptrace_profile *profile, bool reload)
         need(text, format->name);
         if (reload && strcmp(format->name, "json") == 0) {
             struct st_error error;
-            struct steptrace_profile *again = st_profile_parse(text, size, &error);
+            struct steptrace_profile *again = st_read_profile(text, size, &error);
             need(again, error.message);
             st_profile_free(again);
         }
@@ -76,7 +76,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct st_error error = {0};
     struct st_read_options options = {.unknowns = &(struct st_unknowns){0}};
     struct steptrace_profile *profile =
-        st_profile_parse_with((const char *)data, size, options, &error);
+        st_read_profile_with((const char *)data, size, options, &error);
     need(profile || (error.code && error.message[0]), "refused without a message");
     if (profile) {
         print_all(profile, true);

@@ -5,7 +5,6 @@
 #include "base/array.h"
 #include "profile/keep.h"
 #include "runtime/state.h"
-#include "json/fields.h"
 #include "json/saved.h"
 
 TEST_LOOP(a_long_array_of_any_kind_loads_like_a_short_one, 6)
@@ -129,17 +128,4 @@ TEST(a_series_that_the_process_has_no_room_for_is_reported)
     ck_assert_uint_eq(late->problems.count, 1);
     ck_assert_int_eq(late->problems.items[0].cause, ST_CAUSE_HISTORY_FULL);
     ck_assert_uint_eq(late->problems.items[0].count, 2);
-}
-
-TEST(a_row_with_every_field_fits_the_list_of_fields)
-{
-    struct st_row row = {.name = "all"};
-    memset(&row.figures, 1, sizeof row.figures);
-    row.figures.call = row.figures.iteration = row.figures.gpu.call = (struct st_distribution){0};
-    row.ranks.total_ns.count = row.common.total_ns.count = 1;
-    struct st_fields fields;
-    st_row_fields(&fields, &(struct st_loop){.rows = &row, .row_count = 1, .common_iterations = 1},
-                  0);
-    ck_assert_ptr_nonnull(st_find_field(&fields, "ranks.common.max_rank"));
-    ck_assert_uint_lt(fields.count, ST_MAX_FIELDS);
 }

@@ -4,7 +4,7 @@
 static steptrace_profile *parsed_noting(const char *text, struct st_unknowns *unknowns)
 {
     struct st_error error;
-    steptrace_profile *profile = st_profile_parse_with(
+    steptrace_profile *profile = st_read_profile_with(
         text, strlen(text), (struct st_read_options){.unknowns = unknowns}, &error);
     ck_assert_msg(profile != NULL, "%s", error.message);
     return kept(profile);

@@ -8,9 +8,11 @@
 
 void *__real_malloc(size_t size);
 void *__real_calloc(size_t count, size_t size);
+void *__real_realloc(void *old, size_t size);
 void *__real_reallocarray(void *old, size_t count, size_t size);
 void *__wrap_malloc(size_t size);
 void *__wrap_calloc(size_t count, size_t size);
+void *__wrap_realloc(void *old, size_t size);
 void *__wrap_reallocarray(void *old, size_t count, size_t size);
 
 /* The allocation that brings this to 0 fails. */
@@ -32,6 +34,11 @@ void *__wrap_malloc(size_t size)
 void *__wrap_calloc(size_t count, size_t size)
 {
     return fails() ? NULL : __real_calloc(count, size);
+}
+
+void *__wrap_realloc(void *old, size_t size)
+{
+    return fails() ? NULL : __real_realloc(old, size);
 }
 
 void *__wrap_reallocarray(void *old, size_t count, size_t size)
@@ -76,7 +83,7 @@ TEST(printing_fails_rather_than_drop_a_field)
         ck_assert_msg(reached == !text, "allocation %ld", failures + 1);
         free(text);
     }
-    ck_assert_int_gt(failures, 100);
+    ck_assert_int_gt(failures, 10); /* only the buffer grows */
 }
 
 TEST_LOOP(loading_without_memory_says_so, 3)

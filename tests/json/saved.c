@@ -44,7 +44,7 @@ steptrace_profile *snapshot(void)
 steptrace_profile *parsed(const char *text)
 {
     struct st_error error;
-    steptrace_profile *profile = st_profile_parse(text, strlen(text), &error);
+    steptrace_profile *profile = st_read_profile(text, strlen(text), &error);
     ck_assert_msg(profile != NULL, "%s", error.message);
     return kept(profile);
 }
@@ -119,7 +119,7 @@ const char *lengthened(const char *text, const char *opening)
 const char *refusal(const char *text, size_t size)
 {
     struct st_error error;
-    ck_assert_msg(!st_profile_parse(text, size, &error), "accepted: %.*s", (int)ST_MIN(size, 900),
+    ck_assert_msg(!st_read_profile(text, size, &error), "accepted: %.*s", (int)ST_MIN(size, 900),
                   text);
     return formatted("%s", error.message);
 }

@@ -5,7 +5,7 @@
 
 #include "base/array.h"
 #include "json/saved.h"
-#include "json/write_value.h"
+#include "json/writer.h"
 
 TEST(a_row_has_its_figures)
 {
@@ -127,8 +127,7 @@ TEST(doubles_read_back_exactly)
         bits = bits * 6364136223846793005U + 1442695040888963407U;
         double number;
         memcpy(&number, &bits, sizeof number);
-        char buffer[ST_JSON_DIGITS];
-        wrong += isfinite(number) && strtod(st_json_number_digits(buffer, number), NULL) != number;
+        wrong += isfinite(number) && strtod(st_json_number_text(number).text, NULL) != number;
     }
     ck_assert_int_eq(wrong, 0);
 }

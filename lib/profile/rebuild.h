@@ -1,6 +1,6 @@
 /* Sums and histograms worked out again from the figures that they gave. */
-#ifndef ST_JSON_REBUILD_H
-#define ST_JSON_REBUILD_H
+#ifndef ST_PROFILE_REBUILD_H
+#define ST_PROFILE_REBUILD_H
 
 #include <stddef.h>
 

@@ -1,4 +1,4 @@
-#include "json/rebuild.h"
+#include "profile/rebuild.h"
 
 #include <math.h>
 #include <stdlib.h>
