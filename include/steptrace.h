@@ -17,7 +17,7 @@
 #include <steptrace/inline.h>
 
 #define STEPTRACE_VERSION_MAJOR 1
-#define STEPTRACE_VERSION_MINOR 0
+#define STEPTRACE_VERSION_MINOR 1
 #define STEPTRACE_VERSION_PATCH 0
 
 /* One pass of a named loop. The scope form ends with its block. */
@@ -148,7 +148,7 @@ STEPTRACE_API int64_t steptrace_last_ns(const char *loop, const char *step);
 /* Why this thread's last call failed. Valid until its next failure; never NULL. */
 STEPTRACE_API const char *steptrace_error(void);
 
-/* The release of the library in use, such as "1.0.0". Static storage. */
+/* The release of the library in use, such as "1.1.0". Static storage. */
 STEPTRACE_API const char *steptrace_version(void);
 
 #ifdef STEPTRACE_DISABLE
