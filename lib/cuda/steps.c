@@ -12,6 +12,7 @@
 
 #include "cuda/queues.h"
 #include "cuda/result.h"
+#include "runtime/core_check.h"
 
 /* Step ends poll this often, so that results also arrive in a long iteration or with no loop. */
 enum { POLL_EVERY_NS = 1000000 };
@@ -25,7 +26,7 @@ static _Thread_local struct {
 } self;
 
 static pthread_key_t thread_exit_key;
-static bool has_thread_exit_key;
+static bool has_thread_exit_key, core_suits;
 
 /* Until a context has been seen nothing takes a lock, so the child of a fork can start afresh.
  * After that CUDA is of no use to a child, and ours does no more than count its steps. */
@@ -113,10 +114,19 @@ static void in_child(void)
     self.open = NULL;
 }
 
-static void watch_threads_and_forks(void)
+static void start(void)
 {
+    core_suits = st_check_core("libsteptrace-cuda") == 0;
     has_thread_exit_key = pthread_key_create(&thread_exit_key, on_thread_exit) == 0;
     pthread_atfork(NULL, NULL, in_child);
+}
+
+/* False beside another release's core, where a GPU step is a plain one. */
+static bool start_once(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start);
+    return core_suits;
 }
 
 /* CUDA has registered its own clean-up by the time there is a context, so ours runs before it. */
@@ -167,13 +177,12 @@ static CUresult open_launch(const struct steptrace_private_launch *step, CUstrea
 
 void steptrace_cuda_begin(const char *step, CUstream stream)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     int host_errno = enter();
-    pthread_once(&once, watch_threads_and_forks);
+    bool may_launch = start_once();
     abandon_closed();
     steptrace_begin(step);
     struct steptrace_private_launch launch;
-    if (steptrace_private_gpu_launch(&launch)) {
+    if (may_launch && steptrace_private_gpu_launch(&launch)) {
         CUresult result = open_launch(&launch, explicit_stream(stream));
         if (result != CUDA_SUCCESS)
             st_cuda_report_unmeasured(&launch, st_cuda_reason(result));
@@ -244,7 +253,7 @@ static void close_launch(uint64_t serial, CUstream stream, bool must_wait)
 void steptrace_cuda_end(const char *step, CUstream stream)
 {
     int host_errno = enter();
-    uint64_t serial = is_cut_off ? 0 : steptrace_private_gpu_ending(step);
+    uint64_t serial = is_cut_off || !start_once() ? 0 : steptrace_private_gpu_ending(step);
     bool must_wait = serial && steptrace_private_gpu_sync();
     if (serial)
         close_launch(serial, explicit_stream(stream), must_wait);

@@ -4,7 +4,7 @@
 
 #include "mpi/failure.h"
 #include "mpi/transfer.h"
-#include "runtime/private.h"
+#include "runtime/core_check.h"
 
 struct place {
     int rank, size;
@@ -119,17 +119,23 @@ int steptrace_mpi_report(MPI_Comm comm)
     if (check_running())
         return -1;
     struct place in_job = place_in(MPI_COMM_WORLD);
-    steptrace_private_set_rank(in_job.rank, in_job.size);
+    struct st_error mismatch = {0}, failure = {0};
+    if (st_mpi_check_core(&mismatch, st_check_core("libsteptrace-mpi") == 0))
+        steptrace_private_set_rank(in_job.rank, in_job.size);
 
-    struct st_error failure = {0};
     MPI_Comm copy;
     if (!is_usable(comm, &failure))
         return steptrace_private_fail(failure.code, failure.message);
     if (duplicate(comm, &copy, &failure)) {
-        report(copy, in_job, &failure);
+        /* Hosts may have different installations, and no rank may be left waiting. */
+        failure = mismatch;
+        st_mpi_agree(&failure, in_job.rank, copy);
+        if (!failure.code)
+            report(copy, in_job, &failure);
         MPI_Comm_free(&copy);
     }
-    steptrace_private_mark_reported(!failure.code);
+    if (!mismatch.code)
+        steptrace_private_mark_reported(!failure.code);
     if (failure.code)
         return steptrace_private_fail(failure.code, failure.message);
     errno = host_errno;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "runtime/private.h"
+#include "runtime/core_check.h"
 
 enum { TAG_OFFER, TAG_ANSWER, TAG_TEXT };
 

@@ -19,7 +19,7 @@
 #pragma weak steptrace_span_end
 
 /* Returns 0 if the core has our private interface. Otherwise it warns, fails as
- * steptrace_private_fail does, and `library` must use the core no further. */
+ * steptrace_private_fail does, and `library` must call no other private function. */
 static inline int st_check_core(const char *library)
 {
     if (steptrace_private_version && steptrace_private_version() == ST_PRIVATE_VERSION)
@@ -29,7 +29,8 @@ static inline int st_check_core(const char *library)
     dladdr(release, &core);
     char message[500];
     snprintf(message, sizeof message,
-             "%s " PACKAGE_VERSION " does nothing, because it was not built with the steptrace %s "
+             "%s " PACKAGE_VERSION
+             " is switched off, because it was not built with the steptrace %s "
              "in %.250s; take both from one installation, and check LD_LIBRARY_PATH",
              library, release, core.dli_fname);
     steptrace_private_warn(message);

@@ -21,6 +21,14 @@ __typeof__(__real_malloc) __wrap_malloc;
 __typeof__(__real_dlopen) __wrap_dlopen;
 __typeof__(__real_dlsym) __wrap_dlsym;
 __typeof__(__real_clock_gettime) __wrap_clock_gettime;
+__typeof__(steptrace_private_version) __wrap_steptrace_private_version;
+
+bool core_is_later;
+
+unsigned __wrap_steptrace_private_version(void)
+{
+    return ST_PRIVATE_VERSION + core_is_later;
+}
 
 void *__wrap_malloc(size_t size)
 {

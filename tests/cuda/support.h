@@ -27,6 +27,9 @@ void hide_from_loader(const char *name);
 /* While this is set, malloc fails for anything of the size of a pool. */
 extern bool is_short_of_memory;
 
+/* While this is set, the core passes for that of a later release. */
+extern bool core_is_later;
+
 void run_in_thread(void *(*body)(void *), void *argument);
 
 #define assert_gpu(name, measured, waiting, unmeasured, total_ns) \

@@ -4,6 +4,16 @@
 #include "cuda/pool.h"
 #include "cuda/support.h"
 
+TEST(beside_another_releases_core_a_gpu_step_is_a_plain_one)
+{
+    core_is_later = true;
+    gpu_iteration("kernel", gpu_start(0), 1000);
+    assert_contains(steptrace_error(), "libsteptrace-cuda " PACKAGE_VERSION " is switched off");
+    ck_assert_int_eq(steptrace_cuda_wait(), 0);
+    assert_number(gpu_row("kernel"), "total_ns", 10);
+    ck_assert(!cJSON_HasObjectItem(gpu_row("kernel"), "gpu"));
+}
+
 TEST_LOOP(without_a_usable_driver, 2)
 {
     hide_from_loader(_i ? "cuCtxGetId" : "libcuda.so.1");

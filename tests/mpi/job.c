@@ -6,9 +6,17 @@
 #include <sys/stat.h>
 
 #include "mpi/require.h"
+#include "runtime/private.h"
 
 static uint64_t now;
 static int rank;
+static bool core_is_later;
+
+/* This takes the place of the core's own function. */
+unsigned steptrace_private_version(void)
+{
+    return ST_PRIVATE_VERSION + core_is_later;
+}
 
 static uint64_t read_clock(void *unused)
 {
@@ -153,6 +161,14 @@ static void long_traces(void)
     report(MPI_COMM_WORLD);
 }
 
+static void other_release(void)
+{
+    core_is_later = rank == 1;
+    record_even(2);
+    REQUIRE(steptrace_mpi_report(MPI_COMM_WORLD) == -1 && errno == ENOTSUP);
+    REQUIRE(strstr(steptrace_error(), "on rank 1: libsteptrace-mpi"));
+}
+
 static const struct {
     const char *name;
     void (*run)(void);
@@ -161,7 +177,7 @@ static const struct {
     {"even-apart", even},  {"leave", leave_early},
     {"twice", twice},      {"groups", groups},
     {"off", one_rank_off}, {"unwritable", unwritable},
-    {"long", long_traces},
+    {"long", long_traces}, {"release", other_release},
 };
 
 int main(int argc, char **argv)

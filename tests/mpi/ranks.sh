@@ -113,6 +113,9 @@ run 4 run.json tests/mpi/job unwritable
 expect_files 'after a failure ranks write their own' "$(each_rank run.rank%g.json)"
 expect_json 'and lose nothing' run.rank3.json 'loop("loop").iterations' 2
 
+run 3 run.json tests/mpi/job release
+expect_files "another release's core on one rank fails all" "$(each_rank run.rank%g.json)"
+
 run 4 '' tests/mpi/faults
 echo 'ok: a failed allocation on one rank fails all, and leaks on none'
 expect_json 'with little memory the figures are merged, and that is said' run.json \
