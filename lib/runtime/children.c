@@ -41,9 +41,10 @@ static void tell(struct st_family *family)
         return;
     struct st_call call;
     st_call_enter(&call);
-    st_say("%ld forked process%s recorded work that is in no report. Put %%p in an output's path, "
-           "as in STEPTRACE_OUTPUT=run-%%p.json, and call steptrace_flush() in a child that leaves "
-           "by _exit, as Python's multiprocessing workers do, or set STEPTRACE_INTERVAL",
+    st_say("%ld forked process%s recorded work and written no last report. Put %%p in an output's "
+           "path, as in STEPTRACE_OUTPUT=run-%%p.json, and call steptrace_flush() in a child that "
+           "leaves by _exit, as Python's multiprocessing workers do. With %%p and "
+           "STEPTRACE_INTERVAL, such a child loses only its last window",
            count, count == 1 ? " has" : "es have");
     st_call_leave(&call, 0);
 }

@@ -1,4 +1,4 @@
-/* Forked processes whose work is in no report. Many leave by _exit, where none of our code runs, so
+/* Forked processes that write no last report. Many leave by _exit, where none of our code runs, so
  * they are counted in memory that they share with the first process, which tells the user. */
 #ifndef ST_RUNTIME_CHILDREN_H
 #define ST_RUNTIME_CHILDREN_H

@@ -156,12 +156,19 @@ static enum st_delivery send_piece(const struct st_output *output, const char *p
     return delivery;
 }
 
+/* A stream that all ranks share is rank 0's alone. One with the rank in its path is not shared. */
+static bool is_left_to_rank_0(const struct st_output *output, const struct st_report *report)
+{
+    return !report->is_merge && st_runtime.identity.rank > 0 &&
+           (!output->pattern || st_file_is_stream(output->pattern));
+}
+
 /* A stream cannot take anything back: it gets a whole format only when asked, and the tail last. */
 static int write_stream(struct st_output *output, const char *path, const struct st_report *report,
                         struct st_error *error)
 {
     if ((output->format->kind == ST_FORMAT_WHOLE && report->occasion == ST_AT_INTERVAL) ||
-        (!report->is_merge && st_runtime.identity.rank > 0))
+        is_left_to_rank_0(output, report))
         return 0;
     struct piece piece = {.with_head = !output->has_head,
                           .with_tail = report->occasion == ST_AT_END,
@@ -354,8 +361,7 @@ int st_outputs_write(struct st_output_list *list, const struct st_report *report
     if (!list->has_lacked_memory &&
         (st_is_figures_only(report->run) || st_is_figures_only(report->window))) {
         list->has_lacked_memory = true;
-        st_say_on_any_rank(
-            "memory is short, so the report has its figures but no traces or history");
+        st_say_on_any_rank("memory is short, so the report leaves out traces and history");
     }
     mention_other_ranks(list, report);
     return failures ? -1 : 0;

@@ -7,7 +7,7 @@
 
 const char *const st_gpu_reason_phrases[ST_GPU_REASONS] = {
     [ST_GPU_NO_DRIVER] = "no driver",
-    [ST_GPU_NO_CONTEXT] = "no context yet",
+    [ST_GPU_NO_CONTEXT] = "no usable context",
     [ST_GPU_CAPTURING] = "a graph was being captured",
     [ST_GPU_POOL_FULL] = "the event pool was full",
     [ST_GPU_CONTEXT_LOST] = "the context was lost",

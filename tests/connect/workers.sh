@@ -13,7 +13,7 @@ said STEPTRACE_INTERVAL
 test -z "$(ls tmp)" || fail "it left something in TMPDIR"
 
 run 0 --iteration timestep -o run.json -- "$programs/forking-program" inside
-said "2 forked processes have recorded work that is in no report"
+said "2 forked processes have recorded work and written no last report"
 said STEPTRACE_INTERVAL
 test "$(wc -l <err)" = 1 || fail "it must say so once"
 

@@ -302,7 +302,7 @@ TEST(gpu_time_stands_apart_and_is_never_a_false_zero)
         "    stencil         3  4.00 ms  4.00 ms  4.00 ms    0 ns  4.00 ms  4.00 ms  40.0%\n"
         "  graph             0        -        -        -       -        -        -      -\n"
         "No GPU time for solve/stencil: 1 call pending.\n"
-        "No GPU time for graph: 1 call unmeasured (no context yet), 3 calls unmeasured (a graph was being captured).\n");
+        "No GPU time for graph: 1 call unmeasured (no usable context), 3 calls unmeasured (a graph was being captured).\n");
 }
 
 TEST(bytes_and_cpu_time_have_a_section)

@@ -189,8 +189,8 @@ TEST_LOOP(the_figures_are_written_when_a_snapshot_or_its_printing_lacks_memory, 
     static const long tenths[] = {0, 9, 11};
     struct outcome outcome = run_host("is_short_of_memory", tenths[_i], "run.json");
     assert_status(outcome, 0);
-    ck_assert_str_eq(outcome.err, "steptrace: memory is short, so the report has its figures but "
-                                  "no traces or history\n");
+    ck_assert_str_eq(outcome.err,
+                     "steptrace: memory is short, so the report leaves out traces and history\n");
     assert_number(read_json("run.json"), "loops/Z/steps/solve/calls", 199);
     assert_contains(read_text("run.json"), "figures_only");
 }

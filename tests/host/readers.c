@@ -103,6 +103,18 @@ TEST_LOOP(a_reader_that_keeps_up_or_comes_late_loses_nothing, 2)
     ck_assert(strcmp(read_text("got"), read_text("all.jsonl")) == 0);
 }
 
+HOST(is_a_rank_with_a_named_pipe)
+{
+    require(symlink("fifo", "fifo1") == 0 && setenv("STEPTRACE_RANK", "1", 1) == 0);
+    return run_and_read(-1, AT_ONCE, 3);
+}
+
+TEST(a_rank_writes_to_a_named_pipe_of_its_own)
+{
+    run_with_reports("is_a_rank_with_a_named_pipe", 0, "jsonl:fifo%r");
+    ck_assert_int_eq(count_occurrences(read_text("got"), "\n"), 3);
+}
+
 HOST(reads_very_slowly)
 {
     return run_and_read(STDOUT_FILENO, SLOWLY, 10000);
