@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "core/core.h"
 #include "runtime/state.h"
@@ -172,6 +173,19 @@ TEST(cpu_time_is_there_only_when_asked_for)
     three_iterations();
     ck_assert_double_le(json_number(loop_json("sim"), "steps/solve/cpu_ns"),
                         json_number(loop_json("sim"), "steps/0/cpu_ns"));
+}
+
+TEST(cpu_time_holds_what_a_step_has_used)
+{
+    script_start(0);
+    steptrace_configure("cpu_time", "on");
+    steptrace_iteration_begin("sim");
+    steptrace_begin("solve");
+    for (clock_t start = clock(); clock() - start <= CLOCKS_PER_SEC / 500;)
+        continue;
+    steptrace_end("solve");
+    steptrace_iteration_end("sim");
+    ck_assert_double_ge(json_number(loop_json("sim"), "steps/solve/cpu_ns"), 2e6);
 }
 
 TEST(the_clock_changes_only_before_the_first_record)
