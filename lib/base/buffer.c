@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/file.h"
+#include "base/descriptor.h"
 
 enum { USUAL_PIECE = 128, FILE_PIECE = 8192 };
 

@@ -94,3 +94,19 @@ bool st_descriptor_has_room(int fd, size_t size)
     errno = size > (size_t)capacity ? EFBIG : EAGAIN;
     return size <= (size_t)capacity && !queued && poll_now(fd);
 }
+
+bool st_write_all(int fd, const char *bytes, size_t size)
+{
+    while (size) {
+        ssize_t written = write(fd, bytes, size);
+        if (written >= 0) {
+            bytes += written;
+            size -= written;
+        } else if (errno == EAGAIN) {
+            poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1);
+        } else if (errno != EINTR) {
+            return false;
+        }
+    }
+    return true;
+}

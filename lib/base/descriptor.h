@@ -15,4 +15,8 @@ ssize_t st_descriptor_write(int fd, const char *bytes, size_t size, bool may_fil
  * where no reader could make enough room. */
 bool st_descriptor_has_room(int fd, size_t size);
 
+/* The exception, for files and for the command: it waits for a pipe's reader. False, with errno
+ * set, unless every byte was written. */
+bool st_write_all(int fd, const char *bytes, size_t size);
+
 #endif

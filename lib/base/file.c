@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +11,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/descriptor.h"
+
 /* Without O_NONBLOCK, opening a pipe that nobody reads would wait for ever. */
 enum { OPEN_FLAGS = O_NONBLOCK | O_NOCTTY | O_CLOEXEC };
 
@@ -19,22 +20,6 @@ static int cannot_write(const char *path, struct st_error *error)
 {
     int code = errno;
     return st_fail(error, code, "cannot write %.400s: %s", path, strerror(code));
-}
-
-bool st_write_all(int fd, const char *bytes, size_t size)
-{
-    while (size) {
-        ssize_t written = write(fd, bytes, size);
-        if (written >= 0) {
-            bytes += written;
-            size -= written;
-        } else if (errno == EAGAIN) {
-            poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1);
-        } else if (errno != EINTR) {
-            return false;
-        }
-    }
-    return true;
 }
 
 int st_file_descriptor(const char *path)

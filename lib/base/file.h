@@ -9,9 +9,6 @@
 #include "base/claim.h"
 #include "base/error.h"
 
-/* False, with errno set, unless every byte was written. It waits for a pipe's reader. */
-bool st_write_all(int fd, const char *bytes, size_t size);
-
 /* The open descriptor that a path such as /dev/stdout names, or -1. */
 int st_file_descriptor(const char *path);
 
