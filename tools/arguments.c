@@ -71,9 +71,9 @@ bool st_read_choice(const char *option, const char *text, const char *const *cho
     *choice = st_find_keyword(text, choices, count);
     if (*choice >= 0)
         return true;
-    char list[200];
-    for (size_t i = 0, used = 0; i < count && used < sizeof list; i++)
-        used += snprintf(list + used, sizeof list - used, "%s%s", i ? ", " : "", choices[i]);
+    char list[200] = "";
+    for (size_t i = 0; i < count; i++)
+        st_list_choice(list, sizeof list, choices[i]);
     st_complain("%s needs one of %s, not \"%s\"", option, list, text);
     return false;
 }

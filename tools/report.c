@@ -8,19 +8,17 @@
 #include "format/findings.h"
 #include "view/selection.h"
 
-static const char help[] =
+static const char options_help[] =
     "Usage: steptrace report FILE [OPTION...]\n"
     "Prints a saved run in any format, as the run itself would have. A FILE of - is standard "
     "input.\n\n"
-    "  -f, --format FORMAT     table, trace, flat, markdown, csv, sofa, sofa-ljson, json, jsonl,\n"
-    "                          explain, html, perfetto, folded or prometheus\n"
-    "                          (default: by OUT's extension, or else table)\n"
+    "  -f, --format FORMAT     one of those below (default: by OUT's extension, or else table)\n"
     "  -o, --output OUT        write to this file (default: -, standard output)\n"
     "      --loop NAME         show only this loop; may be repeated\n"
     "      --depth N           hide steps nested deeper; 1 shows the outermost steps\n"
     "      --min-percent P     hide steps with less than this share of their loop's time\n"
     "      --sort KEY          put siblings in order of total, self, calls, max or name\n"
-    "  -h, --help              show this text\n";
+    "  -h, --help              show this text\n\n";
 
 enum { LOOP = 256, DEPTH, MIN_PERCENT, SORT };
 
@@ -118,7 +116,10 @@ int st_command_report(int argc, char **argv)
         {"help", no_argument, NULL, 'h'},
         {0},
     };
-    static const struct st_syntax syntax = {help, "-:hf:o:", options, take};
+    char help[2 * sizeof options_help];
+    memcpy(help, options_help, sizeof options_help);
+    st_format_help(help, sizeof help);
+    const struct st_syntax syntax = {help, "-:hf:o:", options, take};
     struct request request = {.output = "-",
                               .loops = calloc(argc, sizeof *request.loops),
                               .selection.depth = ST_MAX_DEPTH};

@@ -7,10 +7,10 @@
 #include "analyse/blame.h"
 #include "analyse/series.h"
 #include "base/array.h"
+#include "profile/pairs.h"
 
 struct account {
     double traced_ns;  /* by the trace */
-    uint64_t open;     /* calls that the trace has begun and not ended */
     double routine_ns; /* the part of traced_ns in routine descendants */
     double inner_ns;   /* the excess of its other children */
 };
@@ -20,26 +20,26 @@ struct part {
     double typical_ns, excess_ns;
 };
 
-static void read_trace(const struct st_trace *trace, struct account *accounts, size_t row_count)
+/* A begin that has no end counts to the iteration's end. False without memory. */
+static bool read_trace(const struct st_trace *trace, struct account *accounts, size_t row_count)
 {
+    struct st_pair *pairs = st_trace_pairs(trace);
+    if (!pairs)
+        return false;
     for (size_t i = 0; i < trace->record_count; i++) {
         const struct st_trace_record *record = &trace->records[i];
         if (record->row >= row_count)
             continue;
-        /* A begin counts to the iteration's end, until an end takes the rest back. */
-        struct account *account = &accounts[record->row];
-        double rest = (double)trace->duration_ns - (double)record->t_ns;
-        if (record->op == ST_TRACE_BEGIN) {
-            account->open++;
-            account->traced_ns += rest;
-        } else if (record->op == ST_TRACE_END && account->open) {
-            account->open--;
-            account->traced_ns -= rest;
-        } else if (record->op == ST_TRACE_TIME) {
-            account->traced_ns += (double)record->duration_ns;
-        }
+        uint32_t end = pairs[i].partner;
+        uint64_t end_ns = end == ST_NONE ? trace->duration_ns : trace->records[end].t_ns;
+        if (record->op == ST_TRACE_BEGIN)
+            accounts[record->row].traced_ns += (double)end_ns - (double)record->t_ns;
+        else if (record->op == ST_TRACE_TIME)
+            accounts[record->row].traced_ns += (double)record->duration_ns;
     }
     accounts[0].traced_ns = (double)trace->duration_ns;
+    free(pairs);
+    return true;
 }
 
 /* How often a row runs where it could: on its own ranks, and when its routine ancestor does. */
@@ -183,8 +183,8 @@ void st_blame_steps(struct st_analysis *analysis, struct st_spike *spike)
         analysis->failed = true;
         return;
     }
-    if (st_spike_is_traced(analysis, spike))
-        read_trace(spike->trace, accounts, row_count);
+    if (st_spike_is_traced(analysis, spike) && !read_trace(spike->trace, accounts, row_count))
+        analysis->failed = true;
     double excess_ns = settle(analysis, spike, accounts);
     free(accounts);
 

@@ -3,20 +3,10 @@
 #include <math.h>
 
 #include "analyse/series.h"
+#include "view/by_name.h"
 
 /* Without a history, neighbours are taken to correlate by 0.9: so many are then worth one. */
 static const double assumed_memory = 19;
-
-static double inner_loops_ns(const struct st_loop *loop, const struct st_row *row)
-{
-    double ns = 0;
-    for (const struct st_row *at = row + 1; at < loop->rows + row->end;) {
-        st_wide own_ns = at->figures.call.sum - at->figures.worker_ns;
-        ns += at->kind == ST_KIND_LOOP ? (double)own_ns : 0;
-        at = own_ns ? at + 1 : loop->rows + at->end;
-    }
-    return ns;
-}
 
 double st_measure_ns(const struct st_measure *measure)
 {
@@ -30,7 +20,7 @@ double st_measure_ns(const struct st_measure *measure)
         total_ns = st_distribution_mean(&gpu->call) *
                    (double)(gpu->call.count + gpu->pending + st_gpu_unmeasured(gpu));
     else if (measure->loop->implicit)
-        total_ns = fmax(total_ns - inner_loops_ns(measure->loop, measure->row), 0);
+        total_ns = (double)st_ns_outside_inner_loops(measure->loop, measure->row);
     return total_ns / (double)st_loop_iterations(measure->loop);
 }
 

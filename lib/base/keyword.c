@@ -1,5 +1,6 @@
 #include "base/keyword.h"
 
+#include <stdio.h>
 #include <string.h>
 
 bool st_same_keyword(const char *typed, const char *keyword)
@@ -17,6 +18,12 @@ int st_find_keyword(const char *typed, const char *const *keywords, size_t count
         if (st_same_keyword(typed, keywords[i]))
             return (int)i;
     return -1;
+}
+
+void st_list_choice(char *list, size_t size, const char *choice)
+{
+    size_t used = strlen(list);
+    snprintf(list + used, size - used, "%s%s", used ? ", " : "", choice);
 }
 
 char *st_trim(char *text)

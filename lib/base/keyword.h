@@ -13,6 +13,9 @@ bool st_same_keyword(const char *typed, const char *keyword);
 /* The index of the keyword that was typed, or -1. */
 int st_find_keyword(const char *typed, const char *const *keywords, size_t count);
 
+/* Adds to a message's list of what could have been typed, with a comma, as much as fits. */
+void st_list_choice(char *list, size_t size, const char *choice);
+
 /* Cuts spaces off both ends, in place. */
 char *st_trim(char *text);
 

@@ -84,7 +84,7 @@ static bool print_loop(struct printer *printer, const struct st_change *first,
     for (const struct st_change *change = first; change < end; change++)
         add_row(printer, &grid, change);
     bool ok = printer->markdown ? st_grid_print_markdown(&grid, printer->out)
-                                : st_grid_print(&grid, printer->out, printer->options);
+                                : st_grid_print(&grid, printer->out, printer->options->colour);
     st_put_char(printer->out, '\n');
     return ok;
 }
@@ -119,14 +119,14 @@ static void print_headline(const struct printer *printer)
     const char *bold = printer->markdown ? "**" : "";
     struct st_buffer *out = printer->out;
 
-    st_style_begin(out, style, printer->options);
+    st_style_begin(out, style, printer->options->colour);
     if (slower)
         st_putf(out, "%s%zu regression%s%s", bold, slower, slower == 1 ? "" : "s", bold);
     else if (comparison->count > one_sided)
         st_putf(out, "%sNo regression%s", bold, bold);
     else
         st_putf(out, "%sThe runs have no step in common to compare%s", bold, bold);
-    st_style_end(out, style, printer->options);
+    st_style_end(out, style, printer->options->colour);
     st_putf(out, " (threshold %s%%", st_scalar_text(100 * comparison->options.threshold).text);
     if (comparison->runs[ST_OLD] + comparison->runs[ST_NEW] > 2)
         st_putf(out, "; %zu old and %zu new runs", comparison->runs[ST_OLD],

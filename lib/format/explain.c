@@ -24,9 +24,9 @@ static const char *const plurals[ST_FINDING_KINDS] = {
 static void print_heading(struct st_buffer *out, const struct st_loop *loop,
                           struct st_labels *labels, const struct st_print_options *options)
 {
-    st_style_begin(out, ST_STYLE_BOLD, options);
+    st_style_begin(out, ST_STYLE_BOLD, options->colour);
     st_path_write(out, loop, 0, labels);
-    st_style_end(out, ST_STYLE_BOLD, options);
+    st_style_end(out, ST_STYLE_BOLD, options->colour);
 
     const struct st_row *root = &loop->rows[0];
     uint64_t ranks = root->ranks.total_ns.count, iterations = st_loop_iterations(loop);

@@ -104,7 +104,7 @@ bool st_print_flat(struct st_buffer *out, const struct steptrace_profile *profil
     st_putf(out, ": %s\n",
             pooled.count ? st_duration_text(flat.covered_ns / flat.ranks, flat.unit).text
                          : "no statistics");
-    bool ok = st_grid_print(&flat.grid, out, options);
+    bool ok = st_grid_print(&flat.grid, out, options->colour);
     for (size_t i = 0; i < profile->loop_count; i++)
         mention_what_is_left_out(out, &profile->run, profile->loops[i], &flat.labels);
     return st_labels_free(&flat.labels) && ok;

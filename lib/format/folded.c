@@ -49,7 +49,7 @@ static bool has_own_stacks(const struct steptrace_profile *profile, const struct
     return inner && st_loop_iterations(inner);
 }
 
-static bool print_loop(struct st_buffer *out, const struct steptrace_profile *profile,
+static void print_loop(struct st_buffer *out, const struct steptrace_profile *profile,
                        const struct st_loop *loop, st_wide *uncounted_ns)
 {
     bool shares_name = loop->implicit && st_profile_find_loop(profile, loop->name, false);
@@ -61,12 +61,10 @@ static bool print_loop(struct st_buffer *out, const struct steptrace_profile *pr
             *uncounted_ns -= ST_MIN(*uncounted_ns, row->figures.self_ns);
         st_encode_name(out, &encoding, loop->name);
         st_putf(out, "%s%s", shares_name ? IMPLICIT_LOOP_TAG : "", i ? ";" : "");
-        if (!st_encode_path(out, &encoding, loop, i))
-            return false;
+        st_encode_path(out, &encoding, loop, i);
         st_putf(out, "%s %.0f\n", row->kind == ST_KIND_LOOP ? INNER_LOOP_TAG : "",
                 (double)row->figures.self_ns);
     }
-    return true;
 }
 
 bool st_print_folded(struct st_buffer *out, const struct steptrace_profile *profile,
@@ -75,8 +73,7 @@ bool st_print_folded(struct st_buffer *out, const struct steptrace_profile *prof
     (void)options;
     st_wide uncounted_ns = st_coverage_of(profile).uncounted_ns;
     for (size_t i = 0; i < profile->loop_count; i++)
-        if (!print_loop(out, profile, profile->loops[i], &uncounted_ns))
-            return false;
+        print_loop(out, profile, profile->loops[i], &uncounted_ns);
     if (uncounted_ns)
         st_putf(out, ST_UNCOUNTED_NAME UNCOUNTED_TAG " %.0f\n", (double)uncounted_ns);
     return true;

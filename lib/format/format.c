@@ -5,62 +5,46 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/array.h"
 #include "base/keyword.h"
 #include "base/neutral.h"
-#include "format/printers.h"
 
-/* A longer extension stands before one that it ends in. */
-const struct st_format st_formats[] = {
-    {"table", ".txt", ST_FORMAT_WINDOW_THEN_WHOLE, st_print_table, .separator = "\n"},
-    {"trace", NULL, ST_FORMAT_WINDOW, st_print_trace, .separator = "\n"},
-    {"flat", NULL, ST_FORMAT_WINDOW, st_print_flat, .separator = "\n"},
-    {"markdown", ".md", ST_FORMAT_WINDOW, st_print_markdown, .separator = "\n"},
-    {"csv", ".csv", ST_FORMAT_WINDOW, st_print_csv, .head = st_csv_header},
-    {"sofa", NULL, ST_FORMAT_WINDOW, .print_body = st_print_sofa},
-    {"sofa-ljson", NULL, ST_FORMAT_WINDOW, st_print_sofa_ljson, "{\n", ",\n", "\n}\n"},
-    {"perfetto", ".trace.json", ST_FORMAT_WHOLE, .print_body = st_print_perfetto},
-    {"json", ".json", ST_FORMAT_WHOLE, .print_body = st_print_json},
-    {"jsonl", ".jsonl", ST_FORMAT_WINDOW, .print_body = st_print_jsonl},
-    {"explain", NULL, ST_FORMAT_WHOLE, .print_body = st_print_explain},
-    {"html", ".html", ST_FORMAT_WHOLE, .print_body = st_print_html},
-    {"folded", ".folded", ST_FORMAT_WHOLE, .print_body = st_print_folded},
-    {"prometheus", ".prom", ST_FORMAT_WHOLE, .print_body = st_print_prometheus},
-};
-const size_t st_format_count = ST_COUNT(st_formats);
+#define ROW(...) {__VA_ARGS__},
+const struct st_format st_formats[ST_FORMAT_COUNT] = {ST_FORMATS(ROW)};
 
-static void list_choices(char *list, size_t size, bool extensions)
+void st_format_help(char *help, size_t size)
 {
-    *list = '\0';
-    for (size_t i = 0; i < st_format_count; i++) {
-        const char *choice = extensions ? st_formats[i].extension : st_formats[i].name;
-        if (choice)
-            st_append_text(list, size, "%s%s", *list ? ", " : "", choice);
+    enum { IN_A_LINE = 8 };
+    for (size_t i = 0; i < ST_FORMAT_COUNT; i++) {
+        const char *before = i % IN_A_LINE ? "" : i ? "\n        " : "Formats:";
+        st_append_text(help, size, "%s %s", before, st_formats[i].name);
     }
+    st_append_text(help, size, "\n");
 }
 
 const struct st_format *st_format_by_name(const char *name, struct st_error *error)
 {
-    for (size_t i = 0; i < st_format_count; i++)
+    char list[256] = "";
+    for (size_t i = 0; i < ST_FORMAT_COUNT; i++) {
         if (st_same_keyword(name, st_formats[i].name))
             return &st_formats[i];
-    char list[256];
-    list_choices(list, sizeof list, false);
+        st_list_choice(list, sizeof list, st_formats[i].name);
+    }
     st_fail(error, EINVAL, "unknown format \"%.100s\"; the formats are %s", name, list);
     return NULL;
 }
 
 const struct st_format *st_format_by_extension(const char *path, struct st_error *error)
 {
-    size_t length = strlen(path);
-    for (size_t i = 0; i < st_format_count; i++) {
+    char list[256] = "";
+    for (size_t i = 0, length = strlen(path); i < ST_FORMAT_COUNT; i++) {
         const char *extension = st_formats[i].extension;
-        if (extension && length >= strlen(extension) &&
+        if (!extension)
+            continue;
+        if (length >= strlen(extension) &&
             st_same_keyword(path + length - strlen(extension), extension))
             return &st_formats[i];
+        st_list_choice(list, sizeof list, extension);
     }
-    char list[256];
-    list_choices(list, sizeof list, true);
     st_fail(error, EINVAL, "the extension of \"%.200s\" names no format; use one of %s", path,
             list);
     return NULL;

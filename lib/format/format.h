@@ -4,31 +4,22 @@
 
 #include <stdio.h>
 
-#include "base/buffer.h"
 #include "base/error.h"
-#include "profile/profile.h"
-
-struct st_print_options {
-    bool colour;
-    const char *top_finding; /* found before rows were hidden, and empty for none; or NULL */
-};
-
-/* False without memory. The caller has set the C locale and masked floating-point traps, and it
- * checks whether the buffer failed. */
-typedef bool st_printer(struct st_buffer *out, const struct steptrace_profile *profile,
-                        const struct st_print_options *options);
+#include "format/printers.h"
 
 /* A file is the head, a body for each window with the separator between them, and the tail. */
 struct st_format {
     const char *name;
+    st_printer *print_body;
     const char *extension; /* with its dot, or NULL */
     enum { ST_FORMAT_WINDOW, ST_FORMAT_WINDOW_THEN_WHOLE, ST_FORMAT_WHOLE } kind;
-    st_printer *print_body;
     const char *head, *separator, *tail; /* or NULL */
 };
 
-extern const struct st_format st_formats[];
-extern const size_t st_format_count;
+extern const struct st_format st_formats[ST_FORMAT_COUNT];
+
+/* Adds lines of help that name them all to the string in an array of `size` bytes. */
+void st_format_help(char *help, size_t size);
 
 /* These ignore letter case. NULL, with a message that lists the choices, if there is none. */
 const struct st_format *st_format_by_name(const char *name, struct st_error *error);

@@ -11,7 +11,6 @@
 struct writer {
     struct st_buffer *out;
     const struct steptrace_profile *profile;
-    bool failed;
     const struct st_metric *metric;
     bool described; /* the metric, which has no HELP line unless it has a series */
 };
@@ -32,7 +31,7 @@ static void put_row_labels(struct writer *writer, const struct st_loop *loop,
                            const struct st_row *row)
 {
     st_put(writer->out, ",step=\"");
-    writer->failed |= !st_encode_path(writer->out, &path_encoding, loop, row - loop->rows);
+    st_encode_path(writer->out, &path_encoding, loop, row - loop->rows);
     st_putf(writer->out, "\",kind=\"%s\",depth=\"%" PRIu32 "\"", st_kind_names[row->kind],
             row->depth);
 }
@@ -148,8 +147,6 @@ bool st_print_prometheus(struct st_buffer *out, const struct steptrace_profile *
     for (size_t i = 0; i < st_metric_count; i++) {
         struct writer writer = {out, profile, .metric = &st_metrics[i]};
         put_metric(&writer);
-        if (writer.failed)
-            return false;
     }
     return true;
 }

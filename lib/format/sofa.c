@@ -6,9 +6,9 @@
 #include "base/array.h"
 #include "format/printers.h"
 #include "format/sofa_cells.h"
+#include "profile/pairs.h"
 #include "text/text.h"
 #include "view/averages.h"
-#include "view/nesting.h"
 
 /* A record this soon after the last offset shown has none of its own. */
 enum { MARGIN_US = 10 };
@@ -38,8 +38,8 @@ static void write_record(struct st_buffer *out, const struct st_trace_record *re
 
 static bool print_trace(struct st_buffer *out, const struct st_trace *trace)
 {
-    struct st_nesting *nesting = st_trace_nesting(trace);
-    if (!nesting)
+    struct st_pair *pairs = st_trace_pairs(trace);
+    if (!pairs)
         return false;
     st_put(out, "Trace of last iteration :\n");
     uint64_t shown_us = 0;
@@ -51,9 +51,9 @@ static bool print_trace(struct st_buffer *out, const struct st_trace *trace)
             write_offset(out, record->t_ns);
             shown_us = record->t_ns / 1000;
         }
-        write_record(out, record, nesting[i].depth);
+        write_record(out, record, pairs[i].depth);
     }
-    free(nesting);
+    free(pairs);
     write_offset(out, trace->duration_ns);
     st_put(out, "END\n");
     return true;

@@ -56,7 +56,7 @@ static bool print_values(struct st_table *table, const struct st_loop *loop)
     for (size_t i = 0; i < loop->value_count; i++)
         add_value(table, &grid, loop, &loop->values[i]);
     st_put_char(table->out, '\n');
-    if (!st_grid_print(&grid, table->out, table->options))
+    if (!st_grid_print(&grid, table->out, table->options->colour))
         return false;
     for (size_t i = 0; i < loop->value_count; i++)
         if (loop->values[i].non_finite)

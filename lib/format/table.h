@@ -2,7 +2,7 @@
 #ifndef ST_FORMAT_TABLE_H
 #define ST_FORMAT_TABLE_H
 
-#include "base/buffer.h"
+#include "format/printers.h"
 #include "text/grid.h"
 #include "text/labels.h"
 

@@ -27,9 +27,9 @@ void st_table_paragraph(struct st_table *table, enum st_style style)
     st_put_char(prose, '\0');
     if (prose->failed)
         return;
-    st_style_begin(table->out, style, table->options);
+    st_style_begin(table->out, style, table->options->colour);
     write_wrapped(table->out, prose->text);
-    st_style_end(table->out, style, table->options);
+    st_style_end(table->out, style, table->options->colour);
     st_put_char(table->out, '\n');
     prose->size = 0;
 }

@@ -34,7 +34,7 @@ static bool print_section(struct st_table *table, const struct section *section,
     }
     if (grid.row_count)
         st_put_char(table->out, '\n');
-    return st_grid_print(&grid, table->out, table->options);
+    return st_grid_print(&grid, table->out, table->options->colour);
 }
 
 static bool ran_on_gpu(const struct st_row *row)

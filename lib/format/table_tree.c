@@ -212,7 +212,7 @@ bool st_table_tree(struct st_table *table, const struct st_loop *loop)
         return false;
     grid.tight = table->tight;
     add_rows(table, &grid);
-    if (!st_grid_print(&grid, table->out, table->options))
+    if (!st_grid_print(&grid, table->out, table->options->colour))
         return false;
 
     /* Alike names are numbered as they are met, which in sentences too is the tree's order. */

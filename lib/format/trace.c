@@ -6,18 +6,18 @@
 
 #include "base/array.h"
 #include "format/printers.h"
+#include "profile/pairs.h"
 #include "text/grid.h"
 #include "text/labels.h"
 #include "text/number.h"
 #include "text/wording.h"
 #include "view/averages.h"
-#include "view/nesting.h"
 
 enum { NAME_WIDTH = 60 };
 
 struct listing {
     const struct st_trace *trace;
-    struct st_nesting *nesting;
+    struct st_pair *pairs;
     struct st_labels *labels;
     enum st_unit unit, offset_unit;
     struct st_grid grid;
@@ -34,7 +34,7 @@ static enum st_unit unit_for_offsets(enum st_unit unit, uint64_t duration_ns)
 static void add_duration(struct listing *listing, uint32_t at)
 {
     const struct st_trace_record *records = listing->trace->records;
-    uint32_t begin = listing->nesting[at].begin;
+    uint32_t begin = records[at].op == ST_TRACE_END ? listing->pairs[at].partner : ST_NONE;
     if (begin == ST_NONE && records[at].op != ST_TRACE_TIME) {
         st_grid_skip(&listing->grid, 1);
         return;
@@ -82,7 +82,7 @@ static void add_description(struct listing *listing, uint32_t at)
     if (record->object)
         object = st_label(listing->labels, record->object, NAME_WIDTH);
     st_grid_cellf(&listing->grid, "%*s%s %s%s%s%s%s",
-                  (int)(ST_GRID_INDENT * listing->nesting[at].depth), "", verbs[record->op],
+                  (int)(ST_GRID_INDENT * listing->pairs[at].depth), "", verbs[record->op],
                   name.text, record->is_loop ? " (loop)" : "", record->object ? " on " : "",
                   object.text, ending);
 }
@@ -127,18 +127,18 @@ static bool print_records(struct st_buffer *out, const struct st_trace *trace, e
     };
     struct listing listing = {
         .trace = trace,
-        .nesting = st_trace_nesting(trace),
+        .pairs = st_trace_pairs(trace),
         .labels = labels,
         .unit = unit,
         .offset_unit = unit_for_offsets(unit, trace->duration_ns),
         .grid = {.columns = columns, .column_count = ST_COUNT(columns)},
     };
-    if (!listing.nesting)
+    if (!listing.pairs)
         return false;
     for (uint32_t at = 0; at < trace->record_count; at++)
         add_record(&listing, at);
-    free(listing.nesting);
-    if (!st_grid_print(&listing.grid, out, options))
+    free(listing.pairs);
+    if (!st_grid_print(&listing.grid, out, options->colour))
         return false;
     if (trace->dropped)
         st_putf(out, "%" PRIu64 " more record%s dropped from this trace.\n", trace->dropped,

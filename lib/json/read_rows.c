@@ -127,10 +127,8 @@ static void add_with_ancestors(struct st_loop *loop, struct entry *entry)
 /* For a file without `self_ns`, whose rows start with their total. */
 static void take_from_parent(struct st_loop *loop, const struct entry *entry)
 {
-    const struct st_figures *figures = &loop->rows[entry->row].figures;
-    st_wide elsewhere = ST_MIN(figures->call.sum, figures->added_ns + figures->worker_ns);
     st_wide *self = &loop->rows[entry->parent->row].figures.self_ns;
-    *self -= ST_MIN(*self, figures->call.sum - elsewhere);
+    *self -= ST_MIN(*self, st_ns_within_parent(&loop->rows[entry->row].figures));
 }
 
 static void load_all_figures(const struct tree *tree, const struct st_node *steps,

@@ -5,21 +5,17 @@
 
 #include "base/array.h"
 #include "profile/keep.h"
+#include "profile/pairs.h"
 #include "json/read_parts.h"
 #include "json/write_detail.h"
 
-/* What is open around a begin, on its thread. */
-struct nesting {
-    uint32_t outer; /* the record of the enclosing begin, or ST_NONE */
-    uint32_t depth;
-};
+/* The row of a record in a file without `row`, until its nesting is known. */
+#define IMPLIED_ROW (ST_NONE - 1)
 
 struct loader {
     const struct st_loop *loop;
     const struct st_map *ids;
     struct st_trace *trace;
-    struct nesting *nesting; /* for each record */
-    struct st_map innermost; /* each thread's innermost open begin */
 };
 
 static void load_gpu(const struct st_node *record, struct st_trace_gpu *gpu)
@@ -39,7 +35,7 @@ static void load_gpu(const struct st_node *record, struct st_trace_gpu *gpu)
 
 static struct st_trace_record load_record(const struct st_node *node, enum st_trace_op op)
 {
-    struct st_trace_record record = {.op = op, .row = ST_NONE};
+    struct st_trace_record record = {.op = op};
     st_read_require(node, "t_ns");
     st_read_require(node, "name");
     record.t_ns = st_read_amount(node, "t_ns", UINT64_MAX, 0);
@@ -61,53 +57,37 @@ static struct st_trace_record load_record(const struct st_node *node, enum st_tr
     return record;
 }
 
-/* The row that the record names or, in a file without `row`, the one that its nesting implies. */
-static uint32_t find_row(const struct loader *loader, const struct st_node *node,
-                         const struct st_trace_record *record, uint32_t open)
+static uint32_t load_row(const struct loader *loader, const struct st_node *node,
+                         const struct st_trace_record *record)
 {
-    enum st_kind kind = record->op == ST_TRACE_MARK ? ST_KIND_MARK
-                        : record->is_loop           ? ST_KIND_LOOP
-                                                    : ST_KIND_STEP;
-    if (cJSON_GetObjectItemCaseSensitive(node->json, "row")) {
-        uint64_t id = st_read_integer(node, "row", ST_MAX_COUNT, UINT64_MAX);
-        uint32_t row = st_map_get(loader->ids, id, 0);
-        return row != ST_NONE && loader->loop->rows[row].kind == kind ? row : ST_NONE;
-    }
-    uint32_t parent = open != ST_NONE  ? loader->trace->records[open].row
-                      : record->thread ? ST_NONE
-                                       : 0;
-    return parent == ST_NONE ? ST_NONE : st_loop_find_row(loader->loop, parent, kind, record->name);
+    if (record->op == ST_TRACE_END || record->op == ST_TRACE_SET || record->op == ST_TRACE_ADD)
+        return ST_NONE;
+    if (!cJSON_GetObjectItemCaseSensitive(node->json, "row"))
+        return IMPLIED_ROW;
+    uint64_t id = st_read_integer(node, "row", ST_MAX_COUNT, UINT64_MAX);
+    uint32_t row = st_map_get(loader->ids, id, 0);
+    return row != ST_NONE && loader->loop->rows[row].kind == st_record_kind(record) ? row : ST_NONE;
 }
 
-static void set_innermost(struct loader *loader, const struct st_node *node, uint32_t thread,
-                          uint32_t begin)
+/* An end whose begin was filtered out is dropped. False without memory. */
+static bool nest(const struct st_loop *loop, struct st_trace *trace)
 {
-    if (!st_map_put(&loader->innermost, thread, 0, begin))
-        st_read_no_memory(node);
-}
-
-/* Whether the record nests. An end whose begin was filtered out does not. */
-static bool nest(struct loader *loader, const struct st_node *node, struct st_trace_record *record)
-{
-    const struct st_trace *trace = loader->trace;
-    uint32_t open = st_map_get(&loader->innermost, record->thread, 0);
-    if (record->op == ST_TRACE_END) {
-        if (open == ST_NONE || trace->records[open].name != record->name)
-            return false;
-        record->object = trace->records[open].object;
-        record->row = trace->records[open].row;
-        record->is_loop = trace->records[open].is_loop;
-        set_innermost(loader, node, record->thread, loader->nesting[open].outer);
-    } else if (record->op != ST_TRACE_SET && record->op != ST_TRACE_ADD) {
-        record->row = find_row(loader, node, record, open);
+    struct st_pair *pairs = st_trace_pairs(trace);
+    if (!pairs)
+        return false;
+    for (size_t i = 0; i < trace->record_count; i++) {
+        struct st_trace_record *record = &trace->records[i];
+        if (record->row != IMPLIED_ROW)
+            continue;
+        uint32_t parent = pairs[i].thread_depth ? trace->records[pairs[i].outer].row
+                          : record->thread      ? ST_NONE
+                                                : 0;
+        record->row = parent == ST_NONE
+                          ? ST_NONE
+                          : st_loop_find_row(loop, parent, st_record_kind(record), record->name);
     }
-    if (record->op == ST_TRACE_BEGIN) {
-        uint32_t depth = open == ST_NONE ? 1 : loader->nesting[open].depth + 1;
-        if (depth > ST_MAX_DEPTH)
-            return false;
-        loader->nesting[trace->record_count] = (struct nesting){open, depth};
-        set_innermost(loader, node, record->thread, trace->record_count);
-    }
+    st_trace_drop_strays(trace, pairs);
+    free(pairs);
     return true;
 }
 
@@ -119,9 +99,10 @@ static void add_record(struct loader *loader, const struct st_node *node)
     if (op < 0)
         return;
     struct st_trace_record record = load_record(node, op);
+    record.row = load_row(loader, node, &record);
     if (trace->record_count && record.t_ns < trace->records[trace->record_count - 1].t_ns)
         st_read_fail(node, "t_ns", "is earlier than that of the record before it");
-    if (trace->record_count < ST_TRACE_RECORDS && st_read_ok(node) && nest(loader, node, &record))
+    if (trace->record_count < ST_TRACE_RECORDS && st_read_ok(node))
         trace->records[trace->record_count++] = record;
     else
         trace->dropped++;
@@ -143,15 +124,12 @@ static void load_trace(const struct st_node *node, struct loader loader)
     if (!count)
         return;
     trace->records = calloc(ST_MIN(count, ST_TRACE_RECORDS), sizeof *trace->records);
-    loader.nesting = calloc(ST_MIN(count, ST_TRACE_RECORDS), sizeof *loader.nesting);
-    if (trace->records && loader.nesting) {
+    if (trace->records) {
         ST_FOR_EACH (record, &records)
             add_record(&loader, &record);
-    } else {
-        st_read_no_memory(node);
     }
-    free(loader.nesting);
-    st_map_free(&loader.innermost);
+    if (!trace->records || !nest(loader.loop, trace))
+        st_read_no_memory(node);
 }
 
 void st_read_traces(const struct st_node *node, struct st_loop *loop, const struct st_map *ids)

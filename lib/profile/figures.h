@@ -54,6 +54,13 @@ bool st_figures_merge(struct st_figures *into, const struct st_figures *from);
 /* Leaves them empty. */
 void st_figures_free(struct st_figures *figures);
 
+/* The part of a row's time that comes out of its parent's self time. */
+static inline st_wide st_ns_within_parent(const struct st_figures *figures)
+{
+    st_wide elsewhere = figures->added_ns + figures->worker_ns;
+    return figures->call.sum > elsewhere ? figures->call.sum - elsewhere : 0;
+}
+
 uint64_t st_gpu_unmeasured(const struct st_gpu_figures *gpu);
 
 /* Whether the row was ever launched on a GPU, measured or not. */

@@ -121,9 +121,8 @@ static void narrow_to_common(struct st_loop *into, const struct st_loop *from,
 /* As when recording, the time of a row that there is no room for stays with its parent. */
 static bool drop_row(struct st_loop *into, uint32_t parent, const struct st_figures *figures)
 {
-    st_wide elsewhere = figures->added_ns + figures->worker_ns;
-    if (parent != ST_NONE && figures->call.sum > elsewhere)
-        into->rows[parent].figures.self_ns += figures->call.sum - elsewhere;
+    if (parent != ST_NONE)
+        into->rows[parent].figures.self_ns += st_ns_within_parent(figures);
     return note_dropped(&into->problems, figures->call.count);
 }
 

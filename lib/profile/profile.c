@@ -155,6 +155,13 @@ bool st_profile_order_meta(struct steptrace_profile *profile)
     return true;
 }
 
+uint32_t st_row_path(const struct st_loop *loop, uint32_t row, const char *names[ST_MAX_DEPTH])
+{
+    for (uint32_t up = row; up != 0; up = loop->rows[up].parent)
+        names[loop->rows[up].depth - 1] = loop->rows[up].name;
+    return loop->rows[row].depth;
+}
+
 struct st_member st_run_member(const struct st_run *run)
 {
     const char *host = run->host ? run->host : "";

@@ -231,6 +231,9 @@ uint32_t st_loop_find_row(const struct st_loop *loop, uint32_t parent, enum st_k
  * renumbers the traces' rows. Call it after adding rows. Changes nothing without memory. */
 bool st_loop_order(struct st_loop *loop);
 
+/* Fills in the names from beneath the loop's root down to the row, and returns their number. */
+uint32_t st_row_path(const struct st_loop *loop, uint32_t row, const char *names[ST_MAX_DEPTH]);
+
 struct st_member st_run_member(const struct st_run *run);
 
 /* The figures by which to judge whether the row's ranks are even. */
@@ -238,6 +241,14 @@ static inline const struct st_rank_figures *st_compared_ranks(const struct st_lo
                                                               const struct st_row *row)
 {
     return loop->compares_common ? &row->common : &row->ranks;
+}
+
+/* That of the row of a step's or a mark's record. */
+static inline enum st_kind st_record_kind(const struct st_trace_record *record)
+{
+    if (record->op == ST_TRACE_MARK)
+        return ST_KIND_MARK;
+    return record->is_loop ? ST_KIND_LOOP : ST_KIND_STEP;
 }
 
 static inline uint64_t st_loop_iterations(const struct st_loop *loop)

@@ -16,10 +16,7 @@ static void write_help(void)
                        setting->key, ST_MAX(10 - (int)strlen(setting->key), 1), "",
                        setting->meaning, setting->default_text, setting->allowed);
     }
-    st_append_text(help, sizeof help, "Formats:");
-    for (size_t i = 0; i < st_format_count; i++)
-        st_append_text(help, sizeof help, "%s%s", i == 8 ? "\n         " : " ", st_formats[i].name);
-    st_append_text(help, sizeof help, "\n");
+    st_format_help(help, sizeof help);
 }
 
 const char *steptrace_help(void)

@@ -51,7 +51,7 @@ const struct st_setting *st_setting_find(const char *key, size_t length, struct 
     for (size_t i = 0; i < ST_SETTINGS; i++) {
         if (st_same_keyword(typed, st_setting_table[i].key))
             return &st_setting_table[i];
-        st_append_text(keys, sizeof keys, "%s%s", i ? ", " : "", st_setting_table[i].key);
+        st_list_choice(keys, sizeof keys, st_setting_table[i].key);
     }
     st_fail(error, EINVAL, "the settings are %s", keys);
     return NULL;

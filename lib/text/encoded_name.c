@@ -1,7 +1,6 @@
 #include "text/encoded_name.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/utf8.h"
@@ -39,20 +38,13 @@ void st_encode_name(struct st_buffer *out, const struct st_encoding *encoding, c
     }
 }
 
-bool st_encode_path(struct st_buffer *out, const struct st_encoding *encoding,
+void st_encode_path(struct st_buffer *out, const struct st_encoding *encoding,
                     const struct st_loop *loop, uint32_t row)
 {
-    uint32_t depth = loop->rows[row].depth;
-    const char **names = calloc(depth + 1, sizeof *names);
-    if (!names)
-        return false;
-    for (uint32_t level = depth; level > 0; level--, row = loop->rows[row].parent)
-        names[level] = loop->rows[row].name;
-    for (uint32_t level = 1; level <= depth; level++) {
-        if (level > 1)
+    const char *names[ST_MAX_DEPTH];
+    for (uint32_t i = 0, count = st_row_path(loop, row, names); i < count; i++) {
+        if (i)
             st_put_char(out, encoding->separator);
-        st_encode_name(out, encoding, names[level]);
+        st_encode_name(out, encoding, names[i]);
     }
-    free(names);
-    return true;
 }

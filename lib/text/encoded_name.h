@@ -15,8 +15,8 @@ struct st_encoding {
 
 void st_encode_name(struct st_buffer *out, const struct st_encoding *encoding, const char *name);
 
-/* The names from beneath the loop's root down to `row`. False without memory. */
-bool st_encode_path(struct st_buffer *out, const struct st_encoding *encoding,
+/* The names from beneath the loop's root down to `row`. */
+void st_encode_path(struct st_buffer *out, const struct st_encoding *encoding,
                     const struct st_loop *loop, uint32_t row);
 
 #endif

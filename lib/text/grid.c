@@ -1,6 +1,7 @@
 #include "text/grid.h"
 
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,18 +24,16 @@ struct cells {
     const char *of[ST_GRID_COLUMNS];
 };
 
-void st_style_begin(struct st_buffer *out, enum st_style style,
-                    const struct st_print_options *options)
+void st_style_begin(struct st_buffer *out, enum st_style style, bool colour)
 {
     static const char *const codes[] = {"", "\033[1m", "\033[2m", "\033[31m", "\033[32m"};
-    if (options->colour)
+    if (colour)
         st_put(out, codes[style]);
 }
 
-void st_style_end(struct st_buffer *out, enum st_style style,
-                  const struct st_print_options *options)
+void st_style_end(struct st_buffer *out, enum st_style style, bool colour)
 {
-    if (options->colour && style != ST_STYLE_PLAIN)
+    if (colour && style != ST_STYLE_PLAIN)
         st_put(out, "\033[0m");
 }
 
@@ -185,9 +184,9 @@ static void print_groups(const struct st_grid *grid, struct st_buffer *out,
 
 static void print_row(const struct st_grid *grid, struct st_buffer *out,
                       const struct widths *widths, const struct st_grid_row *row,
-                      const struct cells *cells, const struct st_print_options *options)
+                      const struct cells *cells, bool colour)
 {
-    st_style_begin(out, row->style, options);
+    st_style_begin(out, row->style, colour);
     for (size_t i = 0, edge = 0, printed = 0; i < grid->column_count; i++) {
         if (*cells->of[i] && widths->of[i]) {
             size_t width = st_text_width(cells->of[i]), start = edge + widths->of[i] - width;
@@ -200,7 +199,7 @@ static void print_row(const struct st_grid *grid, struct st_buffer *out,
         }
         edge += widths->of[i] ? widths->of[i] + gap(grid) : 0;
     }
-    st_style_end(out, row->style, options);
+    st_style_end(out, row->style, colour);
     st_put_char(out, '\n');
 }
 
@@ -211,8 +210,7 @@ bool st_grid_free(struct st_grid *grid)
     return !grid->failed;
 }
 
-bool st_grid_print(struct st_grid *grid, struct st_buffer *out,
-                   const struct st_print_options *options)
+bool st_grid_print(struct st_grid *grid, struct st_buffer *out, bool colour)
 {
     if (grid->failed || !grid->row_count)
         return st_grid_free(grid);
@@ -221,10 +219,10 @@ bool st_grid_print(struct st_grid *grid, struct st_buffer *out,
     for (size_t i = 0; i < grid->column_count; i++)
         cells.of[i] = grid->columns[i].title;
     print_groups(grid, out, &widths);
-    print_row(grid, out, &widths, &(struct st_grid_row){.style = ST_STYLE_BOLD}, &cells, options);
+    print_row(grid, out, &widths, &(struct st_grid_row){.style = ST_STYLE_BOLD}, &cells, colour);
     for (size_t r = 0; r < grid->row_count; r++) {
         cells = cells_of(grid, &grid->rows[r]);
-        print_row(grid, out, &widths, &grid->rows[r], &cells, options);
+        print_row(grid, out, &widths, &grid->rows[r], &cells, colour);
     }
     return st_grid_free(grid);
 }

@@ -2,7 +2,8 @@
 #ifndef ST_TEXT_GRID_H
 #define ST_TEXT_GRID_H
 
-#include "format/format.h"
+#include "base/buffer.h"
+#include "base/error.h"
 
 enum { ST_GRID_COLUMNS = 24, ST_GRID_INDENT = 2 };
 
@@ -42,17 +43,14 @@ void st_grid_spill(struct st_grid *grid);
 size_t st_grid_width_after_first(const struct st_grid *grid);
 
 /* These print nothing if there are no rows. They free the grid, and are false without memory. */
-bool st_grid_print(struct st_grid *grid, struct st_buffer *out,
-                   const struct st_print_options *options);
+bool st_grid_print(struct st_grid *grid, struct st_buffer *out, bool colour);
 bool st_grid_print_markdown(struct st_grid *grid, struct st_buffer *out);
 
 /* For a grid that is not printed. False if memory ran out at any time. */
 bool st_grid_free(struct st_grid *grid);
 
 /* Around styled text. They print nothing unless colour is on. */
-void st_style_begin(struct st_buffer *out, enum st_style style,
-                    const struct st_print_options *options);
-void st_style_end(struct st_buffer *out, enum st_style style,
-                  const struct st_print_options *options);
+void st_style_begin(struct st_buffer *out, enum st_style style, bool colour);
+void st_style_end(struct st_buffer *out, enum st_style style, bool colour);
 
 #endif

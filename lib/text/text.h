@@ -28,7 +28,7 @@ struct st_label {
 
 /* A name as safe text of at most `width` columns, which is kept within the bounds above. A longer
  * one loses its middle to "...". It is quoted if it is empty or has a space at either end.
- * Different names may give the same result: format/labels.h keeps them apart. */
+ * Different names may give the same result: labels.h keeps them apart. */
 struct st_label st_name_text(const char *name, size_t width);
 
 /* The same, but the part that is kept takes in the byte at `offset`, where names differ. */

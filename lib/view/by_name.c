@@ -31,11 +31,10 @@ static bool add_row(struct pool *pool, const struct st_loop *loop, const struct 
     return true;
 }
 
-/* Inner loops on workers ran beside the loop, and so are no part of its time. */
-static st_wide time_outside_inner_loops(const struct st_loop *loop)
+st_wide st_ns_outside_inner_loops(const struct st_loop *loop, const struct st_row *parent)
 {
-    st_wide ns = loop->rows[0].figures.call.sum;
-    for (size_t i = 1; i < loop->row_count;) {
+    st_wide ns = parent->figures.call.sum;
+    for (size_t i = parent - loop->rows + 1; i < parent->end;) {
         const struct st_row *row = &loop->rows[i];
         st_wide own_ns = row->figures.call.sum - row->figures.worker_ns;
         if (row->kind == ST_KIND_LOOP)
@@ -49,7 +48,7 @@ struct st_coverage st_coverage_of(const struct steptrace_profile *profile)
 {
     st_wide sum = 0, longest = 0;
     for (size_t i = 0; i < profile->loop_count; i++) {
-        sum += time_outside_inner_loops(profile->loops[i]);
+        sum += st_ns_outside_inner_loops(profile->loops[i], profile->loops[i]->rows);
         longest = ST_MAX(longest, profile->loops[i]->rows[0].figures.call.sum);
     }
     return (struct st_coverage){ST_MAX(sum, longest), longest - ST_MIN(sum, longest)};

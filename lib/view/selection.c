@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/keyword.h"
 #include "base/utf8.h"
 
 const char *const st_sort_names[ST_SORTS] = {"order", "total", "self", "calls", "max", "name"};
@@ -19,12 +20,13 @@ static int no_such_loop(const struct steptrace_profile *profile, const char *nam
                         struct st_error *error)
 {
     char list[300] = "";
-    size_t used = 0;
-    for (size_t i = 0; i < profile->loop_count && used < sizeof list; i++)
-        used += snprintf(list + used, sizeof list - used, "%s\"%.60s\"", i ? ", " : "",
-                         profile->loops[i]->name);
+    for (size_t i = 0; i < profile->loop_count; i++) {
+        char quoted[64];
+        snprintf(quoted, sizeof quoted, "\"%.60s\"", profile->loops[i]->name);
+        st_list_choice(list, sizeof list, quoted);
+    }
     return st_fail(error, ENOENT, "there is no loop \"%.100s\"; the profile has %s%s", name,
-                   used ? list : "none", used < sizeof list ? "" : "...");
+                   *list ? list : "none", strlen(list) + 1 < sizeof list ? "" : "...");
 }
 
 static int mark_loops(const struct steptrace_profile *profile, const char *name, bool *wanted,

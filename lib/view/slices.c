@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "profile/pairs.h"
 
 /* `gpu` is NULL for the thread itself. ST_NONE without memory. */
 static uint32_t find_track(struct st_slices *slices, uint32_t thread,
@@ -26,36 +27,35 @@ static uint32_t find_track(struct st_slices *slices, uint32_t thread,
     return slices->track_count++;
 }
 
-static bool append(struct st_slices *slices, struct st_slice slice, bool stays_open)
+static bool append(struct st_slices *slices, struct st_slice slice)
 {
     if (!ST_RESERVE(slices->items, slices->capacity, slices->count + 1))
         return false;
-    struct st_track *track = &slices->tracks[slice.track];
-    slice.parent = track->open;
-    if (stays_open)
-        track->open = slices->count;
     slices->items[slices->count++] = slice;
     return true;
 }
 
-static bool add_record(struct st_slices *slices, const struct st_trace_record *record)
+static bool add_records(struct st_slices *slices, const struct st_trace *trace,
+                        const struct st_pair *pairs, uint32_t *slice_of_record)
 {
-    uint32_t at = find_track(slices, record->thread, NULL);
-    if (at == ST_NONE)
-        return false;
-    struct st_track *track = &slices->tracks[at];
-    uint64_t now_ns = track->settled_ns = ST_MAX(track->settled_ns, record->t_ns);
-    if (record->op == ST_TRACE_SET || record->op == ST_TRACE_ADD)
-        return true;
-    if (record->op != ST_TRACE_END) {
-        struct st_slice slice = {record, .start_ns = now_ns, .end_ns = now_ns, .track = at};
-        return append(slices, slice, record->op == ST_TRACE_BEGIN);
-    }
-    if (track->open != ST_NONE) {
-        struct st_slice *slice = &slices->items[track->open];
-        slice->end = record;
-        slice->end_ns = now_ns;
-        track->open = slice->parent;
+    for (size_t i = 0; i < trace->record_count; i++) {
+        const struct st_trace_record *record = &trace->records[i];
+        uint32_t at = find_track(slices, record->thread, NULL);
+        if (at == ST_NONE)
+            return false;
+        struct st_track *track = &slices->tracks[at];
+        uint64_t now_ns = track->settled_ns = ST_MAX(track->settled_ns, record->t_ns);
+        if (record->op == ST_TRACE_END && pairs[i].partner != ST_NONE) {
+            struct st_slice *slice = &slices->items[slice_of_record[pairs[i].partner]];
+            slice->end = record;
+            slice->end_ns = now_ns;
+        }
+        if (record->op == ST_TRACE_SET || record->op == ST_TRACE_ADD || record->op == ST_TRACE_END)
+            continue;
+        slice_of_record[i] = slices->count;
+        if (!append(slices, (struct st_slice){record, NULL, now_ns, now_ns, at,
+                                              .depth = pairs[i].thread_depth}))
+            return false;
     }
     return true;
 }
@@ -65,11 +65,11 @@ static bool add_record(struct st_slices *slices, const struct st_trace_record *r
 static void end_open_steps(struct st_slices *slices, const struct st_trace *trace)
 {
     slices->end_ns = ST_MAX(trace->duration_ns, slices->tracks[0].settled_ns);
-    for (size_t i = 0; i < slices->track_count; i++) {
-        const struct st_track *track = &slices->tracks[i];
-        uint64_t end_ns = ST_MAX(track->settled_ns, trace->dropped ? 0 : slices->end_ns);
-        for (uint32_t at = track->open; at != ST_NONE; at = slices->items[at].parent)
-            slices->items[at].end_ns = end_ns;
+    for (size_t i = 0; i < slices->count; i++) {
+        struct st_slice *slice = &slices->items[i];
+        uint64_t last_ns = slices->tracks[slice->track].settled_ns;
+        if (slice->begin->op == ST_TRACE_BEGIN && !slice->end)
+            slice->end_ns = ST_MAX(last_ns, trace->dropped ? 0 : slices->end_ns);
     }
 }
 
@@ -97,16 +97,22 @@ static bool add_gpu_step(struct st_slices *slices, struct st_slice slice)
     slice.start_ns = ST_MIN(ST_MAX(gpu->start_ns, track->settled_ns), limit_ns - duration_ns);
     slice.end_ns = slice.start_ns + duration_ns;
     track->settled_ns = slice.start_ns;
-    return append(slices, slice, true);
+    slice.parent = track->open;
+    slice.depth = slice.parent == ST_NONE ? 0 : slices->items[slice.parent].depth + 1;
+    track->open = slices->count;
+    return append(slices, slice);
 }
 
 bool st_slices_lay_out(struct st_slices *slices, const struct st_trace *trace)
 {
-    if (find_track(slices, 0, NULL) == ST_NONE)
+    struct st_pair *pairs = st_trace_pairs(trace);
+    uint32_t *slice_of_record = calloc(trace->record_count + 1, sizeof *slice_of_record);
+    bool ok = pairs && slice_of_record && find_track(slices, 0, NULL) != ST_NONE &&
+              add_records(slices, trace, pairs, slice_of_record);
+    free(slice_of_record);
+    free(pairs);
+    if (!ok)
         return false;
-    for (size_t i = 0; i < trace->record_count; i++)
-        if (!add_record(slices, &trace->records[i]))
-            return false;
     end_open_steps(slices, trace);
     for (size_t i = 0, on_threads = slices->count; i < on_threads; i++) {
         const struct st_trace_record *begin = slices->items[i].begin;

@@ -9,7 +9,7 @@ struct st_track {
     uint32_t thread;
     bool is_gpu;
     uint32_t device, stream;
-    uint32_t open;       /* while laying out: the innermost slice that may still get children */
+    uint32_t open;       /* while laying out: the innermost GPU step that may get children */
     uint64_t settled_ns; /* while laying out: no later slice starts before this */
 };
 
@@ -19,7 +19,8 @@ struct st_slice {
     const struct st_trace_record *end; /* NULL for a mark, and where the trace lacks it */
     uint64_t start_ns, end_ns;
     uint32_t track;
-    uint32_t parent; /* on the same track, or ST_NONE */
+    uint32_t depth;  /* the slices around it on its track */
+    uint32_t parent; /* while laying out: the GPU step around this one, or ST_NONE */
 };
 
 /* All zeros is empty. On each track, slices are in order of start and parents come first. */

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "analyse/scene.h"
-#include "format/printers.h"
+#include "format/format.h"
 
 static void assert_quiet(struct scene scene)
 {

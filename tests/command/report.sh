@@ -3,8 +3,7 @@
 # shellcheck source=tests/command/common.sh
 . "${top_srcdir:?}/tests/command/common.sh"
 
-formats="table trace flat markdown csv sofa sofa-ljson json jsonl explain html perfetto folded
-    prometheus"
+formats=$(steptrace report --help | sed -n '/^Formats:/,$p' | cut -c 10-)
 list=
 for format in $formats; do
     list=$list,$format:live.$format

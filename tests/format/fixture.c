@@ -151,6 +151,14 @@ const char *print_in_colour(const char *format)
     return render(format, true);
 }
 
+const char *text_format(size_t index)
+{
+    for (const struct st_format *at = st_formats; at < st_formats + ST_FORMAT_COUNT; at++)
+        if (at->kind != ST_FORMAT_WHOLE && at->print_body != st_print_jsonl && index-- == 0)
+            return at->name;
+    return NULL;
+}
+
 void assert_text(const char *text, const char *wanted)
 {
     if (strcmp(text, wanted) != 0)

@@ -40,6 +40,9 @@ struct st_trace_record *add_record(struct st_loop *loop, uint64_t t_ns, enum st_
 const char *print(const char *format);
 const char *print_in_colour(const char *format);
 
+/* The name of each format that appends lines of text, and then NULL. */
+const char *text_format(size_t index);
+
 /* Shows both texts in full if they differ. */
 void assert_text(const char *text, const char *wanted);
 

@@ -9,9 +9,6 @@
 #include "support/script.h"
 #include "json/read.h"
 
-static const char *const formats[] = {"table", "trace", "flat",      "markdown",
-                                      "csv",   "sofa",  "sofa-ljson"};
-
 static void record_recursion(int depth, uint64_t ns)
 {
     script_start(0);
@@ -75,10 +72,8 @@ static void record_odd_names(void)
     steptrace_iteration_end("\033]0;<b>\a");
 }
 
-TEST_LOOP(odd_names_give_valid_text_without_controls, ST_COUNT(formats))
+static void assert_valid_text(const char *text)
 {
-    record_odd_names();
-    const char *text = script_report(formats[_i]);
     assert_contains(text, "%s%n");
     assert_lacks(text, "a\nb");
     for (size_t length; *text; text += length) {
@@ -87,6 +82,13 @@ TEST_LOOP(odd_names_give_valid_text_without_controls, ST_COUNT(formats))
         ck_assert_uint_gt(length, 0);
         ck_assert(code == '\n' || code == '\t' || (code >= ' ' && code < 0x7f));
     }
+}
+
+TEST(odd_names_give_valid_text_without_controls)
+{
+    record_odd_names();
+    for (size_t i = 0; text_format(i); i++)
+        assert_valid_text(script_report(text_format(i)));
 }
 
 TEST(odd_names_are_no_markup_in_markdown)
@@ -128,7 +130,7 @@ static size_t distinct_lines(const char *text, const char *part)
     return distinct;
 }
 
-TEST_LOOP(long_names_that_barely_differ_stay_distinct, ST_COUNT(formats))
+TEST(long_names_that_barely_differ_stay_distinct)
 {
     static const size_t changed[] = {4095, 2000, 2001, 2002};
     static char name[4097];
@@ -141,8 +143,10 @@ TEST_LOOP(long_names_that_barely_differ_stay_distinct, ST_COUNT(formats))
         steptrace_mark(name);
     }
     steptrace_iteration_end("animate");
-    bool also_traced = strcmp(formats[_i], "sofa") == 0;
-    ck_assert_uint_eq(distinct_lines(script_report(formats[_i]), "xxxx"), also_traced ? 8 : 4);
+    for (size_t i = 0; text_format(i); i++) {
+        size_t lines = strcmp(text_format(i), "sofa") == 0 ? 8 : 4; /* it has the trace too */
+        ck_assert_uint_eq(distinct_lines(script_report(text_format(i)), "xxxx"), lines);
+    }
 }
 
 TEST(a_single_iteration_is_shown_although_it_is_warm_up)

@@ -1,6 +1,6 @@
 /* Markdown and CSV show the same figures. */
 #include "format/fixture.h"
-#include "format/printers.h"
+#include "format/format.h"
 
 static void add_reconstruction(void)
 {

@@ -391,10 +391,8 @@ TEST(colour_is_only_there_if_asked_for)
     assert_contains(print_in_colour("table"), "\n\033[1manimate: 4 iterations in 40.0 ms\033[0m\n");
 }
 
-static const char *const formats[] = {"table", "trace", "flat",      "markdown",
-                                      "csv",   "sofa",  "sofa-ljson"};
-
-TEST_LOOP(an_empty_profile_prints_nothing, ST_COUNT(formats))
+TEST(an_empty_profile_prints_nothing)
 {
-    assert_text(print(formats[_i]), "");
+    for (size_t i = 0; text_format(i); i++)
+        assert_text(print(text_format(i)), "");
 }

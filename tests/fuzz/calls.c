@@ -134,7 +134,7 @@ static void call_rarely_used(struct script *script, unsigned op, unsigned choice
     } else if (op == 2 && run.reports++ < MOST_REPORTS) {
         steptrace_flush();
     } else if (op == 3 && run.reports++ < MOST_REPORTS) {
-        check_report(st_formats[take(script, 1) % st_format_count].name);
+        check_report(st_formats[take(script, 1) % ST_FORMAT_COUNT].name);
     } else if (op == 4) {
         steptrace_private_gpu_launch(launch);
     } else if (op == 5) {
@@ -198,7 +198,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     run.now = UINT64_C(1) << 56;
 
     struct script script = {data, data + size, false, false};
-    const char *format = st_formats[take(&script, 1) % st_format_count].name;
+    const char *format = st_formats[take(&script, 1) % ST_FORMAT_COUNT].name;
     play(&script);
     check_report(format);
     return 0;

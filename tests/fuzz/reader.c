@@ -24,7 +24,7 @@ static void need(bool met, const char *what)
 
 static void print_all(const struct steptrace_profile *profile, bool reload)
 {
-    for (const struct st_format *format = st_formats; format < st_formats + st_format_count;
+    for (const struct st_format *format = st_formats; format < st_formats + ST_FORMAT_COUNT;
          format++) {
         size_t size;
         char *text = st_format_render(format, profile, &(struct st_print_options){0}, &size);

@@ -7,18 +7,7 @@
 #include "host/host.h"
 #include "host/spy.h"
 
-const char *const formats[FORMAT_COUNT] = {
-    "table",    "trace", "flat",  "markdown", "csv",  "sofa",   "sofa-ljson",
-    "perfetto", "json",  "jsonl", "explain",  "html", "folded", "prometheus",
-};
-
-TEST(the_hosts_know_every_format)
-{
-    ck_assert_int_eq(steptrace_write("?", stdout), -1);
-    const char *choices = strstr(steptrace_error(), "the formats are ");
-    ck_assert_ptr_nonnull(choices);
-    ck_assert_int_eq(count_occurrences(choices, ", ") + 1, FORMAT_COUNT);
-}
+const char *const formats[FORMAT_COUNT] = {ST_FORMATS(ST_FORMAT_NAME)};
 
 const char *every_output(void)
 {

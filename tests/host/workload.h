@@ -2,10 +2,10 @@
 #ifndef ST_TESTS_WORKLOAD_H
 #define ST_TESTS_WORKLOAD_H
 
-#include <stddef.h>
+#include "format/printers.h"
 
 extern const char *const formats[];
-enum { FORMAT_COUNT = 14 };
+enum { FORMAT_COUNT = ST_FORMAT_COUNT };
 
 /* An `output` setting that writes each format to a file named after it. */
 const char *every_output(void);

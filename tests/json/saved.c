@@ -136,6 +136,6 @@ void assert_same_text(const char *got, const char *wanted)
 
 void assert_same_in_every_format(const steptrace_profile *got, const steptrace_profile *wanted)
 {
-    for (size_t i = 0; i < st_format_count; i++)
+    for (size_t i = 0; i < ST_FORMAT_COUNT; i++)
         assert_same_text(printed(got, st_formats[i].name), printed(wanted, st_formats[i].name));
 }

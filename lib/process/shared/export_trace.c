@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "profile/pairs.h"
+
 /* Workers' entries were appended thread by thread. Ties keep their order. */
 static int by_time(const void *left, const void *right)
 {
@@ -53,62 +55,16 @@ static bool convert(struct st_export *export, const struct st_kept_trace *kept,
     return record->name && (record->object || !entry->label.object);
 }
 
-/* What is open at a begin, on its thread. */
-struct level {
-    uint32_t outer, depth;
-    uint32_t excess; /* begins inside it that were too deep */
-};
-
-static bool is_end_of(const struct st_trace_record *end, const struct st_trace_record *begin)
-{
-    return end->name == begin->name && end->row == begin->row && end->is_loop == begin->is_loop;
-}
-
-static bool fits(struct st_trace *trace, struct st_trace_record *record, struct level *levels,
-                 uint32_t *open)
-{
-    struct level *level = *open == ST_NONE ? NULL : &levels[*open];
-    if (record->op == ST_TRACE_BEGIN) {
-        if (level && level->depth == ST_MAX_DEPTH) {
-            level->excess++;
-            return false;
-        }
-        levels[trace->record_count] = (struct level){*open, level ? level->depth + 1 : 1, 0};
-        *open = trace->record_count;
-    } else if (record->op == ST_TRACE_END) {
-        if (level && level->excess) {
-            level->excess--;
-            return false;
-        }
-        if (!level || !is_end_of(record, &trace->records[*open]))
-            return false;
-        record->object = trace->records[*open].object;
-        *open = level->outer;
-    }
-    return true;
-}
-
 /* A step beneath a parent starts its depth anew, and one may be dropped while open. Either can
  * break what printers count on: that each thread's records nest, within the limit. */
 static bool drop_what_does_not_nest(struct st_trace *trace)
 {
-    size_t count = trace->record_count;
-    struct level *levels = calloc(count + 1, sizeof *levels);
-    struct st_map innermost = {0};
-    bool ok = levels != NULL;
-    trace->record_count = 0;
-    for (size_t i = 0; ok && i < count; i++) {
-        struct st_trace_record record = trace->records[i];
-        uint32_t open = st_map_get(&innermost, record.thread, 0);
-        if (fits(trace, &record, levels, &open))
-            trace->records[trace->record_count++] = record;
-        else
-            trace->dropped++;
-        ok = st_map_put(&innermost, record.thread, 0, open);
-    }
-    st_map_free(&innermost);
-    free(levels);
-    return ok;
+    struct st_pair *pairs = st_trace_pairs(trace);
+    if (!pairs)
+        return false;
+    st_trace_drop_strays(trace, pairs);
+    free(pairs);
+    return true;
 }
 
 bool st_export_trace(struct st_export *export, const struct st_kept_trace *kept,
