@@ -37,6 +37,8 @@ static const struct {
         {"a row or value", "has statistics and no history, because there were over 4,096 series"},
     [ST_CAUSE_FIGURES_ONLY] = {"this report",
                                "has statistics and no traces or history, because memory ran short"},
+    [ST_CAUSE_QUANTITY_LEFT_OUT] =
+        {"a quantity", "was left out, because a profile holds 16 quantities, each in one unit"},
 };
 
 static void write_limits(struct st_buffer *out, uint32_t limits)

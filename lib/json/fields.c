@@ -14,6 +14,7 @@ void st_json_run_fields(struct st_json *json, const struct st_run *run)
     st_json_integer(json, "elapsed_ns", run->elapsed_ns);
     st_json_integer(json, "records", run->records);
     st_json_number(json, "overhead_ns", run->overhead_ns);
+    st_json_integer_or_null(json, "worst_pause_ns", run->worst_pause_ns, run->worst_pause_ns);
     st_json_string(json, "first_loop", run->first_loop);
     st_json_string(json, "unit", st_unit_names[run->unit]);
     st_json_integer(json, "sources", run->sources);
@@ -104,22 +105,37 @@ static void ranks(struct st_json *json, const struct st_loop *loop, const struct
     st_json_end(json);
 }
 
-static void optional_figures(struct st_json *json, const struct st_figures *figures)
+static void quantities(struct st_json *json, const struct st_quantity *list,
+                       const struct st_amounts *amounts)
+{
+    for (uint32_t fixed = ST_FIXED_QUANTITIES; fixed--;)
+        if (st_amounts_have(amounts, fixed))
+            st_json_integer(json, list[fixed].name, amounts->of[fixed]);
+    st_json_object(json, "quantities");
+    ST_FOR_EACH_BIT (quantity, amounts->present) {
+        st_json_object(json, list[quantity].name);
+        st_json_integer(json, "total", amounts->of[quantity]);
+        st_json_end(json);
+    }
+    st_json_end(json);
+}
+
+static void optional_figures(struct st_json *json, const struct steptrace_profile *profile,
+                             const struct st_figures *figures)
 {
     st_json_nonzero(json, "open_calls", figures->open_calls);
     st_json_nonzero(json, "added_ns", figures->added_ns);
     st_json_nonzero(json, "worker_ns", figures->worker_ns);
-    if (st_amounts_have(&figures->amounts, ST_QUANTITY_BYTES))
-        st_json_integer(json, "bytes", figures->amounts.of[ST_QUANTITY_BYTES]);
-    if (st_amounts_have(&figures->amounts, ST_QUANTITY_CPU))
-        st_json_integer(json, "cpu_ns", figures->amounts.of[ST_QUANTITY_CPU]);
+    if (figures->amounts.present)
+        quantities(json, profile->quantities, &figures->amounts);
     if (figures->threads.count)
         threads(json, &figures->threads);
     if (st_gpu_applies(&figures->gpu))
         gpu(json, &figures->gpu);
 }
 
-void st_json_row_fields(struct st_json *json, const struct st_loop *loop, size_t index)
+void st_json_row_fields(struct st_json *json, const struct steptrace_profile *profile,
+                        const struct st_loop *loop, size_t index)
 {
     static const struct st_distribution untimed;
     const struct st_row *row = &loop->rows[index];
@@ -140,7 +156,7 @@ void st_json_row_fields(struct st_json *json, const struct st_loop *loop, size_t
                    iterations ? (double)((long double)figures->start_sum_ns / iterations) : NAN);
     distribution(json, "call_ns", timed ? &figures->call : &untimed);
     distribution(json, "iteration_ns", timed ? &figures->iteration : &untimed);
-    optional_figures(json, figures);
+    optional_figures(json, profile, figures);
     if (row->ranks.total_ns.count)
         ranks(json, loop, row);
 }

@@ -7,7 +7,8 @@
 
 void st_json_run_fields(struct st_json *json, const struct st_run *run);
 void st_json_loop_fields(struct st_json *json, const struct st_loop *loop);
-void st_json_row_fields(struct st_json *json, const struct st_loop *loop, size_t index);
+void st_json_row_fields(struct st_json *json, const struct steptrace_profile *profile,
+                        const struct st_loop *loop, size_t index);
 void st_json_value_fields(struct st_json *json, const struct st_value *value);
 void st_json_problem_fields(struct st_json *json, const struct st_problem *problem);
 

@@ -73,6 +73,7 @@ static void load_run(const struct st_node *node, struct st_run *run)
     run->records = st_read_integer(node, "records", UINT64_MAX, 0);
     run->elapsed_ns = st_read_amount(node, "elapsed_ns", UINT64_MAX, 0);
     run->overhead_ns = st_read_number(node, "overhead_ns", 0, (double)ST_MAX_TOTAL, NAN);
+    run->worst_pause_ns = st_read_amount(node, "worst_pause_ns", UINT64_MAX, 0);
     if (!run->sources)
         st_read_fail(node, "sources", "must be at least 1");
     struct st_node meta = st_read_object(node, "meta");
@@ -163,6 +164,7 @@ static void load_profile(const struct st_node *root, struct steptrace_profile *p
     struct st_node run = st_read_object(root, "run");
     load_run(&run, &profile->run);
     bool infer_first_loop = !cJSON_GetObjectItemCaseSensitive(run.json, "first_loop");
+    st_read_quantities(root);
     st_read_require(root, "loops");
     struct st_node loops = st_read_array(root, "loops");
     ST_FOR_EACH (node, &loops) {

@@ -155,11 +155,7 @@ void st_read_figures(const struct st_node *node, struct st_loop *loop, struct st
     double start = st_read_number(node, "start_ns", 0, (double)UINT64_MAX, NAN);
     figures->start_sum_ns =
         sum_behind(start, figures->iteration.count, st_read_sum(&exact, "start_sum", 0));
-    for (uint32_t fixed = 0; fixed < ST_FIXED_QUANTITIES; fixed++) {
-        const char *key = st_fixed_quantities[fixed].name;
-        if (st_read_has(node, key))
-            st_amounts_add(&figures->amounts, fixed, st_read_amount(node, key, ST_MAX_TOTAL, 0));
-    }
+    st_read_amounts(node, &figures->amounts);
     load_threads(node, &exact, figures);
     load_gpu(node, &exact, &figures->gpu);
     load_ranks(node, &exact, row);

@@ -8,6 +8,10 @@
 #define ST_MAX_TOTAL ((st_wide)ST_MAX_COUNT * UINT64_MAX)
 #define ST_MAX_RANK UINT32_MAX
 
+/* The list must be read before any row's amounts. */
+void st_read_quantities(const struct st_node *root);
+void st_read_amounts(const struct st_node *row, struct st_amounts *amounts);
+
 /* Adds the loop's `steps`, parents first, and maps each `id` to its row. */
 void st_read_rows(const struct st_node *node, struct st_loop *loop, struct st_map *ids);
 

@@ -18,16 +18,19 @@ static const struct {
 } objects[] = {
     {"records", NULL,
      "t_ns op name row object value infinity duration_ns thread loop repaired gpu"},
-    {"", NULL, "format version run loops problems"},
+    {"", NULL, "format version run quantities loops problems"},
+    {"quantities", "", "name title unit"},
+    {"quantities", "steps", "total"},
     {"run", NULL,
      "program clock complete id window host started elapsed_ns records overhead_ns first_loop "
-     "unit sources rank ranks ranks_by_position world_size meta"},
+     "worst_pause_ns unit sources rank ranks ranks_by_position world_size meta"},
     {"loops", NULL,
      "name implicit iterations warmup_iterations warmup_ns ended_iterations "
      "unfinished_iterations common_iterations history steps values traces problems"},
     {"steps", NULL,
      "id parent name kind depth calls iterations total_ns self_ns start_ns call_ns iteration_ns "
-     "open_calls added_ns worker_ns bytes cpu_ns threads gpu ranks exact history gpu_history"},
+     "open_calls added_ns worker_ns bytes cpu_ns quantities threads gpu ranks exact history "
+     "gpu_history"},
     {"call_ns", NULL, DISTRIBUTION},
     {"iteration_ns", NULL, DISTRIBUTION},
     {"threads", NULL, "count imbalance"},
@@ -100,6 +103,9 @@ static bool is_listed(const char *list, const char *name)
 void st_read_note_unknown_fields(const struct st_node *node)
 {
     if (!node->reader->options.unknowns || !cJSON_IsObject(node->json))
+        return;
+    /* A row's quantities go by any name, and their line above is for each of them. */
+    if (node->key && strcmp(node->key, "quantities") == 0)
         return;
     for (size_t i = 0; i < ST_COUNT(objects); i++) {
         if (!has_key(node, objects[i].key) ||

@@ -15,12 +15,26 @@ static void object_on_line(struct st_json *json, int indent, const char *key)
     st_json_object(json, key);
 }
 
-static void put_rows(struct st_json *json, const struct st_loop *loop, bool full)
+static void put_quantities(struct st_json *json, const struct steptrace_profile *profile)
+{
+    list_on_line(json, 1, "quantities");
+    for (size_t i = 0; i < profile->quantity_count; i++) {
+        object_on_line(json, 2, NULL);
+        st_json_string(json, "name", profile->quantities[i].name);
+        st_json_string(json, "title", profile->quantities[i].title);
+        st_json_string(json, "unit", st_quantity_unit_names[profile->quantities[i].unit]);
+        st_json_end(json);
+    }
+    st_json_end(json);
+}
+
+static void put_rows(struct st_json *json, const struct steptrace_profile *profile,
+                     const struct st_loop *loop, bool full)
 {
     list_on_line(json, 3, "steps");
     for (size_t i = 0; i < loop->row_count; i++) {
         object_on_line(json, 4, NULL);
-        st_json_row_fields(json, loop, i);
+        st_json_row_fields(json, profile, loop, i);
         if (full)
             st_json_row_detail(json, loop, &loop->rows[i]);
         st_json_end(json);
@@ -89,8 +103,8 @@ static void put_traces(struct st_json *json, const struct st_loop *loop, const s
     st_json_end(json);
 }
 
-static void put_loop(struct st_json *json, const struct st_loop *loop, const struct st_run *run,
-                     bool full)
+static void put_loop(struct st_json *json, const struct steptrace_profile *profile,
+                     const struct st_loop *loop, bool full)
 {
     object_on_line(json, 2, NULL);
     st_json_loop_fields(json, loop);
@@ -100,10 +114,10 @@ static void put_loop(struct st_json *json, const struct st_loop *loop, const str
         st_json_integer(json, "points", loop->history.points);
         st_json_end(json);
     }
-    put_rows(json, loop, full);
+    put_rows(json, profile, loop, full);
     put_values(json, loop, full);
     if (full)
-        put_traces(json, loop, run);
+        put_traces(json, loop, &profile->run);
     put_problems(json, &loop->problems, 3);
     st_json_end(json);
 }
@@ -116,9 +130,10 @@ void st_json_profile(struct st_json *json, const struct steptrace_profile *profi
     object_on_line(json, 1, "run");
     st_json_run_fields(json, &profile->run);
     st_json_end(json);
+    put_quantities(json, profile);
     list_on_line(json, 1, "loops");
     for (size_t i = 0; i < profile->loop_count && !json->out->failed; i++)
-        put_loop(json, profile->loops[i], &profile->run, full);
+        put_loop(json, profile, profile->loops[i], full);
     st_json_end(json);
     put_problems(json, &profile->problems, 1);
     st_json_end(json);

@@ -102,12 +102,27 @@ static bool merge_details(const struct st_merger *merger, const struct st_run *f
            keep_first(merger, &into->first_loop, from->first_loop);
 }
 
+bool st_merge_quantity(struct steptrace_profile *into, const struct st_quantity *quantity,
+                       uint32_t *place)
+{
+    *place = st_profile_quantity(into, quantity);
+    if (*place != ST_NONE && into->quantities[*place].unit == quantity->unit)
+        return true;
+    if (*place == ST_NONE && into->quantity_count < ST_MOST_QUANTITIES)
+        return false;
+    *place = ST_NONE;
+    struct st_problem left_out = {ST_PROBLEM_LIMIT, st_profile_string(into, quantity->name),
+                                  .count = 1, .cause = ST_CAUSE_QUANTITY_LEFT_OUT};
+    return left_out.name && st_problems_add(&into->problems, &left_out);
+}
+
 static void merge_run_figures(struct st_run *into, const struct st_run *from, enum st_merge mode)
 {
     into->complete &= from->complete;
     into->sources += from->sources;
     into->records += from->records;
     into->overhead_ns += from->overhead_ns;
+    into->worst_pause_ns = ST_MAX(into->worst_pause_ns, from->worst_pause_ns);
     if (into->window != from->window)
         into->window = 0;
     if (into->world_size != from->world_size)
@@ -141,6 +156,9 @@ static bool merge_other(struct steptrace_profile *into, const struct steptrace_p
         merger.rank = merger.rank_offset;
 
     merge_run_figures(&into->run, &from->run, mode);
+    for (size_t i = 0; i < from->quantity_count; i++)
+        if (!st_merge_quantity(into, &from->quantities[i], &merger.quantity_places[i]))
+            return false;
     for (size_t i = 0; i < from->loop_count; i++)
         if (!st_merge_loop(&merger, from->loops[i]))
             return false;

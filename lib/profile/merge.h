@@ -21,4 +21,9 @@ int st_profile_merge(struct steptrace_profile *into, const struct steptrace_prof
 int st_profile_merge_again(struct steptrace_profile *into, const struct steptrace_profile *from,
                            const struct steptrace_profile *first_pass, struct st_error *error);
 
+/* Finds the quantity's place in `into`, or gives it one. If there is none for it, that is ST_NONE,
+ * and a problem says so. False without memory. */
+bool st_merge_quantity(struct steptrace_profile *into, const struct st_quantity *quantity,
+                       uint32_t *place);
+
 #endif

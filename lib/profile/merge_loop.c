@@ -146,6 +146,18 @@ static bool place_row(struct st_loop *into, const struct st_loop *from, size_t i
     return place[index] != ST_NONE;
 }
 
+static bool pool_figures(struct st_figures *into, const struct st_figures *from,
+                         const struct st_merger *merger)
+{
+    struct st_figures placed = *from;
+    placed.amounts = (struct st_amounts){0};
+    ST_FOR_EACH_BIT (quantity, from->amounts.present)
+        if (merger->quantity_places[quantity] != ST_NONE)
+            st_amounts_add(&placed.amounts, merger->quantity_places[quantity],
+                           from->amounts.of[quantity]);
+    return st_figures_merge(into, &placed);
+}
+
 static bool merge_rows(struct st_loop *into, const struct st_loop *from, uint32_t *place,
                        const struct st_merger *merger)
 {
@@ -158,7 +170,7 @@ static bool merge_rows(struct st_loop *into, const struct st_loop *from, uint32_
                 return false;
             continue;
         }
-        if (!st_figures_merge(&into->rows[place[i]].figures, &row->figures))
+        if (!pool_figures(&into->rows[place[i]].figures, &row->figures, merger))
             return false;
         if (merger->mode == ST_MERGE_RANKS)
             merge_spreads(into, &into->rows[place[i]], from, row, merger);

@@ -10,7 +10,8 @@ struct st_merger {
     int64_t rank;           /* of `from`, or -1 where it has none or is a merge of ranks */
     int64_t rank_offset;    /* to add to the ranks that `from` was merged from */
     uint64_t source_offset; /* the sources that `into` had */
-    const struct steptrace_profile *first_pass; /* or NULL */
+    const struct steptrace_profile *first_pass;   /* or NULL */
+    uint32_t quantity_places[ST_MOST_QUANTITIES]; /* in `into` of each of `from`, or ST_NONE */
 };
 
 /* Replaces a string of `from`, or NULL, with that of `into`. */

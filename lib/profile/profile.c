@@ -13,9 +13,9 @@ const char *const st_problem_names[ST_PROBLEM_KINDS] = {"unclosed", "unmatched_e
                                                         "clock_backwards", "limit"};
 const char *const st_limit_names[ST_LIMITS] = {"null_name", "name_length", "names",
                                                "memory",    "rows",        "depth"};
-const char *const st_cause_names[ST_CAUSES] = {"unknown",      "other_thread",  "overlap",
-                                               "reentered",    "warmup_parent", "span_never_ended",
-                                               "history_full", "figures_only"};
+const char *const st_cause_names[ST_CAUSES] = {
+    "unknown",          "other_thread", "overlap",      "reentered",        "warmup_parent",
+    "span_never_ended", "history_full", "figures_only", "quantity_left_out"};
 const char *const st_unit_names[ST_UNITS] = {"auto", "ns",  "us",        "ms",
                                              "s",    "hms", "h-min-sec", "min-sec"};
 
@@ -30,11 +30,19 @@ struct steptrace_profile *st_profile_new(void)
     return profile;
 }
 
-uint32_t st_profile_quantity(struct steptrace_profile *profile, const struct st_quantity *quantity)
+uint32_t st_profile_find_quantity(const struct steptrace_profile *profile, const char *name)
 {
     for (uint32_t at = 0; at < profile->quantity_count; at++)
-        if (strcmp(profile->quantities[at].name, quantity->name) == 0)
+        if (strcmp(profile->quantities[at].name, name) == 0)
             return at;
+    return ST_NONE;
+}
+
+uint32_t st_profile_quantity(struct steptrace_profile *profile, const struct st_quantity *quantity)
+{
+    uint32_t known = st_profile_find_quantity(profile, quantity->name);
+    if (known != ST_NONE)
+        return known;
     struct st_quantity copy = {st_profile_string(profile, quantity->name),
                                st_profile_string(profile, quantity->title), quantity->unit};
     if (!copy.name || !copy.title || profile->quantity_count == ST_MOST_QUANTITIES)

@@ -37,13 +37,14 @@ enum st_limit {
 /* What lies behind a problem, where that is known. */
 enum st_cause {
     ST_CAUSE_NONE,
-    ST_CAUSE_OTHER_THREAD,     /* a step began on one thread and ended on another */
-    ST_CAUSE_OVERLAP,          /* steps on one thread do not nest, as with fibers */
-    ST_CAUSE_REENTERED,        /* a loop began again inside its own iteration */
-    ST_CAUSE_WARMUP_PARENT,    /* work began beneath a warm-up iteration that had ended */
-    ST_CAUSE_SPAN_NEVER_ENDED, /* its first iteration is a lower bound */
-    ST_CAUSE_HISTORY_FULL,     /* a row or a value has figures and no history */
-    ST_CAUSE_FIGURES_ONLY,     /* a report lacked the memory for traces and history */
+    ST_CAUSE_OTHER_THREAD,      /* a step began on one thread and ended on another */
+    ST_CAUSE_OVERLAP,           /* steps on one thread do not nest, as with fibers */
+    ST_CAUSE_REENTERED,         /* a loop began again inside its own iteration */
+    ST_CAUSE_WARMUP_PARENT,     /* work began beneath a warm-up iteration that had ended */
+    ST_CAUSE_SPAN_NEVER_ENDED,  /* its first iteration is a lower bound */
+    ST_CAUSE_HISTORY_FULL,      /* a row or a value has figures and no history */
+    ST_CAUSE_FIGURES_ONLY,      /* a report lacked the memory for traces and history */
+    ST_CAUSE_QUANTITY_LEFT_OUT, /* the list was full, or had its name with another unit */
     ST_CAUSES
 };
 
@@ -206,6 +207,8 @@ const char *st_profile_string(struct steptrace_profile *profile, const char *tex
 
 /* The profile's copy of a UTF-8 text, or NULL if it has none. */
 const char *st_profile_find_string(const struct steptrace_profile *profile, const char *text);
+
+uint32_t st_profile_find_quantity(const struct steptrace_profile *profile, const char *name);
 
 /* Finds the quantity by its name, or appends a copy. ST_NONE also if the list is full. */
 uint32_t st_profile_quantity(struct steptrace_profile *profile, const struct st_quantity *quantity);

@@ -179,7 +179,7 @@ static void list_fields(struct st_json *json, const steptrace_profile *profile,
     else if (!loop)
         st_json_run_fields(json, &profile->run);
     else if (part == ROW)
-        st_json_row_fields(json, loop, index);
+        st_json_row_fields(json, profile, loop, index);
     else if (part == VALUE)
         st_json_value_fields(json, &loop->values[index]);
     else if (part == PROBLEM)

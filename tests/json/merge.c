@@ -247,3 +247,12 @@ TEST(counts_that_would_overflow_are_refused)
     ck_assert_int_eq(st_profile_merge(profile, profile, ST_MERGE_RUNS, &error), -1);
     ck_assert_int_eq(error.code, EOVERFLOW);
 }
+
+TEST_LOOP(the_worst_pause_of_a_merge_is_the_longest, 2)
+{
+    steptrace_profile *a = kept(scene_rich(1, 2)), *b = kept(scene_rich(2, 2));
+    assert_null(as_json(a), "run/worst_pause_ns");
+    a->run.worst_pause_ns = 700;
+    b->run.worst_pause_ns = 300;
+    assert_number(as_json(MERGED(_i, reloaded(a), reloaded(b))), "run/worst_pause_ns", 700);
+}
