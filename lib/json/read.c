@@ -7,7 +7,6 @@
 #include "base/neutral.h"
 #include "profile/common_iterations.h"
 #include "json/read_parts.h"
-#include "json/read_unknown.h"
 #include "json/writer.h"
 
 static bool check_version(const struct st_node *root)
@@ -134,7 +133,7 @@ static void load_counts(const struct st_node *node, struct st_loop *loop)
 static void load_loop(const struct st_node *node, struct st_loop *loop)
 {
     struct st_map ids = {0};
-    bool detailed = !node->reader->options.figures_only;
+    bool detailed = !node->reader->figures_only;
     if (detailed)
         st_read_history(node, &loop->history);
     st_read_rows(node, loop, &ids);
@@ -180,7 +179,7 @@ static void load_profile(const struct st_node *root, struct steptrace_profile *p
     load_problems(root, &profile->problems);
     struct st_problem left_out = {ST_PROBLEM_LIMIT, .count = 1, .limits = 1U << ST_LIMIT_MEMORY,
                                   .cause = ST_CAUSE_FIGURES_ONLY};
-    if (root->reader->options.figures_only && !st_problems_add(&profile->problems, &left_out))
+    if (root->reader->figures_only && !st_problems_add(&profile->problems, &left_out))
         st_read_no_memory(root);
 }
 
@@ -204,7 +203,8 @@ struct steptrace_profile *st_read_profile_with(const char *text, size_t size,
 {
     struct st_neutral neutral;
     st_neutral_enter(&neutral);
-    struct st_reader reader = {{text, text + size}, options, .error = error};
+    struct st_reader reader = {
+        {text, text + size}, options.figures_only, options.unknowns, .error = error};
     cJSON *json = st_read_parse(reader.text, error);
     struct steptrace_profile *profile = json ? load(json, reader) : NULL;
     cJSON_Delete(json);

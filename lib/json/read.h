@@ -4,18 +4,7 @@
 
 #include "base/error.h"
 #include "profile/profile.h"
-
-enum { ST_UNKNOWNS_LISTED = 16 };
-
-/* What a file holds that this release does not know, each once. */
-struct st_unknowns {
-    struct st_unknown {
-        bool is_word;   /* a kind, an operation or the like, rather than a field */
-        char text[160]; /* as `loops[].steps[].joules` or `loops[].problems[].kind "stall"` */
-    } items[ST_UNKNOWNS_LISTED];
-    size_t count;
-    bool more;
-};
+#include "json/unknowns.h"
 
 struct st_read_options {
     bool figures_only;            /* without traces and history */

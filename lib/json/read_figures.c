@@ -5,7 +5,6 @@
 #include "base/keyword.h"
 #include "profile/rebuild.h"
 #include "json/read_parts.h"
-#include "json/read_unknown.h"
 
 /* No call lasts 2^64 ns. */
 static st_wide longest_total(uint64_t calls)

@@ -10,21 +10,23 @@
 #include "base/array.h"
 #include "base/keyword.h"
 #include "profile/rebuild.h"
-#include "json/read_unknown.h"
 #include "json/writer.h"
 
-void st_read_place(char place[ST_PLACE_SIZE], const struct st_node *node, bool numbered)
+enum { PLACE_SIZE = 200 };
+
+/* As "loops[0].steps[2].calls", or without the numbers. */
+static void spell_place(char place[PLACE_SIZE], const struct st_node *node, bool numbered)
 {
-    char inner[ST_PLACE_SIZE];
+    char inner[PLACE_SIZE];
     for (place[0] = '\0'; node->parent; node = node->parent) {
         memcpy(inner, place, sizeof inner);
         if (node->key)
-            snprintf(place, ST_PLACE_SIZE, "%s%.40s%.150s", node->parent->parent ? "." : "",
-                     node->key, inner);
+            snprintf(place, PLACE_SIZE, "%s%.40s%.150s", node->parent->parent ? "." : "", node->key,
+                     inner);
         else if (numbered)
-            snprintf(place, ST_PLACE_SIZE, "[%zu]%.150s", node->index, inner);
+            snprintf(place, PLACE_SIZE, "[%zu]%.150s", node->index, inner);
         else
-            snprintf(place, ST_PLACE_SIZE, "[]%.150s", inner);
+            snprintf(place, PLACE_SIZE, "[]%.150s", inner);
     }
 }
 
@@ -32,8 +34,8 @@ bool st_read_fail(const struct st_node *node, const char *key, const char *forma
 {
     if (!st_read_ok(node))
         return false;
-    char place[ST_PLACE_SIZE], fault[256];
-    st_read_place(place, key ? &(struct st_node){.parent = node, .key = key} : node, true);
+    char place[PLACE_SIZE], fault[256];
+    spell_place(place, key ? &(struct st_node){.parent = node, .key = key} : node, true);
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(fault, sizeof fault, format, arguments);
@@ -49,6 +51,37 @@ bool st_read_no_memory(const struct st_node *node)
         st_fail(node->reader->error, ENOMEM, "no memory to load the profile");
     node->reader->failed = true;
     return false;
+}
+
+void st_read_note_unknown(const struct st_node *node, const char *key, const char *word)
+{
+    if (!node->reader->unknowns)
+        return;
+    char place[PLACE_SIZE];
+    spell_place(place, key ? &(struct st_node){.parent = node, .key = key} : node, false);
+    st_unknowns_add(node->reader->unknowns, place, word);
+}
+
+/* The node itself, or the array that it is an element of. */
+static const struct st_node *keyed(const struct st_node *node)
+{
+    return node->key || !node->parent ? node : node->parent;
+}
+
+static const char *key_of(const struct st_node *node)
+{
+    return node && keyed(node)->key ? keyed(node)->key : "";
+}
+
+void st_read_note_unknown_fields(const struct st_node *node)
+{
+    /* A row's quantities go by any name, and are then read like an array's elements. */
+    if (!node->reader->unknowns || !cJSON_IsObject(node->json) ||
+        (node->key && strcmp(node->key, "quantities") == 0))
+        return;
+    for (const cJSON *member = node->json->child; member; member = member->next)
+        if (st_is_unknown_field(key_of(keyed(node)->parent), key_of(node), member->string))
+            st_read_note_unknown(node, member->string, NULL);
 }
 
 static const cJSON *find(const struct st_node *node, const char *key)

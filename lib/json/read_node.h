@@ -4,12 +4,14 @@
 #ifndef ST_JSON_READ_NODE_H
 #define ST_JSON_READ_NODE_H
 
-#include "json/read.h"
+#include "profile/profile.h"
 #include "json/read_text.h"
+#include "json/unknowns.h"
 
 struct st_reader {
     struct st_read_text text;
-    struct st_read_options options;
+    bool figures_only;
+    struct st_unknowns *unknowns; /* or NULL */
     struct steptrace_profile *profile;
     struct st_error *error;
     bool failed;
@@ -25,10 +27,11 @@ struct st_node {
     const char *rest; /* of a long array's text */
 };
 
-enum { ST_PLACE_SIZE = 200 };
+/* The node's member `key`, or with a NULL key the node. With a `word`, only that is unknown. */
+void st_read_note_unknown(const struct st_node *node, const char *key, const char *word);
 
-/* As "loops[0].steps[2].calls", or without the numbers. */
-void st_read_place(char place[ST_PLACE_SIZE], const struct st_node *node, bool numbered);
+/* Each member of an object that this release never writes there. */
+void st_read_note_unknown_fields(const struct st_node *node);
 
 /* These fail the read and return false. The message follows the member's place, or with a NULL
  * key the node's own: "loops[0].steps[2].calls" + " is missing". */

@@ -2,7 +2,6 @@
 #ifndef ST_JSON_READ_PARTS_H
 #define ST_JSON_READ_PARTS_H
 
-#include "profile/merge.h"
 #include "json/read_node.h"
 
 #define ST_MAX_TOTAL ((st_wide)ST_MAX_COUNT * UINT64_MAX)

@@ -1,6 +1,6 @@
 /* The list of quantities, and a row's totals of them. */
+#include "profile/merge.h"
 #include "json/read_parts.h"
-#include "json/read_unknown.h"
 
 void st_read_quantities(const struct st_node *root)
 {

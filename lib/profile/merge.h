@@ -5,11 +5,6 @@
 #include "base/error.h"
 #include "profile/profile.h"
 
-/* No count passes this, which leaves room to add two. */
-#define ST_MAX_COUNT (UINT64_C(1) << 62)
-
-enum st_merge { ST_MERGE_RUNS, ST_MERGE_RANKS };
-
 /* Adds `from` to `into`, which may be fresh from st_profile_new, or `from` itself. Either may be
  * the result of earlier merges. As ranks, a profile whose run.rank is -1 takes its position.
  * After a failure `into` holds part of `from`, and is only good for freeing. */

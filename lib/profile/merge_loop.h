@@ -2,7 +2,7 @@
 #ifndef ST_PROFILE_MERGE_LOOP_H
 #define ST_PROFILE_MERGE_LOOP_H
 
-#include "profile/merge.h"
+#include "profile/profile.h"
 
 struct st_merger {
     struct steptrace_profile *into;

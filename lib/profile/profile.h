@@ -13,6 +13,11 @@
 
 enum { ST_MAX_DEPTH = 256, ST_MAX_ROWS = 16384 };
 
+/* No count passes this, which leaves room to add two. */
+#define ST_MAX_COUNT (UINT64_C(1) << 62)
+
+enum st_merge { ST_MERGE_RUNS, ST_MERGE_RANKS };
+
 enum st_kind { ST_KIND_ITERATION, ST_KIND_STEP, ST_KIND_MARK, ST_KIND_LOOP, ST_KINDS };
 
 enum st_problem_kind {

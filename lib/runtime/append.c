@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "runtime/children.h"
 #include "runtime/reports.h"
 
 struct st_recorder *st_thread_join(int level)

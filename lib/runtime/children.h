@@ -3,16 +3,6 @@
 #ifndef ST_RUNTIME_CHILDREN_H
 #define ST_RUNTIME_CHILDREN_H
 
-#include <stdatomic.h>
-#include <stdbool.h>
-
-struct st_children {
-    struct st_family *family; /* shared by them all; NULL without memory */
-    long self, parent;        /* process ids; the first process has no parent */
-    atomic_bool has_recorded;
-    atomic_bool is_counted; /* this process is among the unreported */
-};
-
 /* As early as can be, since a program may fork before it first calls us. */
 void st_children_start(void);
 

@@ -10,6 +10,7 @@
 #include "runtime/control.h"
 #include "runtime/messages.h"
 #include "runtime/nvtx.h"
+#include "runtime/outputs.h"
 #include "runtime/recorder.h"
 #include "text/text.h"
 
@@ -22,8 +23,9 @@ static unsigned mode_of(const struct st_settings *settings)
            (settings->echo || settings->nvtx ? ST_MODE_OBSERVED : 0) |
            (st_runtime.meters.on ? ST_MODE_METERED : 0) |
            (settings->interval.ns ? ST_MODE_TIMED : 0) |
-           (settings->interval.iterations || settings->interval.by_loop.count ? ST_MODE_COUNTED
-                                                                              : 0) |
+           (settings->interval.iterations.plain || settings->interval.iterations.count
+                ? ST_MODE_COUNTED
+                : 0) |
            (settings->enable.only.count ? ST_MODE_LOOP_LIST : 0) |
            (settings->gpu_sync ? ST_MODE_GPU_SYNC : 0);
 }
@@ -83,7 +85,7 @@ static void list_loops(char *list, size_t size)
                        ST_IMPLICIT_LOOP_NAME);
 }
 
-static void check_loops(const char *key, const struct st_loop_list *named, const char *seen)
+static void check_loops(const char *key, const struct st_by_loop *named, const char *seen)
 {
     for (size_t i = 0; i < named->count; i++)
         if (!named->items[i].has_run)
@@ -97,8 +99,11 @@ void st_configure_check_loops(void)
     st_recorders_stop();
     list_loops(seen, sizeof seen);
     st_recorders_resume();
-    check_loops("enable", &st_runtime.settings.enable.only, seen);
-    check_loops("interval", &st_runtime.settings.interval.by_loop, seen);
+    for (size_t i = 0; i < ST_SETTINGS; i++) {
+        const struct st_setting *setting = &st_setting_table[i];
+        if (setting->kind->is_by_loop)
+            check_loops(setting->key, st_setting_field(setting, &st_runtime.settings), seen);
+    }
 }
 
 static enum st_clock_kind built_in_clock(enum st_clock_choice choice)
@@ -132,8 +137,8 @@ static int install(const struct st_setting *setting, struct st_settings *scratch
                    struct st_error *error)
 {
     struct st_settings *settings = &st_runtime.settings;
-    bool picks_clock = setting->offset == offsetof(struct st_settings, clock) &&
-                       st_runtime.clock.kind != ST_CLOCK_CALLER;
+    bool picks_clock =
+        setting == &st_setting_table[ST_SETTING_clock] && st_runtime.clock.kind != ST_CLOCK_CALLER;
     enum st_clock_kind kind = picks_clock ? built_in_clock(scratch->clock) : st_runtime.clock.kind;
 
     st_recorders_stop();
@@ -180,7 +185,7 @@ static int change(const struct request *request, const struct st_setting **chang
     if (!setting)
         return st_fail(error, EINVAL, "ignoring unknown setting %s: %s", spelt, why.message);
     bool implied =
-        !request->value && request->source == ST_FROM_COMMAND_LINE && st_setting_is_switch(setting);
+        !request->value && request->source == ST_FROM_COMMAND_LINE && setting->kind->is_switch;
     if (!request->value && !implied)
         return st_fail(error, EINVAL, "ignoring %s, which has no value: write %s=VALUE, with %s",
                        spelt, spelt, setting->allowed);
@@ -208,9 +213,9 @@ static int handle(void *argument, struct st_error *error)
         st_say("%s", error->message);
         return -1;
     }
-    if (changed && changed->offset == offsetof(struct st_settings, rank))
+    if (changed == &st_setting_table[ST_SETTING_rank])
         st_identity_choose_rank(&st_runtime.identity, st_runtime.settings.rank);
-    bool is_output = changed && changed->offset == offsetof(struct st_settings, output);
+    bool is_output = changed == &st_setting_table[ST_SETTING_output];
     return is_output ? st_outputs_check(&st_runtime.settings.output, error) : 0;
 }
 

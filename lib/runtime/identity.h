@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "profile/profile.h"
+#include "settings/setting_values.h"
 
 struct st_identity {
     long pid;
@@ -25,12 +26,6 @@ void st_identity_start(struct st_identity *identity);
 
 /* Fills in the run's details. False without memory. */
 bool st_identity_describe(const struct st_identity *identity, struct steptrace_profile *profile);
-
-/* The `rank` setting. All zeros asks the launcher. */
-struct st_rank_choice {
-    bool is_given;
-    int rank; /* -1 for none */
-};
 
 void st_identity_choose_rank(struct st_identity *identity, struct st_rank_choice choice);
 

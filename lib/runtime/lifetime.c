@@ -3,18 +3,25 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/children.h"
 #include "runtime/configure.h"
 #include "runtime/control.h"
 #include "runtime/host_shield.h"
+#include "runtime/outputs.h"
 #include "runtime/recorder.h"
 #include "runtime/reports.h"
+#include "runtime/streams.h"
 
 /* All zeros: its large tables take no room in the file, and it works before constructors. */
 struct st_runtime st_runtime;
 
 static struct st_policy policy_of(const char *loop)
 {
-    return st_settings_policy(&st_runtime.settings, loop);
+    struct st_settings *settings = &st_runtime.settings;
+    return (struct st_policy){
+        .enabled = !settings->enable.only.count || st_by_loop_meet(&settings->enable.only, loop),
+        .interval = st_by_loop_meet(&settings->interval.iterations, loop),
+    };
 }
 
 static void start_pacing(void)
@@ -50,7 +57,7 @@ static void after_fork_in_child(void)
         st_recorders_leave_to_parent();
         leave_files_to_parent();
     }
-    if (!st_thread.is_writing)
+    if (!st_stream_is_writing())
         st_streams_leave_to_parent();
     if (st_runtime.editing) {
         st_settings_start(&st_runtime.settings);

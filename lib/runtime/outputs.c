@@ -9,11 +9,14 @@
 #include "runtime/figures_only.h"
 #include "runtime/messages.h"
 #include "runtime/recorder.h"
+#include "runtime/streams.h"
 
 static char *path_of(const struct st_output *output, bool one_of_many)
 {
-    return st_output_path(output, &st_runtime.identity,
-                          one_of_many && !st_file_is_stream(output->pattern));
+    const struct st_identity *self = &st_runtime.identity;
+    struct st_file_owner owner = {self->host, self->pid, self->rank, self->is_spawned,
+                                  one_of_many && !st_file_is_stream(output->pattern)};
+    return st_output_path(output, &owner);
 }
 
 int st_outputs_check(struct st_output_list *list, struct st_error *error)

@@ -2,7 +2,7 @@
 #ifndef ST_RUNTIME_OUTPUTS_H
 #define ST_RUNTIME_OUTPUTS_H
 
-#include "settings/output_list.h"
+#include "runtime/state.h"
 
 struct st_report {
     enum { ST_AT_INTERVAL, ST_AT_FLUSH, ST_AT_END } occasion;
@@ -21,8 +21,6 @@ void st_outputs_inherit(struct st_output_list *list, struct st_output_list *old)
 /* For a forked child: keeps only the outputs that name the process. */
 void st_outputs_leave_to_parent(struct st_output_list *list);
 
-/* Who would write a report: a forked child may have only its parent's outputs. */
-enum st_reporter { ST_NOBODY_REPORTS, ST_PARENT_REPORTS, ST_SELF_REPORTS };
 enum st_reporter st_outputs_reporter(const struct st_output_list *list);
 
 bool st_outputs_want_run_midway(const struct st_output_list *list);

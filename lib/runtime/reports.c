@@ -4,12 +4,15 @@
 
 #include "process/thread/span.h"
 #include "profile/merge.h"
+#include "runtime/children.h"
 #include "runtime/configure.h"
 #include "runtime/control.h"
 #include "runtime/figures_only.h"
 #include "runtime/host_shield.h"
 #include "runtime/messages.h"
+#include "runtime/outputs.h"
 #include "runtime/recorder.h"
+#include "runtime/streams.h"
 #include "text/number.h"
 
 struct request {
@@ -255,7 +258,7 @@ static int write_merge(void *argument, struct st_error *error)
             st_claims_renew(&st_runtime.claims);
         /* All groups share a name that the launcher gave, but the program can give each its own. */
         bool one_of_many =
-            !merge->whole_job && st_settings_output_source(&st_runtime.settings) != ST_FROM_CODE;
+            !merge->whole_job && st_runtime.settings.sources[ST_SETTING_output] != ST_FROM_CODE;
         status =
             st_outputs_write(&st_runtime.settings.output,
                              &(struct st_report){ST_AT_END, copy, copy, true, one_of_many}, error);

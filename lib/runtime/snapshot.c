@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "process/thread/open_steps.h"
+#include "runtime/children.h"
 #include "runtime/control.h"
 #include "runtime/recorder.h"
 

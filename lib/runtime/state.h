@@ -11,11 +11,10 @@
 #include "base/claim.h"
 #include "process/shared/run_state.h"
 #include "runtime/caller_clock.h"
-#include "runtime/children.h"
-#include "runtime/outputs.h"
+#include "runtime/identity.h"
 #include "runtime/pacing.h"
 #include "runtime/private.h"
-#include "runtime/streams.h"
+#include "runtime/stream.h"
 #include "settings/settings.h"
 
 /* The settings that threads read without a lock. */
@@ -32,6 +31,21 @@ enum st_mode {
 
 struct st_meta_pair {
     char *key, *value;
+};
+
+/* Who would write a report: a forked child may have only its parent's outputs. */
+enum st_reporter { ST_NOBODY_REPORTS, ST_PARENT_REPORTS, ST_SELF_REPORTS };
+
+struct st_streams {
+    struct st_stream out, err;
+    struct st_named_stream *named;
+};
+
+struct st_children {
+    struct st_family *family; /* shared by them all; NULL without memory */
+    long self, parent;        /* process ids; the first process has no parent */
+    atomic_bool has_recorded;
+    atomic_bool is_counted; /* this process is among the unreported */
 };
 
 struct st_runtime {
@@ -84,7 +98,6 @@ struct st_thread {
     /* Set while it holds a lock or runs the caller's clock. A call that arrives then, from a
      * signal handler, an allocator or that clock, must do nothing. */
     bool inside;
-    bool is_writing; /* to a stream, whose lock it holds */
 };
 
 extern _Thread_local struct st_thread st_thread;

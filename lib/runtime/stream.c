@@ -12,7 +12,8 @@
 #include "base/descriptor.h"
 #include "base/file.h"
 #include "record/clock.h"
-#include "runtime/state.h"
+
+static _Thread_local bool is_writing;
 
 enum {
     PATIENCE_NS = 1000000000,
@@ -177,23 +178,23 @@ static enum st_delivery deliver(struct st_stream *stream, FILE *host, struct st_
 enum st_delivery st_stream_write(struct st_stream *stream, FILE *host, struct st_stream_text text)
 {
     /* From a signal handler, with the lock held by the code that it interrupted. */
-    if (st_thread.is_writing)
+    if (is_writing)
         return host && st_descriptor_write(fileno(host), text.bytes, text.size, true) > 0
                    ? ST_SENT
                    : ST_NOT_SENT;
-    st_thread.is_writing = true;
+    is_writing = true;
     st_lock(&stream->lock);
     enum st_delivery delivery = deliver(stream, host, text);
     if (!stream->first && (text.is_last || !stream->stays_open))
         st_stream_close(stream);
     st_unlock(&stream->lock);
-    st_thread.is_writing = false;
+    is_writing = false;
     return delivery;
 }
 
 void st_stream_finish(struct st_stream *stream, FILE *host, uint64_t dropped[ST_TEXT_KINDS])
 {
-    st_thread.is_writing = true;
+    is_writing = true;
     st_lock(&stream->lock);
     send_kept(stream, host, true);
     while (stream->first)
@@ -202,5 +203,10 @@ void st_stream_finish(struct st_stream *stream, FILE *host, uint64_t dropped[ST_
     memcpy(dropped, stream->dropped, sizeof stream->dropped);
     memset(stream->dropped, 0, sizeof stream->dropped);
     st_unlock(&stream->lock);
-    st_thread.is_writing = false;
+    is_writing = false;
+}
+
+bool st_stream_is_writing(void)
+{
+    return is_writing;
 }

@@ -52,4 +52,7 @@ void st_stream_finish(struct st_stream *stream, FILE *host, uint64_t dropped[ST_
  */
 void st_stream_close(struct st_stream *stream);
 
+/* Whether this thread holds a stream's lock. */
+bool st_stream_is_writing(void);
+
 #endif

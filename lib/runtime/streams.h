@@ -6,11 +6,6 @@
 #include "base/error.h"
 #include "runtime/stream.h"
 
-struct st_streams {
-    struct st_stream out, err;
-    struct st_named_stream *named;
-};
-
 /* Finds or adds. NULL without memory. */
 struct st_stream *st_streams_at(const char *path);
 

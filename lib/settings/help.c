@@ -1,20 +1,25 @@
 /* The help for the command-line options, made from the table of settings. */
 #include <pthread.h>
 #include <steptrace.h>
+#include <string.h>
 
+#include "base/array.h"
 #include "settings/settings.h"
 
 static char help[4096];
 
 static void write_help(void)
 {
+    size_t widest = 0;
+    for (size_t i = 0; i < ST_SETTINGS; i++)
+        widest = ST_MAX(widest, strlen(st_setting_table[i].key));
     st_append_text(help, sizeof help,
                    "Timing options (or STEPTRACE_KEY=VALUE in the environment):\n");
     for (size_t i = 0; i < ST_SETTINGS; i++) {
         const struct st_setting *setting = &st_setting_table[i];
         st_append_text(help, sizeof help, "  --steptrace-%s=VALUE%*s%s (default: %s)\n      %s\n",
-                       setting->key, ST_MAX(10 - (int)strlen(setting->key), 1), "",
-                       setting->meaning, setting->default_text, setting->allowed);
+                       setting->key, (int)(widest + 2 - strlen(setting->key)), "", setting->meaning,
+                       setting->default_text, setting->allowed);
     }
     st_format_help(help, sizeof help);
 }

@@ -95,7 +95,7 @@ static int add_item(struct st_output_list *list, char *item, struct st_error *wh
     return 0;
 }
 
-bool st_read_output_list(char *text, void *field, struct st_error *why)
+static bool parse_list(char *text, void *field, struct st_error *why)
 {
     struct st_output_list *list = field;
     if (st_same_keyword(text, "none") || st_same_keyword(text, "off"))
@@ -106,7 +106,7 @@ bool st_read_output_list(char *text, void *field, struct st_error *why)
     return list->count > 0;
 }
 
-void st_release_output_list(void *field)
+static void release_list(void *field)
 {
     struct st_output_list *list = field;
     for (size_t i = 0; i < list->count; i++) {
@@ -116,6 +116,8 @@ void st_release_output_list(void *field)
     }
     free(list->items);
 }
+
+const struct st_setting_kind st_output_setting = {.parse = parse_list, .release = release_list};
 
 bool st_output_list_anchor(struct st_output_list *list, const char *directory)
 {
@@ -157,23 +159,22 @@ static const char *extension_of(const struct st_output *output)
     return dot && !strchr(dot, '/') ? dot : end;
 }
 
-char *st_output_path(const struct st_output *output, const struct st_identity *identity,
-                     bool one_of_many)
+char *st_output_path(const struct st_output *output, const struct st_file_owner *owner)
 {
     struct st_buffer path = {0};
     if (output->directory)
         st_putf(&path, "%s/", output->directory);
 
     /* Process ids repeat between hosts, so only the rank keeps ranks' files apart. */
-    int rank = ST_MAX(identity->rank, 0);
+    int rank = ST_MAX(owner->rank, 0);
     const char *extension = extension_of(output);
     bool adds_process =
-        output->moves || (identity->is_spawned && !output->append &&
+        output->moves || (owner->is_spawned && !output->append &&
                           !st_output_names_process(output) && !st_file_is_stream(output->pattern));
-    bool adds_rank = one_of_many && !has_field(output->pattern, 'r');
+    bool adds_rank = owner->one_of_many && !has_field(output->pattern, 'r');
     for (const char *at = output->pattern;; at++) {
         if (at == extension && adds_process)
-            st_putf(&path, ".pid%ld", identity->pid);
+            st_putf(&path, ".pid%ld", owner->pid);
         if (at == extension && output->moves > 1)
             st_putf(&path, "-%u", output->moves);
         if (at == extension && adds_rank)
@@ -185,9 +186,9 @@ char *st_output_path(const struct st_output *output, const struct st_identity *i
         else if (*++at == '%')
             st_put_char(&path, '%');
         else if (*at == 'h')
-            st_put(&path, identity->host);
+            st_put(&path, owner->host);
         else
-            st_putf(&path, "%ld", *at == 'p' ? identity->pid : rank);
+            st_putf(&path, "%ld", *at == 'p' ? owner->pid : rank);
     }
     return st_buffer_take(&path, NULL);
 }

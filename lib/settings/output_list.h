@@ -3,7 +3,7 @@
 #define ST_SETTINGS_OUTPUT_LIST_H
 
 #include "format/format.h"
-#include "runtime/identity.h"
+#include "settings/setting_values.h"
 
 struct st_output {
     const struct st_format *format;
@@ -29,15 +29,22 @@ struct st_output_list {
     size_t count, capacity;
 };
 
-bool st_read_output_list(char *text, void *field, struct st_error *why);
-void st_release_output_list(void *field);
+extern const struct st_setting_kind st_output_setting;
 
 /* Ties relative paths to a directory; NULL is the current one. False without memory. */
 bool st_output_list_anchor(struct st_output_list *list, const char *directory);
 
-/* The file's path, for the caller to free. A rank that is `one_of_many` gets a name of its own. */
-char *st_output_path(const struct st_output *output, const struct st_identity *identity,
-                     bool one_of_many);
+/* The process that writes a file. */
+struct st_file_owner {
+    const char *host;
+    long pid;
+    int rank;         /* or -1 */
+    bool is_spawned;  /* another world has the same ranks */
+    bool one_of_many; /* so each rank needs a name of its own */
+};
+
+/* For the caller to free. */
+char *st_output_path(const struct st_output *output, const struct st_file_owner *owner);
 
 bool st_output_names_process(const struct st_output *output);
 

@@ -4,14 +4,16 @@
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/array.h"
 #include "base/keyword.h"
+#include "profile/profile.h"
 #include "record/clock.h"
-#include "settings/settings.h"
 
 #define LARGEST_COUNT 1e18
 
-bool st_read_switch(char *text, void *field, struct st_error *why)
+static bool parse_switch(char *text, void *field, struct st_error *why)
 {
     static const char *const words[] = {"off", "on", "0", "1", "false", "true", "no", "yes"};
     (void)why;
@@ -21,7 +23,7 @@ bool st_read_switch(char *text, void *field, struct st_error *why)
 }
 
 /* A decimal number that is not negative, such as 100, 2.5 or 1e6. Returns what follows it. */
-static char *read_number(char *text, double *number)
+static char *parse_number(char *text, double *number)
 {
     char *rest = text;
     *number = strtod(text, &rest);
@@ -29,18 +31,18 @@ static char *read_number(char *text, double *number)
     return rest != text && decimal && *number >= 0 && *number <= LARGEST_COUNT ? rest : NULL;
 }
 
-bool st_read_count(char *text, void *field, struct st_error *why)
+static bool parse_count(char *text, void *field, struct st_error *why)
 {
     (void)why;
     double number;
-    const char *rest = read_number(text, &number);
+    const char *rest = parse_number(text, &number);
     if (!rest || *rest || number != floor(number))
         return false;
     *(uint64_t *)field = (uint64_t)number;
     return true;
 }
 
-bool st_read_unit(char *text, void *field, struct st_error *why)
+static bool parse_unit(char *text, void *field, struct st_error *why)
 {
     static const char *const micro[] = {"\u00b5s", "\u03bcs"};
     (void)why;
@@ -49,7 +51,7 @@ bool st_read_unit(char *text, void *field, struct st_error *why)
     return *(int *)field >= 0;
 }
 
-bool st_read_clock(char *text, void *field, struct st_error *why)
+static bool parse_clock(char *text, void *field, struct st_error *why)
 {
     static const char *const words[] = {"auto", "counter", "monotonic"};
     int choice = *(int *)field = st_find_keyword(text, words, ST_COUNT(words));
@@ -58,57 +60,35 @@ bool st_read_clock(char *text, void *field, struct st_error *why)
     return choice >= 0;
 }
 
-bool st_read_rank(char *text, void *field, struct st_error *why)
+static bool parse_rank(char *text, void *field, struct st_error *why)
 {
     static const char *const words[] = {"auto", "none", "off"};
     int word = st_find_keyword(text, words, ST_COUNT(words));
     uint64_t rank = 0;
-    if (word < 0 && (!st_read_count(text, &rank, why) || rank > INT_MAX))
+    if (word < 0 && (!parse_count(text, &rank, why) || rank > INT_MAX))
         return false;
     *(struct st_rank_choice *)field = (struct st_rank_choice){word != 0, word < 0 ? (int)rank : -1};
     return true;
 }
 
-static bool add_loop(struct st_loop_list *list, const char *name, uint64_t iterations,
-                     struct st_error *why)
-{
-    char *copy = ST_RESERVE(list->items, list->capacity, list->count + 1) ? strdup(name) : NULL;
-    if (!copy)
-        return !st_fail(why, ENOMEM, "there is no memory for it");
-    list->items[list->count++] = (struct st_named_loop){.name = copy, .iterations = iterations};
-    return true;
-}
-
-static void release_loops(struct st_loop_list *list)
-{
-    for (size_t i = 0; i < list->count; i++)
-        free(list->items[i].name);
-    free(list->items);
-}
-
-bool st_read_enable(char *text, void *field, struct st_error *why)
+static bool parse_enable(char *text, void *field, struct st_error *why)
 {
     struct st_enable *enable = field;
-    if (st_read_switch(text, &enable->on, why))
+    if (parse_switch(text, &enable->on, why))
         return true;
     enable->on = true;
     for (const char *name; (name = st_next_item(&text));)
-        if (!add_loop(&enable->only, name, 0, why))
+        if (!st_by_loop_add(&enable->only, name, 1, why))
             return false;
     return enable->only.count > 0;
 }
 
-void st_release_enable(void *field)
-{
-    release_loops(&((struct st_enable *)field)->only);
-}
-
-static bool read_time(char *text, uint64_t *ns)
+static bool parse_time(char *text, uint64_t *ns)
 {
     static const char *const units[] = {"ms", "s", "sec", "m", "min", "h"};
     static const double unit_ns[] = {1e6, 1e9, 1e9, 60e9, 60e9, 3600e9};
     double number;
-    const char *rest = read_number(text, &number);
+    const char *rest = parse_number(text, &number);
     int unit = rest ? st_find_keyword(rest, units, ST_COUNT(units)) : -1;
     if (unit < 0 || number * unit_ns[unit] > LARGEST_COUNT)
         return false;
@@ -116,30 +96,23 @@ static bool read_time(char *text, uint64_t *ns)
     return true;
 }
 
-static bool read_interval_item(char *item, struct st_interval *interval, struct st_error *why)
+static bool parse_time_or_count(char *text, void *field, struct st_error *why)
 {
-    char *equals = strrchr(item, '=');
-    if (!equals)
-        return read_time(item, &interval->ns) || st_read_count(item, &interval->iterations, why);
-    uint64_t iterations;
-    *equals = '\0';
-    return st_read_count(st_trim(equals + 1), &iterations, why) && *st_trim(item) &&
-           add_loop(&interval->by_loop, st_trim(item), iterations, why);
+    struct st_interval *interval = field;
+    return parse_time(text, &interval->ns) || parse_count(text, &interval->iterations.plain, why);
 }
 
-bool st_read_interval(char *text, void *field, struct st_error *why)
+static bool parse_interval(char *text, void *field, struct st_error *why)
 {
-    if (st_same_keyword(text, "none") || st_same_keyword(text, "off"))
-        return true;
-    /* Only the first may be a bare number, so that 1,000 and 0,5s are never read as lists. */
-    size_t items = 0;
-    for (char *item; (item = st_next_item(&text)); items++)
-        if ((items > 0 && !strchr(item, '=')) || !read_interval_item(item, field, why))
-            return false;
-    return items > 0;
+    return st_by_loop_parse(text, field, parse_time_or_count, parse_count, why);
 }
 
-void st_release_interval(void *field)
-{
-    release_loops(&((struct st_interval *)field)->by_loop);
-}
+const struct st_setting_kind st_switch_setting = {parse_switch, .is_switch = true};
+const struct st_setting_kind st_count_setting = {.parse = parse_count};
+const struct st_setting_kind st_unit_setting = {.parse = parse_unit};
+const struct st_setting_kind st_clock_setting = {.parse = parse_clock};
+const struct st_setting_kind st_rank_setting = {.parse = parse_rank};
+const struct st_setting_kind st_enable_setting = {parse_enable, st_by_loop_release,
+                                                  .is_switch = true, .is_by_loop = true};
+const struct st_setting_kind st_interval_setting = {parse_interval, st_by_loop_release,
+                                                    .is_by_loop = true};

@@ -1,17 +1,36 @@
-/* Readers for the values of settings; see struct st_setting. */
+/* The kinds of value that settings take. */
 #ifndef ST_SETTINGS_SETTING_VALUES_H
 #define ST_SETTINGS_SETTING_VALUES_H
 
-#include <stdbool.h>
+#include "settings/by_loop.h"
 
-#include "base/error.h"
+struct st_setting_kind {
+    st_parser *parse;
+    void (*release)(void *field); /* or NULL */
+    bool is_switch;               /* on the command line, its key alone means on */
+    bool is_by_loop;              /* its field starts with a struct st_by_loop */
+};
 
-typedef bool st_value_reader(char *text, void *field, struct st_error *why);
+extern const struct st_setting_kind st_switch_setting, st_count_setting, st_unit_setting,
+    st_clock_setting, st_rank_setting, st_enable_setting, st_interval_setting;
 
-st_value_reader st_read_switch, st_read_count, st_read_unit, st_read_clock, st_read_enable,
-    st_read_interval, st_read_rank;
+enum st_clock_choice { ST_CHOOSE_AUTO, ST_CHOOSE_COUNTER, ST_CHOOSE_MONOTONIC };
 
-void st_release_enable(void *field);
-void st_release_interval(void *field);
+/* All zeros asks the launcher. */
+struct st_rank_choice {
+    bool is_given;
+    int rank; /* -1 for none */
+};
+
+struct st_enable {
+    struct st_by_loop only; /* 1 for a loop to record; it names none unless some are left out */
+    bool on;
+};
+
+/* 0 for none. */
+struct st_interval {
+    struct st_by_loop iterations;
+    uint64_t ns;
+};
 
 #endif

@@ -2,44 +2,34 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/array.h"
 #include "base/buffer.h"
 #include "base/keyword.h"
-#include "settings/setting_values.h"
 
-#define FIELD(name) offsetof(struct st_settings, name), sizeof(((struct st_settings *)0)->name)
+#define ROW(key, type, kind, ...) \
+    {#key, __VA_ARGS__, &(kind), offsetof(struct st_settings, key), sizeof(type)},
 
-const struct st_setting st_setting_table[ST_SETTINGS] = {
-    {"enable", "on, off, or a comma list of loop names", "on", "what to record", FIELD(enable),
-     st_read_enable, st_release_enable},
-    {"output", "none, or a comma list of FORMAT, FILE or FORMAT:FILE", "table", "where reports go",
-     FIELD(output), st_read_output_list, st_release_output_list},
-    {"interval",
-     "a number of iterations, a time such as 30s, a list such as animate=100,init=1, or none",
-     "none", "also report during the run", FIELD(interval), st_read_interval, st_release_interval},
-    {"warmup", "a whole number of iterations", "1", "how many to leave out at the start",
-     FIELD(warmup), st_read_count, NULL},
-    {"level", "a whole number", "1", "the highest level of step to record", FIELD(level),
-     st_read_count, NULL},
-    {"unit", "auto, ns, us, ms, s, hms, h-min-sec or min-sec", "auto", "how times are printed",
-     FIELD(unit), st_read_unit, NULL},
-    {"echo", "on or off", "off", "print each step as it ends", FIELD(echo), st_read_switch, NULL},
-    {"cpu_time", "on or off", "off", "also measure the process's CPU time", FIELD(cpu_time),
-     st_read_switch, NULL},
-    {"clock", "auto, counter or monotonic", "auto", "the source of time", FIELD(clock),
-     st_read_clock, NULL},
-    {"nvtx", "on or off", "off", "also emit steps as NVTX ranges", FIELD(nvtx), st_read_switch,
-     NULL},
-    {"gpu_sync", "on or off", "off", "wait for the GPU at the end of each GPU step",
-     FIELD(gpu_sync), st_read_switch, NULL},
-    {"rank", "auto, none or a whole number", "auto", "this process's rank in its job", FIELD(rank),
-     st_read_rank, NULL},
-};
+const struct st_setting st_setting_table[ST_SETTINGS] = {ST_SETTING_ROWS(ROW)};
+
+void *st_setting_field(const struct st_setting *setting, struct st_settings *settings)
+{
+    return (char *)settings + setting->offset;
+}
 
 void st_settings_start(struct st_settings *settings)
 {
-    *settings =
-        (struct st_settings){.enable.on = true, .output.is_default = true, .warmup = 1, .level = 1};
+    /* A list of outputs would need memory, so the default one is only a flag. */
+    *settings = (struct st_settings){.output.is_default = true};
+    for (size_t i = 0; i < ST_SETTINGS; i++) {
+        const struct st_setting *setting = &st_setting_table[i];
+        char text[64];
+        struct st_error unused;
+        snprintf(text, sizeof text, "%s", setting->default_text);
+        if (i != ST_SETTING_output)
+            setting->kind->parse(text, st_setting_field(setting, settings), &unused);
+    }
 }
 
 const struct st_setting *st_setting_find(const char *key, size_t length, struct st_error *error)
@@ -55,16 +45,6 @@ const struct st_setting *st_setting_find(const char *key, size_t length, struct 
     }
     st_fail(error, EINVAL, "the settings are %s", keys);
     return NULL;
-}
-
-bool st_setting_is_switch(const struct st_setting *setting)
-{
-    return setting->read == st_read_switch || setting->read == st_read_enable;
-}
-
-static void *field_of(const struct st_setting *setting, struct st_settings *settings)
-{
-    return (char *)settings + setting->offset;
 }
 
 /* Files of variables, such as Docker's, keep the quotes that a shell would have removed. */
@@ -84,7 +64,8 @@ int st_setting_read(const struct st_setting *setting, const char *spelt, const c
     char *copy = strdup(text);
     if (!copy)
         st_fail(&why, ENOMEM, "there is no memory for it");
-    bool read = copy && setting->read(unquote(st_trim(copy)), field_of(setting, scratch), &why);
+    bool read = copy && setting->kind->parse(unquote(st_trim(copy)),
+                                             st_setting_field(setting, scratch), &why);
     free(copy);
     if (read)
         return 0;
@@ -98,42 +79,13 @@ int st_setting_read(const struct st_setting *setting, const char *spelt, const c
 void st_setting_swap(const struct st_setting *setting, struct st_settings *a, struct st_settings *b)
 {
     struct st_settings spare;
-    memcpy(&spare, field_of(setting, a), setting->size);
-    memcpy(field_of(setting, a), field_of(setting, b), setting->size);
-    memcpy(field_of(setting, b), &spare, setting->size);
+    memcpy(&spare, st_setting_field(setting, a), setting->size);
+    memcpy(st_setting_field(setting, a), st_setting_field(setting, b), setting->size);
+    memcpy(st_setting_field(setting, b), &spare, setting->size);
 }
 
 void st_setting_release(const struct st_setting *setting, struct st_settings *settings)
 {
-    if (setting->release)
-        setting->release(field_of(setting, settings));
-}
-
-enum st_source st_settings_output_source(const struct st_settings *settings)
-{
-    struct st_error unused;
-    return settings
-        ->sources[st_setting_find("output", strlen("output"), &unused) - st_setting_table];
-}
-
-/* The last of that name. */
-static const struct st_named_loop *meet_loop(struct st_loop_list *list, const char *name)
-{
-    const struct st_named_loop *found = NULL;
-    for (size_t i = 0; i < list->count; i++) {
-        if (strcmp(list->items[i].name, name) == 0) {
-            list->items[i].has_run = true;
-            found = &list->items[i];
-        }
-    }
-    return found;
-}
-
-struct st_policy st_settings_policy(struct st_settings *settings, const char *loop)
-{
-    const struct st_named_loop *own = meet_loop(&settings->interval.by_loop, loop);
-    return (struct st_policy){
-        .enabled = !settings->enable.only.count || meet_loop(&settings->enable.only, loop),
-        .interval = own ? own->iterations : settings->interval.iterations,
-    };
+    if (setting->kind->release)
+        setting->kind->release(st_setting_field(setting, settings));
 }

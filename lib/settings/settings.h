@@ -3,56 +3,54 @@
 #ifndef ST_SETTINGS_SETTINGS_H
 #define ST_SETTINGS_SETTINGS_H
 
-#include "base/error.h"
-#include "process/shared/loop_state.h"
 #include "settings/output_list.h"
 
 /* A later source overrides an earlier one. */
 enum st_source { ST_FROM_DEFAULT, ST_FROM_CODE, ST_FROM_ENVIRONMENT, ST_FROM_COMMAND_LINE };
 
-enum st_clock_choice { ST_CHOOSE_AUTO, ST_CHOOSE_COUNTER, ST_CHOOSE_MONOTONIC };
+/* A row is a key, its field's type, its kind, its default, what it allows, and what it means. */
+/* clang-format off */
+#define ST_SETTING_ROWS(ROW) \
+    ROW(enable, struct st_enable, st_enable_setting, "on", \
+        "on, off, or a comma list of loop names", "what to record") \
+    ROW(output, struct st_output_list, st_output_setting, "table", \
+        "none, or a comma list of FORMAT, FILE or FORMAT:FILE", "where reports go") \
+    ROW(interval, struct st_interval, st_interval_setting, "none", \
+        "a number of iterations, a time such as 30s, a list such as animate=100,init=1, or none", \
+        "also report during the run") \
+    ROW(warmup, uint64_t, st_count_setting, "1", \
+        "a whole number of iterations", "how many to leave out at the start") \
+    ROW(level, uint64_t, st_count_setting, "1", \
+        "a whole number", "the highest level of step to record") \
+    ROW(unit, int, st_unit_setting, "auto", \
+        "auto, ns, us, ms, s, hms, h-min-sec or min-sec", "how times are printed") \
+    ROW(echo, bool, st_switch_setting, "off", \
+        "on or off", "print each step as it ends") \
+    ROW(cpu_time, bool, st_switch_setting, "off", \
+        "on or off", "also measure the process's CPU time") \
+    ROW(clock, int, st_clock_setting, "auto", \
+        "auto, counter or monotonic", "the source of time") \
+    ROW(nvtx, bool, st_switch_setting, "off", \
+        "on or off", "also emit steps as NVTX ranges") \
+    ROW(gpu_sync, bool, st_switch_setting, "off", \
+        "on or off", "wait for the GPU at the end of each GPU step") \
+    ROW(rank, struct st_rank_choice, st_rank_setting, "auto", \
+        "auto, none or a whole number", "this process's rank in its job")
+/* clang-format on */
 
-struct st_named_loop {
-    char *name;
-    uint64_t iterations; /* of an interval */
-    bool has_run;
-};
+#define ST_SETTING_INDEX(key, ...) ST_SETTING_##key,
+enum { ST_SETTING_ROWS(ST_SETTING_INDEX) ST_SETTINGS };
 
-struct st_loop_list {
-    struct st_named_loop *items;
-    size_t count, capacity;
-};
-
-struct st_enable {
-    bool on;
-    struct st_loop_list only; /* empty for all */
-};
-
-struct st_interval {
-    uint64_t iterations, ns; /* 0 for none */
-    struct st_loop_list by_loop;
-};
-
-enum { ST_SETTINGS = 12 };
-
+#define ST_SETTING_FIELD(key, type, ...) type key;
 struct st_settings {
-    struct st_enable enable;
-    struct st_output_list output;
-    struct st_interval interval;
-    uint64_t warmup, level;
-    int unit;  /* enum st_unit */
-    int clock; /* enum st_clock_choice */
-    struct st_rank_choice rank;
-    bool echo, cpu_time, nvtx, gpu_sync;
+    ST_SETTING_ROWS(ST_SETTING_FIELD)
     enum st_source sources[ST_SETTINGS];
 };
 
 struct st_setting {
-    const char *key, *allowed, *default_text, *meaning;
+    const char *key, *default_text, *allowed, *meaning;
+    const struct st_setting_kind *kind;
     size_t offset, size;
-    /* Reads trimmed text, which it may change. A failure may give its reason in `why`. */
-    bool (*read)(char *text, void *field, struct st_error *why);
-    void (*release)(void *field);
 };
 
 extern const struct st_setting st_setting_table[ST_SETTINGS];
@@ -60,7 +58,7 @@ extern const struct st_setting st_setting_table[ST_SETTINGS];
 /* Takes the first `length` bytes of a key, in any letter case and with '-' for '_'. */
 const struct st_setting *st_setting_find(const char *key, size_t length, struct st_error *error);
 
-bool st_setting_is_switch(const struct st_setting *setting);
+void *st_setting_field(const struct st_setting *setting, struct st_settings *settings);
 
 /* Reads the text into its field of `scratch`, which is all zeros. `spelt` is how the user named it.
  */
@@ -73,10 +71,5 @@ void st_setting_release(const struct st_setting *setting, struct st_settings *se
 
 /* Sets the defaults, without allocating. */
 void st_settings_start(struct st_settings *settings);
-
-enum st_source st_settings_output_source(const struct st_settings *settings);
-
-/* For a loop that has appeared, which is noted where a setting names it. */
-struct st_policy st_settings_policy(struct st_settings *settings, const char *loop);
 
 #endif

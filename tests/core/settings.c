@@ -91,11 +91,30 @@ TEST(a_misspelt_variable_is_named_and_an_empty_one_is_unset)
     ck_assert_int_eq(occurrences(file_text("stderr"), "\n"), 1);
 }
 
-TEST(help_lists_every_option)
+TEST_LOOP(every_setting_has_help_and_takes_its_default_as_an_option, ST_SETTINGS)
 {
-    assert_contains(steptrace_help(), "--steptrace-warmup=");
-    assert_contains(steptrace_help(), "--steptrace-gpu_sync=");
+    const struct st_setting *setting = &st_setting_table[_i];
+    char option[128];
+    snprintf(option, sizeof option, "--steptrace-%s=", setting->key);
+    assert_contains(steptrace_help(), option);
     assert_contains(steptrace_help(), " prometheus\n");
+
+    enter_scratch_directory();
+    st_append_text(option, sizeof option, "%s", setting->default_text);
+    ck_assert_int_eq(steptrace_parse_args(&(int){2}, (char *[]){"sim", option, NULL}), 0);
+    ck_assert_int_eq(st_runtime.settings.sources[_i], ST_FROM_COMMAND_LINE);
+}
+
+TEST(a_loop_has_its_last_named_value_or_else_the_plain_one)
+{
+    struct st_by_loop setting = {0};
+    st_parser *count = st_count_setting.parse;
+    char text[] = "7, a=1, x=y = 2, a=3";
+    ck_assert(st_by_loop_parse(text, &setting, count, count, &(struct st_error){0}));
+    ck_assert_uint_eq(st_by_loop_meet(&setting, "a"), 3);
+    ck_assert_uint_eq(st_by_loop_meet(&setting, "x=y"), 2);
+    ck_assert_uint_eq(st_by_loop_meet(&setting, "b"), 7);
+    st_by_loop_release(&setting);
 }
 
 TEST_LOOP(steps_are_recorded_up_to_the_level, 3)

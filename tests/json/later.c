@@ -70,5 +70,5 @@ TEST(nothing_that_we_write_is_unknown)
                   &unknowns);
     parsed_noting(fixture("profile"), &unknowns);
     parsed_noting(fixture("workers-gpu"), &unknowns);
-    ck_assert_msg(!unknowns.count, "read_unknown.c lacks %s", unknowns.items[0].text);
+    ck_assert_msg(!unknowns.count, "lib/json/unknowns.c lacks %s", unknowns.items[0].text);
 }

@@ -1,4 +1,4 @@
-#include "json/read_unknown.h"
+#include "json/unknowns.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -11,7 +11,7 @@
 #define SPREAD "count min_ns mean_ns max_ns stddev_ns min_rank max_rank"
 #define TRACE "iteration duration_ns dropped rank source records"
 
-/* The first line that matches counts. An array's elements go by the array's key. */
+/* The first line that matches counts. */
 static const struct {
     const char *key, *owner; /* a NULL owner is any */
     const char *fields;
@@ -55,13 +55,8 @@ static const struct {
     {"problems", NULL, "kind name count first_iteration cause limits"},
 };
 
-void st_read_note_unknown(const struct st_node *node, const char *key, const char *word)
+void st_unknowns_add(struct st_unknowns *list, const char *place, const char *word)
 {
-    struct st_unknowns *list = node->reader->options.unknowns;
-    if (!list)
-        return;
-    char place[ST_PLACE_SIZE];
-    st_read_place(place, key ? &(struct st_node){.parent = node, .key = key} : node, false);
     struct st_unknown unknown = {.is_word = word != NULL};
     if (word)
         snprintf(unknown.text, sizeof unknown.text, "%.110s \"%.40s\"", place, word);
@@ -74,17 +69,6 @@ void st_read_note_unknown(const struct st_node *node, const char *key, const cha
         list->items[list->count++] = unknown;
     else
         list->more = true;
-}
-
-/* The node itself, or the array that it is an element of. */
-static const struct st_node *keyed(const struct st_node *node)
-{
-    return node->key || !node->parent ? node : node->parent;
-}
-
-static bool has_key(const struct st_node *node, const char *key)
-{
-    return strcmp(keyed(node)->key ? keyed(node)->key : "", key) == 0;
 }
 
 static bool is_listed(const char *list, const char *name)
@@ -100,20 +84,11 @@ static bool is_listed(const char *list, const char *name)
     return false;
 }
 
-void st_read_note_unknown_fields(const struct st_node *node)
+bool st_is_unknown_field(const char *owner, const char *key, const char *field)
 {
-    if (!node->reader->options.unknowns || !cJSON_IsObject(node->json))
-        return;
-    /* A row's quantities go by any name, and their line above is for each of them. */
-    if (node->key && strcmp(node->key, "quantities") == 0)
-        return;
-    for (size_t i = 0; i < ST_COUNT(objects); i++) {
-        if (!has_key(node, objects[i].key) ||
-            (objects[i].owner && !has_key(keyed(node)->parent, objects[i].owner)))
-            continue;
-        for (const cJSON *member = node->json->child; member; member = member->next)
-            if (!is_listed(objects[i].fields, member->string))
-                st_read_note_unknown(node, member->string, NULL);
-        return;
-    }
+    for (size_t i = 0; i < ST_COUNT(objects); i++)
+        if (strcmp(objects[i].key, key) == 0 &&
+            (!objects[i].owner || strcmp(objects[i].owner, owner) == 0))
+            return !is_listed(objects[i].fields, field);
+    return false;
 }
