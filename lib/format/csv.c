@@ -7,7 +7,7 @@
 #include "format/printers.h"
 #include "text/number.h"
 #include "text/text.h"
-#include "view/averages.h"
+#include "view/loop_view.h"
 
 const char st_csv_header[] =
     "run,window,rank,loop,implicit,path,name,kind,depth,iterations,total_calls,"
@@ -38,21 +38,14 @@ static void write_text(struct st_buffer *out, const char *text)
     st_put_char(out, '"');
 }
 
-/* `line` has the rows from the root down to the one at `depth`. */
-static void write_path(struct st_buffer *out, const struct st_loop *loop, const uint32_t *line,
-                       uint32_t depth)
-{
-    open_text(out, loop->name);
-    for (uint32_t i = 0; i <= depth; i++) {
-        st_put(out, i ? "/" : "");
-        write_name(out, loop->rows[line[i]].name, true);
-    }
-    st_put_char(out, '"');
-}
-
 static void write_quotient(struct st_buffer *out, bool known, st_wide total, uint64_t count)
 {
     st_putf(out, ",%s", known && count ? st_quotient_text(total, count).text : "");
+}
+
+static void write_mean(struct st_buffer *out, struct st_mean mean)
+{
+    write_quotient(out, true, mean.total, mean.count);
 }
 
 static void write_ratio(struct st_buffer *out, double ratio)
@@ -62,58 +55,72 @@ static void write_ratio(struct st_buffer *out, double ratio)
         st_putf(out, "%.6g", ratio);
 }
 
-static void write_figures(struct st_buffer *out, const struct st_loop *loop,
-                          const struct st_row *row, const struct st_gpu_total *gpu)
+/* The columns up to `iterations`. A quantity stands beneath its row; for the row, it is NULL. */
+static void write_subject(struct st_buffer *out, const struct st_run *run,
+                          const struct st_loop *loop, uint32_t row, const char *quantity)
 {
-    const struct st_figures *figures = &row->figures;
-    uint64_t iterations = st_iteration_divisor(loop), calls = figures->call.count;
-    bool on_gpu = gpu->measured || gpu->pending || gpu->unmeasured;
-    st_putf(out, ",%s,%u,%" PRIu64 ",%" PRIu64 ",%.15g", st_kind_names[row->kind], row->depth,
-            st_loop_iterations(loop), calls, (double)calls / iterations);
-    write_quotient(out, gpu->measured, gpu->ns, iterations);
-    write_quotient(out, st_amounts_have(&figures->amounts, ST_QUANTITY_CPU),
-                   figures->amounts.of[ST_QUANTITY_CPU], iterations);
-    write_quotient(out, calls && row->kind != ST_KIND_MARK, figures->call.sum, iterations);
-    write_ratio(out, st_cpu_over_wall(row));
-    write_ratio(out, st_gigabytes_per_second(row, gpu));
-    write_quotient(out, st_amounts_have(&figures->amounts, ST_QUANTITY_BYTES),
-                   figures->amounts.of[ST_QUANTITY_BYTES], iterations);
-    write_quotient(out, st_amounts_have(&figures->amounts, ST_QUANTITY_BYTES),
-                   figures->amounts.of[ST_QUANTITY_BYTES], calls);
-    write_quotient(out, st_amounts_have(&figures->amounts, ST_QUANTITY_BYTES),
-                   figures->amounts.of[ST_QUANTITY_BYTES], 1);
-    write_quotient(out, on_gpu, gpu->pending, 1);
-    write_quotient(out, on_gpu, gpu->unmeasured, 1);
-}
-
-static void write_origin(struct st_buffer *out, const struct st_run *run,
-                         const struct st_loop *loop)
-{
+    const char *names[ST_MAX_DEPTH + 1];
+    uint32_t depth = st_row_path(loop, row, names);
+    if (quantity)
+        names[depth++] = quantity;
     write_text(out, run->id ? run->id : "");
     st_putf(out, ",%" PRIu64 ",%s,", run->window,
             run->rank < 0 ? "" : st_integer_text(run->rank).text);
     write_text(out, loop->name);
     st_putf(out, ",%d,", loop->implicit);
+    open_text(out, loop->name);
+    write_name(out, loop->rows[0].name, true);
+    for (uint32_t i = 0; i < depth; i++) {
+        st_put_char(out, '/');
+        write_name(out, names[i], true);
+    }
+    st_put(out, "\",");
+    write_text(out, quantity ? quantity : loop->rows[row].name);
+    st_putf(out, ",%s,%u,%" PRIu64, quantity ? "quantity" : st_kind_names[loop->rows[row].kind],
+            depth, st_loop_iterations(loop));
 }
 
-static bool print_loop(struct st_buffer *out, const struct st_run *run, const struct st_loop *loop)
+static void write_figures(struct st_buffer *out, const struct steptrace_profile *profile,
+                          const struct st_loop *loop, const struct st_row_view *view)
 {
-    struct st_gpu_total *gpu = st_gpu_totals(loop);
-    uint32_t *line = calloc(loop->row_count, sizeof *line);
-    bool ok = gpu && line;
-    for (uint32_t i = 0; ok && i < loop->row_count; i++) {
-        const struct st_row *row = &loop->rows[i];
-        line[row->depth] = i;
-        write_origin(out, run, loop);
-        write_path(out, loop, line, row->depth);
-        st_put_char(out, ',');
-        write_text(out, row->name);
-        write_figures(out, loop, row, &gpu[i]);
-        st_put_char(out, '\n');
+    struct st_quantity_view cpu = st_view_quantity(profile, loop, view, ST_QUANTITY_CPU);
+    struct st_quantity_view bytes = st_view_quantity(profile, loop, view, ST_QUANTITY_BYTES);
+    bool on_gpu = view->gpu.count || view->gpu_pending || view->gpu_unmeasured;
+    bool is_timed = view->calls.total && view->row->kind != ST_KIND_MARK;
+    st_putf(out, ",%s,%.15g", st_integer_text(view->calls.total).text, view->calls.value);
+    write_mean(out, view->gpu);
+    write_mean(out, cpu.per_iteration);
+    write_quotient(out, is_timed, view->time.total, view->time.count);
+    write_ratio(out, cpu.rate);
+    write_ratio(out, bytes.rate);
+    write_mean(out, bytes.per_iteration);
+    write_mean(out, bytes.per_call);
+    write_quotient(out, bytes.present, bytes.per_call.total, 1);
+    write_quotient(out, on_gpu, view->gpu_pending, 1);
+    write_quotient(out, on_gpu, view->gpu_unmeasured, 1);
+    st_put_char(out, '\n');
+}
+
+/* Further quantities get lines and not columns, so that all runs can share one header. */
+static bool print_loop(struct st_buffer *out, const struct steptrace_profile *profile,
+                       const struct st_loop *loop)
+{
+    struct st_row_view *rows = st_view_rows(loop);
+    if (!rows)
+        return false;
+    for (uint32_t i = 0; i < loop->row_count; i++) {
+        write_subject(out, &profile->run, loop, i, NULL);
+        write_figures(out, profile, loop, &rows[i]);
+        for (uint32_t at = ST_FIXED_QUANTITIES; at < profile->quantity_count; at++) {
+            struct st_mean mean = st_view_quantity(profile, loop, &rows[i], at).per_iteration;
+            if (!mean.count)
+                continue;
+            write_subject(out, &profile->run, loop, i, profile->quantities[at].name);
+            st_putf(out, ",%s,%.15g,,,,,,,,,,\n", st_integer_text(mean.total).text, mean.value);
+        }
     }
-    free(gpu);
-    free(line);
-    return ok;
+    free(rows);
+    return true;
 }
 
 bool st_print_csv(struct st_buffer *out, const struct steptrace_profile *profile,
@@ -121,7 +128,7 @@ bool st_print_csv(struct st_buffer *out, const struct steptrace_profile *profile
 {
     (void)options;
     for (size_t i = 0; i < profile->loop_count; i++)
-        if (!print_loop(out, &profile->run, profile->loops[i]))
+        if (!print_loop(out, profile, profile->loops[i]))
             return false;
     return true;
 }

@@ -7,8 +7,8 @@
 #include "text/labels.h"
 #include "text/number.h"
 #include "text/wording.h"
-#include "view/averages.h"
 #include "view/by_name.h"
+#include "view/loop_view.h"
 
 enum { NAME_WIDTH = 40 };
 
@@ -16,14 +16,14 @@ struct flat {
     struct st_grid grid;
     struct st_labels labels;
     enum st_unit unit;
-    double ranks, covered_ns;
 };
 
-static void add_times(struct flat *flat, double ns, uint64_t calls)
+static void add_time(struct flat *flat, const struct st_flat_time *time, bool has_calls)
 {
-    st_grid_cell(&flat->grid, st_duration_text(ns / flat->ranks, flat->unit).text);
-    st_grid_cell(&flat->grid, st_percent_text(ns / flat->covered_ns).text);
-    st_grid_cell(&flat->grid, st_duration_text(ns / calls, flat->unit).text);
+    st_grid_cell(&flat->grid, st_duration_text(time->ns, flat->unit).text);
+    st_grid_cell(&flat->grid, st_percent_text(time->share).text);
+    if (has_calls)
+        st_grid_cell(&flat->grid, st_duration_text(time->ns_per_call, flat->unit).text);
 }
 
 static void add_name(struct flat *flat, const struct st_name_total *total)
@@ -33,20 +33,19 @@ static void add_name(struct flat *flat, const struct st_name_total *total)
     st_grid_cellf(&flat->grid, "%s%s",
                   total->kind == ST_KIND_ITERATION ? "run" : st_kind_names[total->kind],
                   total->open_calls ? ", open" : "");
-    st_grid_cell(&flat->grid, st_count_text(total->calls / flat->ranks).text);
+    st_grid_cell(&flat->grid, st_count_text(total->calls_per_rank).text);
     if (total->kind == ST_KIND_MARK)
         return;
-    add_times(flat, total->self_ns, total->calls);
-    add_times(flat, total->inclusive_ns, total->calls);
+    add_time(flat, &total->self, true);
+    add_time(flat, &total->inclusive, true);
 }
 
-static void add_uncounted(struct flat *flat, double ns)
+static void add_uncounted(struct flat *flat, const struct st_flat_time *time)
 {
     st_grid_row(&flat->grid, ST_STYLE_DIM, 0);
     st_grid_cell(&flat->grid, "(" ST_UNCOUNTED_NAME ")");
     st_grid_skip(&flat->grid, 2);
-    st_grid_cell(&flat->grid, st_duration_text(ns / flat->ranks, flat->unit).text);
-    st_grid_cell(&flat->grid, st_percent_text(ns / flat->covered_ns).text);
+    add_time(flat, time, false);
 }
 
 static void mention_what_is_left_out(struct st_buffer *out, const struct st_run *run,
@@ -62,7 +61,7 @@ static void mention_what_is_left_out(struct st_buffer *out, const struct st_run 
         st_write_unfinished(out, loop);
         st_put_char(out, '\n');
     }
-    if (st_write_open_calls(out, loop))
+    if (st_write_open_calls(out, st_view_loop(loop).open_calls))
         st_put_char(out, '\n');
 }
 
@@ -85,25 +84,20 @@ bool st_print_flat(struct st_buffer *out, const struct steptrace_profile *profil
     struct st_by_name pooled;
     if (!st_pool_by_name(profile, &pooled))
         return false;
-    struct st_coverage covered = st_coverage_of(profile);
     struct flat flat = {
         .grid = {.columns = columns, .column_count = ST_COUNT(columns)},
         .unit = profile->run.unit,
-        .covered_ns = covered.ns,
     };
-    for (size_t i = 0; i < profile->loop_count; i++)
-        flat.ranks = ST_MAX(flat.ranks, st_rank_count(profile->loops[i]));
     for (size_t i = 0; i < pooled.count; i++)
         add_name(&flat, &pooled.items[i]);
     free(pooled.items);
-    if (covered.uncounted_ns)
-        add_uncounted(&flat, covered.uncounted_ns);
+    if (pooled.uncounted.sum)
+        add_uncounted(&flat, &pooled.uncounted);
 
     st_put(out, "Flat profile, ");
     st_write_scope(out, &profile->run);
     st_putf(out, ": %s\n",
-            pooled.count ? st_duration_text(flat.covered_ns / flat.ranks, flat.unit).text
-                         : "no statistics");
+            pooled.count ? st_duration_text(pooled.whole.ns, flat.unit).text : "no statistics");
     bool ok = st_grid_print(&flat.grid, out, options->colour);
     for (size_t i = 0; i < profile->loop_count; i++)
         mention_what_is_left_out(out, &profile->run, profile->loops[i], &flat.labels);

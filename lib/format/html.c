@@ -1,10 +1,14 @@
-/* One self-contained page: the profile's JSON, the findings, and the script that draws them. */
+/* One self-contained page: the profile's JSON, its view and findings, and the script that draws
+ * them. */
 #include <stdlib.h>
 
 #include "base/buffer.h"
 #include "format/findings.h"
 #include "format/html_assets.h"
 #include "format/printers.h"
+#include "text/wording.h"
+#include "view/loop_view.h"
+#include "view/slices.h"
 #include "json/write.h"
 
 /* The policy forbids the page any use of the network. */
@@ -62,23 +66,131 @@ static void add_finding(struct st_json *json, const struct steptrace_profile *pr
     st_json_end(json);
 }
 
-static void add_findings(struct st_json *json, const struct steptrace_profile *profile)
+static void add_findings(struct st_json *json, const struct steptrace_profile *profile,
+                         const struct st_loop *loop)
+{
+    struct st_findings findings = {0};
+    json->out->failed |= !st_explain(loop, &findings);
+    st_json_bool(json, "unusual", st_findings_unusual(&findings));
+    st_json_integer(json, "more_spikes", findings.more_spikes);
+    st_json_array(json, "findings");
+    for (size_t at = 0; at < findings.count; at++)
+        add_finding(json, profile, loop, &findings.items[at]);
+    st_json_end(json);
+    st_findings_free(&findings);
+}
+
+static void add_row(struct st_json *json, const struct steptrace_profile *profile,
+                    const struct st_loop *loop, const struct st_row_view *view)
 {
     st_json_object(json, NULL);
-    st_json_array(json, "loops");
-    for (size_t i = 0; i < profile->loop_count; i++) {
-        struct st_findings findings = {0};
-        json->out->failed |= !st_explain(profile->loops[i], &findings);
+    st_json_number(json, "share", view->share);
+    st_json_number(json, "time_ns", view->time.value);
+    st_json_number(json, "self_ns", view->self.value);
+    st_json_number(json, "calls", view->calls.value);
+    st_json_number(json, "gpu_ns", view->gpu.value);
+    st_json_number(json, "ns_per_rank", view->ns_per_rank);
+    st_json_number(json, "calls_per_rank", view->calls_per_rank);
+    st_json_number(json, "iterations_per_rank", view->iterations_per_rank);
+    st_json_number(json, "rank_imbalance", view->rank_imbalance);
+    st_json_array(json, "quantities");
+    ST_FOR_EACH_BIT (at, view->row->figures.amounts.present) {
+        struct st_quantity_view quantity = st_view_quantity(profile, loop, view, at);
         st_json_object(json, NULL);
-        st_json_bool(json, "unusual", st_findings_unusual(&findings));
-        st_json_integer(json, "more_spikes", findings.more_spikes);
-        st_json_array(json, "findings");
-        for (size_t at = 0; at < findings.count; at++)
-            add_finding(json, profile, profile->loops[i], &findings.items[at]);
+        st_json_string(json, "title", profile->quantities[at].title);
+        st_json_string(json, "unit", st_quantity_unit_names[profile->quantities[at].unit]);
+        st_json_number(json, "per_rank", quantity.per_rank.value);
+        st_json_number(json, "rate", quantity.rate);
+        st_json_string(json, "rate_heading", st_rate_heading(profile, at));
         st_json_end(json);
-        st_json_end(json);
-        st_findings_free(&findings);
     }
+    st_json_end(json);
+    st_json_end(json);
+}
+
+/* A trace may have 65,536 slices, so they are arrays. */
+static void add_trace(struct st_json *json, const struct st_trace *trace)
+{
+    struct st_slices slices = {0};
+    json->out->failed |= !st_slices_lay_out(&slices, trace);
+    st_json_object(json, NULL);
+    st_json_array(json, "tracks");
+    for (size_t i = 0; i < slices.track_count; i++) {
+        const struct st_track *track = &slices.tracks[i];
+        st_json_object(json, NULL);
+        st_json_integer(json, "thread", track->thread);
+        st_json_bool(json, "is_gpu", track->is_gpu);
+        st_json_integer(json, "device", track->device);
+        st_json_integer(json, "stream", track->stream);
+        st_json_end(json);
+    }
+    st_json_end(json);
+    st_json_array(json, "slices");
+    for (size_t i = 0; i < slices.count; i++) {
+        const struct st_slice *slice = &slices.items[i];
+        st_json_array(json, NULL);
+        st_json_integer(json, NULL, slice->track);
+        st_json_integer(json, NULL, slice->depth);
+        st_json_integer(json, NULL, slice->start_ns);
+        st_json_integer(json, NULL, slice->end_ns);
+        st_json_integer(json, NULL, slice->begin - trace->records);
+        if (slice->end)
+            st_json_integer(json, NULL, slice->end - trace->records);
+        st_json_end(json);
+    }
+    st_json_end(json);
+    st_json_end(json);
+    st_slices_free(&slices);
+}
+
+static void add_loop(struct st_json *json, const struct steptrace_profile *profile,
+                     const struct st_loop *loop)
+{
+    struct st_loop_view view = st_view_loop(loop);
+    st_json_object(json, NULL);
+    st_json_integer(json, "ranks", view.ranks);
+    st_json_integer(json, "open_calls", view.open_calls);
+    st_json_number(json, "iterations", view.iterations);
+    st_json_number(json, "warmup_iterations", view.warmup_iterations);
+    st_json_number(json, "warmup_ns", view.warmup_ns);
+    st_json_bool(json, "compares_common", loop->compares_common);
+    add_findings(json, profile, loop);
+
+    struct st_row_view *rows = st_view_rows(loop);
+    json->out->failed |= !rows;
+    st_json_array(json, "rows");
+    for (size_t i = 0; rows && i < loop->row_count; i++)
+        add_row(json, profile, loop, &rows[i]);
+    st_json_end(json);
+    free(rows);
+
+    st_json_array(json, "samples_per_rank");
+    for (size_t i = 0; i < loop->value_count; i++)
+        st_json_number(json, NULL, st_view_value(loop, &loop->values[i]).samples_per_rank);
+    st_json_end(json);
+
+    st_json_array(json, "traces");
+    if (loop->has_last)
+        add_trace(json, &loop->last);
+    for (size_t i = 0; i < loop->slowest_count; i++)
+        add_trace(json, &loop->slowest[i]);
+    st_json_end(json);
+    st_json_end(json);
+}
+
+/* script/profile.js has its types. */
+static void add_view(struct st_json *json, const struct steptrace_profile *profile)
+{
+    struct st_buffer sentence = {0};
+    st_write_overhead(&sentence, &profile->run);
+    char *overhead = st_buffer_take(&sentence, NULL);
+    json->out->failed |= !overhead;
+    st_json_object(json, NULL);
+    st_json_string(json, "overhead", profile->run.records ? overhead : NULL);
+    free(overhead);
+    st_json_array(json, "loops");
+    for (size_t i = 0; i < profile->loop_count; i++)
+        add_loop(json, profile, profile->loops[i]);
     st_json_end(json);
     st_json_end(json);
 }
@@ -106,8 +218,8 @@ bool st_print_html(struct st_buffer *out, const struct steptrace_profile *profil
     struct st_json json = begin_data(out, "profile-data");
     st_json_profile(&json, profile, true);
     st_put(out, "</script>\n");
-    json = begin_data(out, "findings-data");
-    add_findings(&json, profile);
+    json = begin_data(out, "view-data");
+    add_view(&json, profile);
     st_put(out, "</script>\n");
     st_putf(out, "<script type=\"module\">\n%s</script>\n</body>\n</html>\n",
             (const char *)st_html_script);

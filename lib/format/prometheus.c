@@ -51,6 +51,8 @@ static void put_labels(struct writer *writer, const struct st_subject *subject)
         if (subject->row)
             put_row_labels(writer, subject->loop, subject->row);
     }
+    if (subject->quantity)
+        put_label(writer, "name", subject->quantity->name);
     if (subject->value)
         put_label(writer, "name", subject->value->name);
     if (subject->problem) {
@@ -115,6 +117,17 @@ static void put_problems(struct writer *writer, const struct st_loop *loop,
         put_subject(writer, (struct st_subject){.loop = loop, .problem = &problems->items[i]});
 }
 
+static void put_quantities(struct writer *writer, const struct st_loop *loop,
+                           const struct st_row *row)
+{
+    for (uint32_t at = ST_FIXED_QUANTITIES; at < writer->profile->quantity_count; at++)
+        if (st_amounts_have(&row->figures.amounts, at))
+            put_subject(writer, (struct st_subject){.loop = loop,
+                                                    .row = row,
+                                                    .quantity = &writer->profile->quantities[at],
+                                                    .amount = row->figures.amounts.of[at]});
+}
+
 static void put_loop(struct writer *writer, const struct st_loop *loop)
 {
     enum st_metric_scope scope = writer->metric->scope;
@@ -122,6 +135,8 @@ static void put_loop(struct writer *writer, const struct st_loop *loop)
         put_subject(writer, (struct st_subject){.loop = loop});
     for (size_t i = 1; scope == ST_OF_ROW && i < loop->row_count; i++)
         put_subject(writer, (struct st_subject){.loop = loop, .row = &loop->rows[i]});
+    for (size_t i = 0; scope == ST_OF_QUANTITY && i < loop->row_count; i++)
+        put_quantities(writer, loop, &loop->rows[i]);
     for (size_t i = 0; scope == ST_OF_VALUE && i < loop->value_count; i++)
         put_subject(writer, (struct st_subject){.loop = loop, .value = &loop->values[i]});
     put_problems(writer, loop, &loop->problems);

@@ -46,6 +46,10 @@ FIGURE(gpu_unmeasured, st_gpu_applies(&ROW.gpu), st_gpu_unmeasured(&ROW.gpu))
 SECONDS(rank_min, HAS_RANKS, RANKS.min)
 SECONDS(rank_max, HAS_RANKS, RANKS.max)
 
+SECONDS(quantity_time, of->quantity->unit == ST_IN_NS, of->amount)
+FIGURE(quantity_bytes, of->quantity->unit == ST_IN_BYTES, of->amount)
+FIGURE(quantity_count, of->quantity->unit == ST_IN_COUNT, of->amount)
+
 FIGURE(samples, true, SAMPLES.count)
 FIGURE(accumulated, true, SAMPLES.total)
 FIGURE(value_min, SAMPLES.count, SAMPLES.min)
@@ -107,6 +111,10 @@ const struct st_metric st_metrics[] = {
             "Calls whose GPU time could not be measured."),
     GAUGE(ST_OF_ROW, "step_rank_min_seconds", rank_min, "The fastest rank's time in a step."),
     GAUGE(ST_OF_ROW, "step_rank_max_seconds", rank_max, "The slowest rank's time in a step."),
+
+    COUNTER(ST_OF_QUANTITY, "quantity_seconds_total", quantity_time, "A time measured in a row."),
+    COUNTER(ST_OF_QUANTITY, "quantity_bytes_total", quantity_bytes, "Bytes measured in a row."),
+    COUNTER(ST_OF_QUANTITY, "quantity_total", quantity_count, "Events counted in a row."),
 
     COUNTER(ST_OF_VALUE, "value_samples_total", samples, "Finite samples of a value."),
     GAUGE(ST_OF_VALUE, "value_accumulated", accumulated, "A value's finite samples, added up."),

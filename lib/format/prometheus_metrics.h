@@ -4,8 +4,17 @@
 
 #include "profile/profile.h"
 
-/* A metric has a series for each of these. Rows are those beneath a loop's root. */
-enum st_metric_scope { ST_OF_RUN, ST_OF_META, ST_OF_LOOP, ST_OF_ROW, ST_OF_VALUE, ST_OF_PROBLEM };
+/* A metric has a series for each of these. Rows are those beneath a loop's root. Quantities are
+ * those past the fixed ones, on any row. */
+enum st_metric_scope {
+    ST_OF_RUN,
+    ST_OF_META,
+    ST_OF_LOOP,
+    ST_OF_ROW,
+    ST_OF_QUANTITY,
+    ST_OF_VALUE,
+    ST_OF_PROBLEM
+};
 
 /* What one series is about. Whatever its scope does not cover is NULL. */
 struct st_subject {
@@ -13,6 +22,8 @@ struct st_subject {
     const struct st_meta *meta;
     const struct st_loop *loop;
     const struct st_row *row;
+    const struct st_quantity *quantity;
+    double amount; /* of the quantity */
     const struct st_value *value;
     const struct st_problem *problem;
 };

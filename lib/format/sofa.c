@@ -8,7 +8,7 @@
 #include "format/sofa_cells.h"
 #include "profile/pairs.h"
 #include "text/text.h"
-#include "view/averages.h"
+#include "view/loop_view.h"
 
 /* A record this soon after the last offset shown has none of its own. */
 enum { MARGIN_US = 10 };

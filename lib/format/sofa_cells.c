@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "view/averages.h"
+#include "view/loop_view.h"
 
 /* SOFA adds half of the last digit in two steps and cuts the rest off. That is not how printf
  * rounds, and the number of decimals is chosen between the steps. */

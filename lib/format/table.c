@@ -1,16 +1,15 @@
 /* The `table` format: each loop's heading, tree, sections, values and problems, then a footer. */
-#include "format/table.h"
-
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/array.h"
 #include "format/findings.h"
-#include "format/printers.h"
+#include "format/table_problems.h"
+#include "format/table_sections.h"
+#include "format/table_tree.h"
 #include "text/number.h"
 #include "text/wording.h"
-#include "view/averages.h"
 #include "view/last_iteration.h"
 
 enum { VALUE_NAME_WIDTH = 32 };
@@ -19,14 +18,15 @@ static void add_value(struct st_table *table, struct st_grid *grid, const struct
                       const struct st_value *value)
 {
     const struct st_moments *samples = &value->samples;
+    struct st_value_view view = st_view_value(loop, value);
     st_grid_row(grid, ST_STYLE_PLAIN, 0);
     st_grid_cell(grid, st_label(&table->labels, value->name, VALUE_NAME_WIDTH).text);
-    st_grid_cell(grid, st_count_text((double)samples->count / st_rank_count(loop)).text);
+    st_grid_cell(grid, st_count_text(view.samples_per_rank).text);
     st_grid_cell(grid, st_scalar_text(samples->count ? samples->min : NAN).text);
     st_grid_cell(grid, st_scalar_text(st_moments_mean(samples)).text);
     st_grid_cell(grid, st_scalar_text(samples->count ? samples->max : NAN).text);
     st_grid_cell(grid, st_scalar_text(st_moments_stddev(samples)).text);
-    st_grid_cell(grid, st_scalar_text((double)(samples->total / st_iteration_divisor(loop))).text);
+    st_grid_cell(grid, st_scalar_text(view.per_iteration).text);
 }
 
 static void warn_of_non_finite(struct st_table *table, const struct st_loop *loop,
@@ -64,6 +64,17 @@ static bool print_values(struct st_table *table, const struct st_loop *loop)
     return true;
 }
 
+static bool print_rows(struct st_table *table, const struct st_loop *loop)
+{
+    struct st_row_view *rows = st_view_rows(loop);
+    table->loop = loop;
+    table->rows = rows;
+    table->per_iteration = st_view_loop(loop).per_iteration;
+    bool ok = rows && st_table_tree(table) && st_table_sections(table);
+    free(rows);
+    return ok;
+}
+
 static bool print_last_iteration(struct st_table *table, const struct st_loop *loop)
 {
     st_putf(table->out, "These are the times of iteration %" PRIu64 " alone", loop->last.iteration);
@@ -73,7 +84,7 @@ static bool print_last_iteration(struct st_table *table, const struct st_loop *l
     st_put(table->out, ".\n");
 
     struct steptrace_profile *single = st_last_iteration_profile(loop);
-    bool ok = single && st_table_tree(table, single->loops[0]) && st_table_sections(table);
+    bool ok = single && print_rows(table, single->loops[0]);
     st_profile_free(single);
     return ok;
 }
@@ -81,7 +92,7 @@ static bool print_last_iteration(struct st_table *table, const struct st_loop *l
 static bool print_figures(struct st_table *table, const struct st_loop *loop)
 {
     if (st_loop_iterations(loop) || loop->row_count > 1 || loop->value_count)
-        return st_table_tree(table, loop) && st_table_sections(table) && print_values(table, loop);
+        return print_rows(table, loop) && print_values(table, loop);
     if (!loop->warmup_iterations)
         return true;
     st_put(table->out,
@@ -95,33 +106,18 @@ static bool print_loop(struct st_table *table, const struct st_loop *loop)
     st_put_char(table->out, '\n');
     st_putf(&table->prose,
             "%s: ", st_label(&table->labels, loop->name, ST_TABLE_MENTION_WIDTH).text);
-    st_write_iterations(&table->prose, table->run, loop);
+    st_write_iterations(&table->prose, &table->profile->run, loop);
     st_table_paragraph(table, ST_STYLE_BOLD);
     if (loop->unfinished) {
         st_write_unfinished(&table->prose, loop);
         st_table_paragraph(table, ST_STYLE_PLAIN);
     }
-    if (st_write_open_calls(&table->prose, loop))
+    if (st_write_open_calls(&table->prose, st_view_loop(loop).open_calls))
         st_table_paragraph(table, ST_STYLE_PLAIN);
     if (!print_figures(table, loop))
         return false;
     st_table_problems(table, &loop->problems, !loop->implicit);
     return true;
-}
-
-static void print_overhead(struct st_buffer *out, const struct st_run *run)
-{
-    st_put(out, "steptrace's own overhead: ");
-    if (isfinite(run->overhead_ns)) {
-        st_putf(out, "about %s", st_duration_text(run->overhead_ns, run->unit).text);
-        if (run->elapsed_ns)
-            st_putf(out, ", %s%% of %s,",
-                    st_decimal_text(100 * run->overhead_ns / run->elapsed_ns, 3).text,
-                    st_duration_text(run->elapsed_ns, run->unit).text);
-        st_put(out, " for ");
-    }
-    st_putf(out, "%" PRIu64 " record%s%s.\n", run->records, st_plural(run->records),
-            run->window ? " so far" : "");
 }
 
 static bool print_footer(struct st_table *table, const struct steptrace_profile *profile)
@@ -134,8 +130,10 @@ static bool print_footer(struct st_table *table, const struct steptrace_profile 
     /* A file need not say how many records its run had. */
     if (profile->run.records || has_finding)
         st_put_char(table->out, '\n');
-    if (profile->run.records)
-        print_overhead(table->out, &profile->run);
+    if (profile->run.records) {
+        st_write_overhead(table->out, &profile->run);
+        st_put_char(table->out, '\n');
+    }
     if (has_finding) {
         st_putf(&table->prose, "Top finding: %s", found ? found : given);
         st_table_paragraph(table, ST_STYLE_PLAIN);
@@ -149,7 +147,7 @@ bool st_print_table(struct st_buffer *out, const struct steptrace_profile *profi
 {
     if (!profile->loop_count && !profile->problems.count)
         return true;
-    struct st_table table = {.out = out, .run = &profile->run, .options = options};
+    struct st_table table = {.out = out, .profile = profile, .options = options};
     st_put(out, "steptrace: ");
     st_write_scope(out, &profile->run);
     st_put_char(out, '\n');

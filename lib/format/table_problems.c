@@ -1,7 +1,6 @@
-/* Problems in plain words. Each line starts with the kind's name in the JSON, to search for. */
-#include <inttypes.h>
+#include "format/table_problems.h"
 
-#include "format/table.h"
+#include <inttypes.h>
 
 static const char *const limit_phrases[ST_LIMITS] = {
     [ST_LIMIT_NULL_NAME] = "a name was NULL",

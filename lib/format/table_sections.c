@@ -1,35 +1,36 @@
-/* The figures that only some rows have. Each section repeats the part of the tree that has them. */
+#include "format/table_sections.h"
+
 #include <inttypes.h>
-#include <math.h>
-#include <stdlib.h>
 
 #include "base/array.h"
-#include "format/table.h"
 #include "text/number.h"
 #include "text/path.h"
 #include "text/wording.h"
-#include "view/averages.h"
+
+/* So many quantities fit side by side. */
+enum { QUANTITIES_IN_SECTION = 2, QUANTITY_CELLS = 3, THREAD_CELLS = 2, TITLE_WIDTH = 32 };
 
 struct section {
     const struct st_column *columns;
     size_t column_count;
-    bool (*applies)(const struct st_row *row);
-    void (*add_cells)(const struct st_table *table, struct st_grid *grid, const struct st_row *row,
-                      const struct st_gpu_total *gpu);
+    bool (*applies)(const struct section *section, const struct st_row *row);
+    void (*add_cells)(const struct st_table *table, const struct section *section,
+                      struct st_grid *grid, const struct st_row_view *view);
+    uint32_t quantities; /* a bit for each that it shows */
 };
 
-static bool print_section(struct st_table *table, const struct section *section,
-                          const struct st_gpu_total *gpu)
+static bool print_section(struct st_table *table, const struct section *section)
 {
     const struct st_loop *loop = table->loop;
     struct st_grid grid = {section->columns, section->column_count, .tight = table->tight};
     /* A row is listed if it or a descendant applies: if the next that does lies before its end. */
     for (size_t i = 0, next = 0; i < loop->row_count; i++) {
-        while (next < loop->row_count && (next < i || !section->applies(&loop->rows[next])))
+        while (next < loop->row_count &&
+               (next < i || !section->applies(section, &loop->rows[next])))
             next++;
         if (next < loop->rows[i].end) {
             st_table_start_row(table, &grid, &loop->rows[i]);
-            section->add_cells(table, &grid, &loop->rows[i], &gpu[i]);
+            section->add_cells(table, section, &grid, &table->rows[i]);
         }
     }
     if (grid.row_count)
@@ -37,24 +38,23 @@ static bool print_section(struct st_table *table, const struct section *section,
     return st_grid_print(&grid, table->out, table->options->colour);
 }
 
-static bool ran_on_gpu(const struct st_row *row)
+static bool ran_on_gpu(const struct section *section, const struct st_row *row)
 {
+    (void)section;
     return st_gpu_applies(&row->figures.gpu);
 }
 
-static void add_gpu_cells(const struct st_table *table, struct st_grid *grid,
-                          const struct st_row *row, const struct st_gpu_total *gpu)
+static void add_gpu_cells(const struct st_table *table, const struct section *section,
+                          struct st_grid *grid, const struct st_row_view *view)
 {
-    const struct st_distribution *calls = &row->figures.gpu.call;
-    if (ran_on_gpu(row)) {
-        st_grid_cell(grid, st_count_text((double)calls->count / st_rank_count(table->loop)).text);
-        st_table_distribution(table, grid, calls);
+    if (ran_on_gpu(section, view->row)) {
+        st_grid_cell(grid, st_count_text(view->gpu_calls_per_rank).text);
+        st_table_distribution(table, grid, &view->row->figures.gpu.call);
     } else {
         st_grid_skip(grid, 1 + ST_TABLE_DISTRIBUTION_CELLS);
     }
-    double ns = gpu->measured ? (double)gpu->ns : NAN;
-    st_table_duration(table, grid, ns / st_iteration_divisor(table->loop));
-    st_grid_cell(grid, st_percent_text(ns / table->loop->rows[0].figures.call.sum).text);
+    st_table_duration(table, grid, view->gpu.value);
+    st_grid_cell(grid, st_percent_text(view->gpu_share).text);
 }
 
 static void explain_missing_gpu_times(struct st_table *table, const struct st_row *row)
@@ -82,7 +82,7 @@ static void explain_missing_gpu_times(struct st_table *table, const struct st_ro
     st_table_paragraph(table, ST_STYLE_PLAIN);
 }
 
-static bool print_gpu(struct st_table *table, const struct st_gpu_total *gpu)
+static bool print_gpu(struct st_table *table)
 {
     const struct st_column columns[] = {
         {"GPU time", .left = true},
@@ -91,73 +91,87 @@ static bool print_gpu(struct st_table *table, const struct st_gpu_total *gpu)
         {"time", .group = table->per_iteration},
         {"%", .group = table->per_iteration},
     };
-    if (!print_section(
-            table, &(struct section){columns, ST_COUNT(columns), ran_on_gpu, add_gpu_cells}, gpu))
+    if (!print_section(table,
+                       &(struct section){columns, ST_COUNT(columns), ran_on_gpu, add_gpu_cells, 0}))
         return false;
     for (size_t i = 0; i < table->loop->row_count; i++)
         explain_missing_gpu_times(table, &table->loop->rows[i]);
     return true;
 }
 
-static bool has_resources(const struct st_row *row)
+/* The threads stand before the first quantities. */
+static bool shows_threads(const struct section *section, const struct st_row *row)
 {
-    return row->figures.threads.count || st_amounts_have(&row->figures.amounts, ST_QUANTITY_CPU) ||
-           st_amounts_have(&row->figures.amounts, ST_QUANTITY_BYTES);
+    return section->quantities & 1 && row->figures.threads.count;
 }
 
-static void add_resource_cells(const struct st_table *table, struct st_grid *grid,
-                               const struct st_row *row, const struct st_gpu_total *gpu)
+static bool has_resources(const struct section *section, const struct st_row *row)
 {
-    const struct st_figures *figures = &row->figures;
-    double iterations = st_iteration_divisor(table->loop);
-    if (figures->threads.count) {
-        st_grid_cell(grid, st_integer_text(figures->threads.count).text);
-        st_grid_cell(grid, st_decimal_text(st_thread_imbalance(&figures->threads), 2).text);
+    return shows_threads(section, row) || row->figures.amounts.present & section->quantities;
+}
+
+static void add_quantity_cells(const struct st_table *table, struct st_grid *grid,
+                               const struct st_row_view *row, uint32_t quantity)
+{
+    struct st_quantity_view view = st_view_quantity(table->profile, table->loop, row, quantity);
+    enum st_quantity_unit in = table->profile->quantities[quantity].unit;
+    enum st_unit unit = table->profile->run.unit;
+    if (!view.present) {
+        st_grid_skip(grid, QUANTITY_CELLS);
+        return;
+    }
+    st_grid_cell(grid, st_amount_text(view.per_iteration.value, in, unit).text);
+    st_grid_cell(grid, in == ST_IN_NS ? "" : st_amount_text(view.per_call.value, in, unit).text);
+    st_grid_cell(grid,
+                 (in == ST_IN_NS ? st_decimal_text(view.rate, 2) : st_count_text(view.rate)).text);
+}
+
+static void add_resource_cells(const struct st_table *table, const struct section *section,
+                               struct st_grid *grid, const struct st_row_view *view)
+{
+    const struct st_thread_figures *threads = &view->row->figures.threads;
+    if (shows_threads(section, view->row)) {
+        st_grid_cell(grid, st_integer_text(threads->count).text);
+        st_grid_cell(grid, st_decimal_text(st_thread_imbalance(threads), 2).text);
     } else {
-        st_grid_skip(grid, 2);
+        st_grid_skip(grid, THREAD_CELLS);
     }
-    if (st_amounts_have(&figures->amounts, ST_QUANTITY_CPU)) {
-        st_table_duration(table, grid, figures->amounts.of[ST_QUANTITY_CPU] / iterations);
-        st_grid_cell(grid, st_decimal_text(st_cpu_over_wall(row), 2).text);
-    } else {
-        st_grid_skip(grid, 2);
-    }
-    if (st_amounts_have(&figures->amounts, ST_QUANTITY_BYTES)) {
-        st_grid_cell(grid, st_bytes_text(figures->amounts.of[ST_QUANTITY_BYTES] / iterations).text);
-        st_grid_cell(grid, st_bytes_text((double)figures->amounts.of[ST_QUANTITY_BYTES] /
-                                         figures->call.count)
-                               .text);
-        st_grid_cell(grid, st_count_text(st_gigabytes_per_second(row, gpu)).text);
-    }
+    ST_FOR_EACH_BIT (quantity, section->quantities)
+        add_quantity_cells(table, grid, view, quantity);
 }
 
-static bool print_resources(struct st_table *table, const struct st_gpu_total *gpu)
+static bool print_resources(struct st_table *table, uint32_t first_quantity)
 {
-    const struct st_column columns[] = {
-        {"step", .left = true},
-        {"threads", .optional = true},
-        {"imbalance", .optional = true},
-        {table->per_iteration, "CPU time", .optional = true},
-        {"CPU/wall", "CPU time", .optional = true},
-        {table->per_iteration, "bytes", .optional = true},
-        {"per call", "bytes", .optional = true},
-        {"GB/s", "bytes", .optional = true},
-    };
-    return print_section(
-        table, &(struct section){columns, ST_COUNT(columns), has_resources, add_resource_cells},
-        gpu);
+    const struct steptrace_profile *profile = table->profile;
+    struct st_column columns[1 + THREAD_CELLS + QUANTITIES_IN_SECTION * QUANTITY_CELLS] = {
+        {"step", .left = true}, {"threads", .optional = true}, {"imbalance", .optional = true}};
+    struct section section = {columns, 1 + THREAD_CELLS, has_resources, add_resource_cells, 0};
+    struct st_label titles[QUANTITIES_IN_SECTION];
+    for (uint32_t i = 0, at = first_quantity;
+         i < QUANTITIES_IN_SECTION && at < profile->quantity_count; i++, at++) {
+        const char *title = at == ST_QUANTITY_BYTES ? "bytes" : profile->quantities[at].title;
+        const char *cells[] = {table->per_iteration, "per call", st_rate_heading(profile, at)};
+        titles[i] = at < ST_FIXED_QUANTITIES ? st_name_text(title, TITLE_WIDTH)
+                                             : st_label(&table->labels, title, TITLE_WIDTH);
+        for (int cell = 0; cell < QUANTITY_CELLS; cell++)
+            columns[section.column_count++] =
+                (struct st_column){cells[cell], titles[i].text, .optional = true};
+        section.quantities |= 1U << at;
+    }
+    return print_section(table, &section);
 }
 
-static bool has_ranks(const struct st_row *row)
+static bool has_ranks(const struct section *section, const struct st_row *row)
 {
+    (void)section;
     return row->ranks.total_ns.count && row->kind != ST_KIND_MARK;
 }
 
-static void add_rank_cells(const struct st_table *table, struct st_grid *grid,
-                           const struct st_row *row, const struct st_gpu_total *gpu)
+static void add_rank_cells(const struct st_table *table, const struct section *section,
+                           struct st_grid *grid, const struct st_row_view *view)
 {
-    (void)gpu;
-    const struct st_rank_figures *ranks = st_compared_ranks(table->loop, row);
+    (void)section;
+    const struct st_rank_figures *ranks = st_compared_ranks(table->loop, view->row);
     const struct st_moments *totals = &ranks->total_ns;
     if (!totals->count)
         return;
@@ -170,7 +184,7 @@ static void add_rank_cells(const struct st_table *table, struct st_grid *grid,
     st_grid_cellf(grid, "rank %" PRId64, ranks->max_rank);
 }
 
-static bool print_ranks(struct st_table *table, const struct st_gpu_total *gpu)
+static bool print_ranks(struct st_table *table)
 {
     const struct st_loop *loop = table->loop;
     const char *heading =
@@ -180,8 +194,8 @@ static bool print_ranks(struct st_table *table, const struct st_gpu_total *gpu)
         {"mean", .group = heading},     {"max", .group = heading}, {"stddev", .group = heading},
         {.title = "fastest"},           {.title = "slowest"},
     };
-    if (!print_section(
-            table, &(struct section){columns, ST_COUNT(columns), has_ranks, add_rank_cells}, gpu))
+    if (!print_section(table,
+                       &(struct section){columns, ST_COUNT(columns), has_ranks, add_rank_cells, 0}))
         return false;
     if (loop->compares_common) {
         st_putf(&table->prose,
@@ -195,9 +209,8 @@ static bool print_ranks(struct st_table *table, const struct st_gpu_total *gpu)
 
 bool st_table_sections(struct st_table *table)
 {
-    struct st_gpu_total *gpu = st_gpu_totals(table->loop);
-    bool ok =
-        gpu && print_gpu(table, gpu) && print_resources(table, gpu) && print_ranks(table, gpu);
-    free(gpu);
-    return ok;
+    bool ok = print_gpu(table);
+    for (uint32_t at = 0; ok && at < table->profile->quantity_count; at += QUANTITIES_IN_SECTION)
+        ok = print_resources(table, at);
+    return ok && print_ranks(table);
 }

@@ -11,7 +11,7 @@
 #include "text/labels.h"
 #include "text/number.h"
 #include "text/wording.h"
-#include "view/averages.h"
+#include "view/loop_view.h"
 
 enum { NAME_WIDTH = 60 };
 

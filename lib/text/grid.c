@@ -130,12 +130,12 @@ static struct widths measure(const struct st_grid *grid)
     }
     for (size_t i = 0; i < grid->column_count; i++)
         if (widths.of[i] || !grid->columns[i].optional)
-            widths.of[i] = ST_MAX(widths.of[i], ST_MAX(strlen(grid->columns[i].title), 1));
+            widths.of[i] = ST_MAX(widths.of[i], ST_MAX(st_text_width(grid->columns[i].title), 1));
     for (size_t i = 0, end; i < grid->column_count; i = end) {
         end = i + 1;
         if (widths.of[i] && grid->columns[i].group) {
             size_t room = group_width(grid, &widths, i, &end);
-            widths.of[i] += ST_MAX(room, strlen(grid->columns[i].group)) - room;
+            widths.of[i] += ST_MAX(room, st_text_width(grid->columns[i].group)) - room;
         }
     }
     return widths;
@@ -168,7 +168,7 @@ static void print_groups(const struct st_grid *grid, struct st_buffer *out,
             owed += widths->of[i] ? widths->of[i] + gap(grid) : 0;
             continue;
         }
-        size_t spare = group_width(grid, widths, i, &end) - strlen(group);
+        size_t spare = group_width(grid, widths, i, &end) - st_text_width(group);
         const char *space = spare < 4 ? "" : " ";
         size_t dashes = spare < 4 ? 0 : spare - 2;
         repeat(out, ' ', owed + (dashes ? 0 : spare));
@@ -232,9 +232,11 @@ static void print_markdown_heading(const struct st_grid *grid, struct st_buffer 
 {
     for (size_t i = 0; i < grid->column_count; i++) {
         const struct st_column *column = &grid->columns[i];
-        if (widths->of[i])
-            st_putf(out, "| %s%s%s ", column->title, column->group ? " " : "",
-                    column->group ? column->group : "");
+        if (!widths->of[i])
+            continue;
+        st_put(out, "| ");
+        st_text_write_markdown(out, column->title);
+        st_putf(out, "%s%s ", column->group ? " " : "", column->group ? column->group : "");
     }
     st_put(out, "|\n");
     for (size_t i = 0; i < grid->column_count; i++)

@@ -9,7 +9,7 @@ enum { ST_GRID_COLUMNS = 24, ST_GRID_INDENT = 2 };
 
 struct st_column {
     const char *title;
-    const char *group; /* a heading over the neighbouring columns that share it, or NULL */
+    const char *group; /* safe text over the neighbouring columns that share it, or NULL */
     bool left;         /* for text; numbers are aligned on the right */
     bool optional;     /* left out if all of its cells are empty */
 };

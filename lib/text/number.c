@@ -160,6 +160,13 @@ struct st_number st_bytes_text(double bytes)
     return isfinite(bytes) ? scaled(bytes, byte_scales) : compose("-");
 }
 
+struct st_number st_amount_text(double amount, enum st_quantity_unit in, enum st_unit unit)
+{
+    if (in == ST_IN_NS)
+        return st_duration_text(amount, unit);
+    return in == ST_IN_BYTES ? st_bytes_text(amount) : st_count_text(amount);
+}
+
 struct st_number st_percent_text(double fraction)
 {
     return isfinite(fraction) ? compose("%s%%", st_decimal_text(100 * fraction, 1).text)

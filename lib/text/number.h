@@ -31,6 +31,9 @@ struct st_number st_quotient_text(st_wide total, uint64_t count);
 /* In powers of 1000: "512 B", "1.50 GB". */
 struct st_number st_bytes_text(double bytes);
 
+/* A quantity, as a duration, in bytes or as a count. */
+struct st_number st_amount_text(double amount, enum st_quantity_unit in, enum st_unit unit);
+
 /* 0.125 is "12.5%". */
 struct st_number st_percent_text(double fraction);
 

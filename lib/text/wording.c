@@ -1,9 +1,9 @@
 #include "text/wording.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 #include "text/number.h"
-#include "view/averages.h"
 
 const char *const st_gpu_reason_phrases[ST_GPU_REASONS] = {
     [ST_GPU_NO_DRIVER] = "no driver",
@@ -34,41 +34,33 @@ void st_write_scope(struct st_buffer *out, const struct st_run *run)
         st_putf(out, ", rank %" PRId64, run->rank);
 }
 
-void st_write_iterations(struct st_buffer *out, const struct st_run *run,
-                         const struct st_loop *loop)
-{
-    double ranks = st_rank_count(loop);
-    double counted = st_loop_iterations(loop) / ranks, warmup = loop->warmup_iterations / ranks;
-    struct st_number time = st_duration_text(loop->rows[0].figures.call.sum / ranks, run->unit);
-
-    if (loop->implicit)
-        st_putf(out, "everything outside loops, over %s", time.text);
-    else if (counted)
-        st_putf(out, "%s iteration%s in %s", st_count_text(counted).text, st_plural(counted),
-                time.text);
-    else if (!warmup)
-        st_put(out, "no finished iteration");
-    if (warmup)
-        st_putf(out, "%s%s warm-up iteration%s in %s", counted ? ", after " : "only ",
-                st_count_text(warmup).text, st_plural(warmup),
-                st_duration_text(loop->warmup_ns / ranks, run->unit).text);
-    if (run->ranks && ranks < run->ranks)
-        st_putf(out, ", on %.0f of the ranks", ranks);
-}
-
 void st_write_unfinished(struct st_buffer *out, const struct st_loop *loop)
 {
     st_putf(out, "%" PRIu64 " unfinished iteration%s left out.", loop->unfinished,
             loop->unfinished == 1 ? " is" : "s are");
 }
 
-bool st_write_open_calls(struct st_buffer *out, const struct st_loop *loop)
+bool st_write_open_calls(struct st_buffer *out, uint64_t open)
 {
-    uint64_t open = 0;
-    for (size_t i = 0; i < loop->row_count; i++)
-        open += loop->rows[i].figures.open_calls;
     if (open)
         st_putf(out, "%" PRIu64 " %s so far.", open,
                 open == 1 ? "call is still open, and counts" : "calls are still open, and count");
     return open;
+}
+
+void st_write_overhead(struct st_buffer *out, const struct st_run *run)
+{
+    st_put(out, "steptrace's own overhead: ");
+    if (isfinite(run->overhead_ns)) {
+        st_putf(out, "about %s", st_duration_text(run->overhead_ns, run->unit).text);
+        if (run->elapsed_ns)
+            st_putf(out, ", %s%% of %s,",
+                    st_decimal_text(100 * run->overhead_ns / run->elapsed_ns, 3).text,
+                    st_duration_text(run->elapsed_ns, run->unit).text);
+        st_put(out, " for ");
+    }
+    st_putf(out, "%" PRIu64 " record%s%s.", run->records, st_plural(run->records),
+            run->window ? " so far" : "");
+    if (run->worst_pause_ns)
+        st_putf(out, " Worst pause: %s.", st_duration_text(run->worst_pause_ns, run->unit).text);
 }

@@ -11,15 +11,14 @@ const char *st_plural(double count);
 /* What a profile covers: "window 3", "whole run, mean of 4 ranks". */
 void st_write_scope(struct st_buffer *out, const struct st_run *run);
 
-/* What a loop's figures cover: "99 iterations in 1.20 s, after 1 warm-up iteration of 20.0 ms". */
-void st_write_iterations(struct st_buffer *out, const struct st_run *run,
-                         const struct st_loop *loop);
-
 /* "1 unfinished iteration is left out." */
 void st_write_unfinished(struct st_buffer *out, const struct st_loop *loop);
 
-/* "2 calls are still open, and count so far." Nothing, and false, if the loop has none. */
-bool st_write_open_calls(struct st_buffer *out, const struct st_loop *loop);
+/* "2 calls are still open, and count so far." Nothing, and false, for none. */
+bool st_write_open_calls(struct st_buffer *out, uint64_t open);
+
+/* Our own cost, and our worst pause where that is known. */
+void st_write_overhead(struct st_buffer *out, const struct st_run *run);
 
 /* The name of the time in loops that no counted iteration has. */
 #define ST_UNCOUNTED_NAME "warm-up and unfinished"

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "view/enclosure.h"
+#include "view/loop_view.h"
 
 struct pool {
     struct st_by_name *pooled;
@@ -26,8 +27,8 @@ static bool add_row(struct pool *pool, const struct st_loop *loop, const struct 
     }
     pooled->items[at].calls += row->figures.call.count;
     pooled->items[at].open_calls += row->figures.open_calls;
-    pooled->items[at].self_ns += row->figures.self_ns;
-    pooled->items[at].inclusive_ns += st_unenclosed_ns(&pool->enclosures, loop, row);
+    pooled->items[at].self.sum += row->figures.self_ns;
+    pooled->items[at].inclusive.sum += st_unenclosed_ns(&pool->enclosures, loop, row);
     return true;
 }
 
@@ -57,8 +58,8 @@ struct st_coverage st_coverage_of(const struct steptrace_profile *profile)
 static int most_self_time_first(const void *first, const void *second)
 {
     const struct st_name_total *a = first, *b = second;
-    if (a->self_ns != b->self_ns)
-        return a->self_ns > b->self_ns ? -1 : 1;
+    if (a->self.sum != b->self.sum)
+        return a->self.sum > b->self.sum ? -1 : 1;
     return (a->order > b->order) - (a->order < b->order);
 }
 
@@ -73,6 +74,27 @@ static bool add_loops(struct pool *pool, const struct steptrace_profile *profile
     return true;
 }
 
+static struct st_flat_time flat_time(st_wide sum, double calls, double ranks, double whole_ns)
+{
+    return (struct st_flat_time){sum, sum / ranks, sum / whole_ns, sum / calls};
+}
+
+static void derive_figures(const struct steptrace_profile *profile, struct st_by_name *pooled)
+{
+    struct st_coverage covered = st_coverage_of(profile);
+    double ranks = 1;
+    for (size_t i = 0; i < profile->loop_count; i++)
+        ranks = ST_MAX(ranks, st_rank_count(profile->loops[i]));
+    pooled->whole = flat_time(covered.ns, 1, ranks, covered.ns);
+    pooled->uncounted = flat_time(covered.uncounted_ns, 1, ranks, covered.ns);
+    for (size_t i = 0; i < pooled->count; i++) {
+        struct st_name_total *name = &pooled->items[i];
+        name->calls_per_rank = name->calls / ranks;
+        name->self = flat_time(name->self.sum, name->calls, ranks, covered.ns);
+        name->inclusive = flat_time(name->inclusive.sum, name->calls, ranks, covered.ns);
+    }
+}
+
 bool st_pool_by_name(const struct steptrace_profile *profile, struct st_by_name *pooled)
 {
     *pooled = (struct st_by_name){0};
@@ -80,6 +102,7 @@ bool st_pool_by_name(const struct steptrace_profile *profile, struct st_by_name 
     bool ok = st_enclosures_find(&pool.enclosures, profile) && add_loops(&pool, profile);
     st_map_free(&pool.index);
     st_enclosures_free(&pool.enclosures);
+    derive_figures(profile, pooled);
     if (!ok)
         free(pooled->items);
     else if (pooled->count)

@@ -4,19 +4,26 @@
 
 #include "profile/profile.h"
 
+struct st_flat_time {
+    st_wide sum;
+    double ns, share, ns_per_call; /* the first is per rank, and the second of all loops' time */
+};
+
 /* A loop is one entry of kind ST_KIND_LOOP, made from its own root and not from the `loop` rows
  * of the loops around it. The implicit loop's is of kind ST_KIND_ITERATION. */
 struct st_name_total {
     const char *name;
     enum st_kind kind;
     uint64_t calls, open_calls;
-    st_wide self_ns, inclusive_ns; /* time within a step of the same name counts once */
-    size_t order;                  /* of first appearance */
+    double calls_per_rank;
+    struct st_flat_time self, inclusive; /* time within a step of the same name counts once */
+    size_t order;                        /* of first appearance */
 };
 
 struct st_by_name {
     struct st_name_total *items; /* by self time, most first; for the caller to free */
     size_t count;
+    struct st_flat_time whole, uncounted; /* see st_coverage */
 };
 
 /* A row's time, less that of the loops within it. Those on workers take none of it. */

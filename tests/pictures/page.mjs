@@ -160,6 +160,31 @@ await inScene("ranks", "merged ranks show the mean rank and name the slowest", a
   assert.match(await text("#detail"), /Slowest600 ms on rank 2/);
 });
 
+await inScene("uneven", "a loop on one of two ranks has that rank's figures", async () => {
+  assert.match(await text(".headline"), /^Iterations of animate10Total200 µs/);
+  assert.match(await text("#detail .facts"), /^Total200 µsCalls10/);
+  assert.match(await text("#values tbody"), /^contacts103/);
+});
+
+await inScene("uneven", "GPU time has pending calls and children, and GB/s is by it", async () => {
+  assert.equal(await text("#steps th:nth-child(9)"), "GPU");
+  assert.deepEqual(await texts("#steps td:nth-child(9)"), ["300 µs", "100 µs", "200 µs", "200 µs"]);
+  await tabTo("#steps tbody");
+  await browser.press("ArrowDown");
+  assert.match(await text("#detail .facts"), /Bytes10.0 MB, 10 GB\/s/);
+  await browser.press("ArrowDown");
+  assert.match(await text("#detail .facts"), /Bytes10.0 MB, 5 GB\/s/);
+});
+
+await inScene("quantities", "invented quantities and the worst pause are shown", async () => {
+  await tabTo("#steps tbody");
+  await browser.press("End");
+  assert.deepEqual((await texts("#detail .facts > div")).slice(2), [
+    "Stalled2.00 ms, 0.25 over wall", '"<b>Spilt|\\n"12.0 MB, 1.5 GB/s',
+    "Gremlins600, 75,000 per second"]);
+  assert.match(await text("footer"), /^steptrace's own overhead: .* Worst pause: 40.0 us\.$/);
+});
+
 await inScene("large", "2,000 rows and a full trace can be walked to their ends", async () => {
   assert.equal((await stepNames()).length, 2001);
   await tabTo("#steps tbody");

@@ -201,6 +201,15 @@ static struct steptrace_profile *snapshot(void)
     return profile;
 }
 
+static void merge_as_rank(struct steptrace_profile *merged, int rank)
+{
+    struct st_error error;
+    struct steptrace_profile *one = snapshot();
+    one->run.rank = rank;
+    st_profile_merge(merged, one, ST_MERGE_RANKS, &error);
+    st_profile_free(one);
+}
+
 /* Four ranks, of which number 2 is slow. */
 static struct steptrace_profile *merge_ranks(void)
 {
@@ -209,17 +218,61 @@ static struct steptrace_profile *merge_ranks(void)
         steptrace_reset();
         for (int i = 0; i < 101; i++)
             play_one_iteration(rank == 2 ? 6 * MS : 2 * MS);
-        struct st_error error;
-        struct steptrace_profile *one = snapshot();
-        one->run.rank = rank;
-        st_profile_merge(merged, one, ST_MERGE_RANKS, &error);
-        st_profile_free(one);
+        merge_as_rank(merged, rank);
     }
     return merged;
 }
 
-const char *const scene_names[] = {"simulation", "parallel", "names", "large",
-                                   "warmup",     "nothing",  "ranks", NULL};
+/* Only the first of two ranks runs the loop. In each of its ten iterations, `move` copies 1 MB in
+ * 100 us on a GPU, and the last copy is pending. `upload` has its GPU time from a child. */
+static struct steptrace_profile *merge_uneven_ranks(void)
+{
+    struct steptrace_profile *merged = st_profile_new();
+    steptrace_configure("warmup", "0");
+    for (int rank = 0; rank < 2; rank++) {
+        steptrace_reset();
+        for (int i = 0; rank == 0 && i < 10; i++) {
+            steptrace_iteration_begin("animate");
+            struct steptrace_private_launch move = launch("move");
+            steptrace_bytes(1000000);
+            steptrace_end("move");
+            steptrace_begin("upload");
+            steptrace_bytes(1000000);
+            finish(launch("copy"), 1, 0, 200 * US);
+            steptrace_end("copy");
+            steptrace_end("upload");
+            if (i < 9)
+                finish(move, 1, 0, 100 * US);
+            steptrace_set("contacts", 3);
+            steptrace_iteration_end("animate");
+        }
+        step("idle", US);
+        merge_as_rank(merged, rank);
+    }
+    return merged;
+}
+
+/* One of each unit that no meter has, on `solve`, and a worst pause. */
+static struct steptrace_profile *invent_quantities(void)
+{
+    static const struct st_quantity invented[] = {
+        {"stalled_ns", "Stalled", ST_IN_NS},
+        {"spilt \"bytes\"", "<b>Spilt|\n", ST_IN_BYTES},
+        {"gremlins", "Gremlins", ST_IN_COUNT},
+    };
+    static const uint64_t totals[] = {2000000, 12000000, 600};
+    for (int i = 0; i < 5; i++)
+        play_one_iteration(2 * MS);
+    struct steptrace_profile *profile = snapshot();
+    for (size_t i = 0; i < ST_COUNT(invented); i++)
+        st_amounts_add(&profile->loops[0]->rows[2].figures.amounts,
+                       st_profile_quantity(profile, &invented[i]), totals[i]);
+    profile->run.worst_pause_ns = 40000;
+    return profile;
+}
+
+const char *const scene_names[] = {"simulation", "parallel", "names",  "large",      "warmup",
+                                   "nothing",    "ranks",    "uneven", "quantities", NULL};
 
 struct steptrace_profile *scene_play(const char *name)
 {
@@ -233,5 +286,9 @@ struct steptrace_profile *scene_play(const char *name)
             return snapshot();
         }
     }
+    if (strcmp(name, "uneven") == 0)
+        return merge_uneven_ranks();
+    if (strcmp(name, "quantities") == 0)
+        return invent_quantities();
     return strcmp(name, "ranks") == 0 ? merge_ranks() : NULL;
 }

@@ -2,7 +2,7 @@
 import { choice, element, factList, fill } from "./dom.js";
 import { bucketStart } from "./profile.js";
 import { clamp, paintRectangle, paintText, surface } from "./surface.js";
-import { bytesText, countText, durationText, numberText } from "./text.js";
+import { bytesText, countText, durationText, nameText, numberText } from "./text.js";
 
 /**
  * @typedef {import("./profile.js").Row} Row
@@ -51,40 +51,48 @@ function paintHistogram(pen, width, height, { histogram: { buckets, counts }, ti
 
 /**
  * @param {Row} row
+ * @param {boolean} comparesCommon whether ranks are compared over the iterations that all have
  * @returns {[string, string | undefined | false][]}
  */
-function parallelFacts({ gpu, threads, ranks }) {
+function parallelFacts({ gpu, threads, ranks }, comparesCommon) {
+  const compared = comparesCommon ? ranks?.common : ranks;
   const reasons = Object.keys(gpu?.unmeasured_reasons ?? {}).join(", ").replaceAll("_", " ");
   const onRank = (/** @type {number | null} */ ns, /** @type {number | null} */ rank) =>
-    ns !== null && `${durationText(ns)} on rank ${rank}`;
+    ns !== null &&
+    `${durationText(ns)} on rank ${rank}${comparesCommon ? ", in common iterations" : ""}`;
   return [
     ["GPU time", !!gpu?.calls && `${durationText(gpu.call_ns.mean)} a call`],
     ["GPU pending", !!gpu?.pending && countText(gpu.pending, "call")],
     ["GPU unmeasured", !!gpu?.unmeasured && `${countText(gpu.unmeasured, "call")}: ${reasons}`],
     ["Threads", threads && `${threads.count}, imbalance ${numberText(threads.imbalance)}`],
     ["Ranks", ranks && numberText(ranks.count)],
-    ["Fastest", ranks && onRank(ranks.min_ns, ranks.min_rank)],
-    ["Slowest", ranks && onRank(ranks.max_ns, ranks.max_rank)],
+    ["Fastest", compared && onRank(compared.min_ns, compared.min_rank)],
+    ["Slowest", compared && onRank(compared.max_ns, compared.max_rank)],
   ];
+}
+
+/**
+ * @param {import("./profile.js").Quantity} quantity
+ * @returns {[string, string]}
+ */
+function quantityFact({ title, unit, per_rank: total, rate, rate_heading: heading }) {
+  const text = { ns: durationText, bytes: bytesText, count: numberText }[unit](total);
+  return [nameText(title), rate === null ? text : `${text}, ${numberText(rate)} ${heading}`];
 }
 
 /**
  * @param {import("./tree.js").Tree} tree
  * @param {Row} row
  */
-function rowFacts(tree, row) {
-  const { bytes, cpu_ns: cpu, gpu } = row;
-  // Bytes are known for all calls, but GPU time only for the measured ones.
-  const transferTime = gpu?.calls ? (gpu.total_ns / gpu.calls) * row.calls : row.total_ns;
+function rowFacts({ loop }, row) {
+  const { view } = row;
   return factList("facts", [
-    ["Total", row.kind !== "mark" && durationText(row.total_ns / tree.ranks)],
-    ["Calls", numberText(row.calls / tree.ranks)],
-    ["Ran in", row.iterations < tree.loop.iterations &&
-      `${numberText(row.iterations)} of ${countText(tree.loop.iterations, "iteration")}`],
-    ["CPU / wall", cpu !== undefined && numberText(cpu / row.total_ns)],
-    ["Bytes", bytes !== undefined && bytesText(bytes / tree.ranks)],
-    ["GB/s", bytes !== undefined && numberText(bytes / transferTime)],
-    ...parallelFacts(row),
+    ["Total", row.kind !== "mark" && durationText(view.ns_per_rank)],
+    ["Calls", numberText(view.calls_per_rank)],
+    ["Ran in", row.iterations < loop.iterations &&
+      `${numberText(view.iterations_per_rank)} of ${countText(loop.view.iterations, "iteration")}`],
+    ...view.quantities.map(quantityFact),
+    ...parallelFacts(row, loop.view.compares_common),
   ]);
 }
 

@@ -9,11 +9,11 @@ import { fitInto } from "./tree.js";
  * @param {import("./profile.js").Row} row
  */
 function describeFlame(tree, row) {
-  const time = durationText(tree.perIteration(row.total_ns));
+  const time = durationText(row.view.time_ns);
   const threads = row.threads ? ` over ${row.threads.count} threads` : "";
   return `${tree.pathText(row)}: ${time}${tree.loop.implicit ? "" : " per iteration"}${threads}, ` +
-    `${percentText(tree.share(row.total_ns))} of the loop, ` +
-    `self ${durationText(tree.perIteration(row.self_ns))}`;
+    `${percentText(row.view.share)} of the loop, ` +
+    `self ${durationText(row.view.self_ns)}`;
 }
 
 /**

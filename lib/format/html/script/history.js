@@ -65,7 +65,7 @@ export class HistoryChart {
       this.moveCursor(this.cursor);
     });
     const pooled = [this.width > 1 && `every ${numberText(this.width)} iterations`,
-      tree.ranks > 1 && "all ranks"].filter(Boolean).join(" on ");
+      tree.loop.view.ranks > 1 && "all ranks"].filter(Boolean).join(" on ");
     const caption = pooled ? `Mean of ${pooled} by step, with the slowest behind it` :
       "Time of each iteration, by step";
     this.node = card("history", "Over the run", caption,
@@ -93,7 +93,7 @@ export class HistoryChart {
     return tree.bands.map((row) => ({
       label: tree.pathText(row),
       colour: tree.colours[row.id],
-      overall: tree.perIteration(row.total_ns),
+      overall: row.view.time_ns,
       means: pointsOf(row.history ?? { sum: [] }).map(({ sum }, i) => sum / this.points[i].count),
     }));
   }

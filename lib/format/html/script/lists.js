@@ -58,13 +58,13 @@ function valueLabel(value, history) {
 }
 
 /**
- * @param {import("./profile.js").Value[]} values
+ * @param {import("./profile.js").Loop} loop
  * @param {import("./history.js").HistoryChart | null} history
  */
-export function valuesCard(values, history) {
-  const lines = values.map((value) => [
+export function valuesCard({ values, view }, history) {
+  const lines = values.map((value, i) => [
     valueLabel(value, history),
-    ...[value.samples, value.min, value.mean, value.max, value.stddev].map(numberText),
+    ...[view.samples_per_rank[i], value.min, value.mean, value.max, value.stddev].map(numberText),
     numberText(value.non_finite) + (value.non_finite ?
       `, first in iteration ${numberText(value.first_non_finite_iteration)}` : ""),
   ]);

@@ -7,28 +7,28 @@ import { findingsCard, problemsCard, valuesCard } from "./lists.js";
 import { StepTable } from "./steps.js";
 import { countText, durationText, nameText, numberText } from "./text.js";
 import { timelineCard } from "./timeline.js";
-import { sumOf, Tree } from "./tree.js";
+import { Tree } from "./tree.js";
 
 /** @param {Tree} tree */
-function headlineFigures({ loop, root, ranks }) {
+function headlineFigures({ loop, root }) {
   const ofIterations = (/** @type {number | null} */ ns) =>
     !loop.implicit && ns !== null && durationText(ns);
   return factList("headline", [
-    [`Iterations of ${nameText(loop.name, 24)}`, !loop.implicit && numberText(loop.iterations / ranks)],
-    ["Total", loop.iterations > 0 && durationText(root.total_ns / ranks)],
+    [`Iterations of ${nameText(loop.name, 24)}`, !loop.implicit && numberText(loop.view.iterations)],
+    ["Total", loop.iterations > 0 && durationText(root.view.ns_per_rank)],
     ["Mean", ofIterations(root.call_ns.mean)],
     ["Median", ofIterations(root.call_ns.p50)],
     ["p99", ofIterations(root.call_ns.p99)],
     ["Slowest", ofIterations(root.call_ns.max)],
-    [`Warm-up (${numberText(loop.warmup_iterations / ranks)})`,
-      loop.warmup_iterations > 0 && durationText(loop.warmup_ns / ranks)],
+    [`Warm-up (${numberText(loop.view.warmup_iterations)})`,
+      loop.view.warmup_iterations > 0 && durationText(loop.view.warmup_ns)],
   ]);
 }
 
 /** @param {import("./profile.js").Loop} loop */
 function loopNotices(loop) {
-  const why = loop.warmup_iterations ? "the loop is still in warm-up" : "no iteration has ended";
-  const open = sumOf(loop.steps.map((row) => row.open_calls ?? 0));
+  const why = loop.view.warmup_iterations ? "the loop is still in warm-up" : "no iteration has ended";
+  const open = loop.view.open_calls;
   return [
     open > 0 && `${countText(open, "call")} still open, counted so far.`,
     !loop.iterations && `No statistics yet: ${why}.`,
@@ -39,12 +39,10 @@ function loopNotices(loop) {
 
 /**
  * @param {import("./profile.js").Loop} loop
- * @param {import("./profile.js").Run} run
- * @param {import("./profile.js").Findings} findings
  * @returns {import("./dom.js").Child[]}
  */
-export function loopSections(loop, run, findings) {
-  const tree = new Tree(loop, run);
+export function loopSections(loop) {
+  const tree = new Tree(loop);
   const timeline = timelineCard(tree);
   const problems = loop.problems.length > 0 && problemsCard(loop.problems);
   const summary = [headlineFigures(tree), ...loopNotices(loop)];
@@ -58,15 +56,15 @@ export function loopSections(loop, run, findings) {
   };
   const series = !loop.implicit && tree.root.history;
   const history = series ? new HistoryChart(tree, series, links.openTrace) : null;
-  history?.plotTellingValues(findings.findings);
+  history?.plotTellingValues(loop.view.findings);
   return [
     ...summary,
-    (findings.unusual || history !== null) && findingsCard(findings, links),
+    (loop.view.unusual || history !== null) && findingsCard(loop.view, links),
     problems,
     history && history.node,
     table.node,
     flameCard(tree, (row) => table.reveal(row, false)),
     timeline && timeline.node,
-    loop.values.length > 0 && valuesCard(loop.values, history),
+    loop.values.length > 0 && valuesCard(loop, history),
   ];
 }

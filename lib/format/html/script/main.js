@@ -36,19 +36,20 @@ function mainLoop(loops) {
 }
 
 function showPage() {
-  const { profile: { run, loops, problems }, findings } = readEmbedded();
+  const { run, loops, problems, overhead } = readEmbedded();
   document.title = `${nameText(run.program ?? "run")} · steptrace`;
   const main = element("main");
   /** @type {import("./dom.js").Child[][]} built when first shown */
   const sections = [];
   const titles = loops.map((loop) => (loop.implicit ? "Outside the loops" : nameText(loop.name)));
   const picker = choice("Loop", titles, (index) => {
-    sections[index] ??= loopSections(loops[index], run, findings[index]);
+    sections[index] ??= loopSections(loops[index]);
     fill(main, sections[index]);
   });
   document.body.append(pageHeader(run),
     loops.length > 1 ? element("nav", {}, picker.node) : "", main,
-    problems.length ? problemsCard(problems, "other-problems", "Problems outside any loop") : "");
+    problems.length ? problemsCard(problems, "other-problems", "Problems outside any loop") : "",
+    overhead ? element("footer", { class: "caption" }, overhead) : "");
   if (loops.length) picker.choose(mainLoop(loops));
   else main.append(element("p", { class: "notice" }, "Nothing was recorded."));
 }

@@ -1,4 +1,5 @@
-// The embedded JSON, as far as the page reads it. doc/steptrace.schema.json describes all of it.
+// The embedded JSON, as far as the page reads it. doc/steptrace.schema.json describes all of it,
+// but for each `view`: the figures that lib/view derives, which html.c writes.
 
 /**
  * @typedef {Record<"min" | "max" | "mean" | "stddev" | "p50" | "p90" | "p99", number | null>} Times
@@ -6,27 +7,30 @@
  * @typedef {(number | null)[]} Column
  * @typedef {{sum: Column, count?: number[], min?: Column, max?: Column}} Series
  *
+ * @typedef {{title: string, unit: "ns" | "bytes" | "count", per_rank: number,
+ *   rate: number | null, rate_heading: string}} Quantity
+ * @typedef {Record<"share" | "gpu_ns" | "rank_imbalance", number | null>
+ *   & Record<"time_ns" | "self_ns" | "calls" | "ns_per_rank" | "calls_per_rank"
+ *   | "iterations_per_rank", number> & {quantities: Quantity[]}} RowView
+ * @typedef {Record<"min_ns" | "max_ns" | "min_rank" | "max_rank", number | null>} RankExtremes
+ *
  * @typedef {object} Row
+ * @property {RowView} view
  * @property {number} id
  * @property {number | null} parent
  * @property {string} name
  * @property {"iteration" | "step" | "mark" | "loop"} kind
  * @property {number} depth
- * @property {number} calls
  * @property {number} iterations
  * @property {number} total_ns
- * @property {number} self_ns
  * @property {Times} call_ns
  * @property {Times} iteration_ns
  * @property {number} [open_calls]
  * @property {number} [added_ns]
- * @property {number} [bytes]
- * @property {number} [cpu_ns]
  * @property {{count: number, imbalance: number | null}} [threads]
- * @property {{calls: number, pending: number, unmeasured: number, total_ns: number,
+ * @property {{calls: number, pending: number, unmeasured: number,
  *   call_ns: Times, unmeasured_reasons?: Record<string, number>}} [gpu]
- * @property {Record<"min_ns" | "mean_ns" | "max_ns" | "min_rank" | "max_rank", number | null>
- *   & {count: number, common?: Record<"mean_ns" | "max_ns", number | null>}} [ranks]
+ * @property {RankExtremes & {count: number, common?: RankExtremes}} [ranks]
  * @property {{call?: Histogram, iteration?: Histogram, gpu?: Histogram}} [exact]
  * @property {Series} [history]
  *
@@ -48,15 +52,22 @@
  *
  * @typedef {{iteration: number, duration_ns: number, dropped: number, rank?: number,
  *   source?: number, records: TraceRecord[]}} Trace
+ * @typedef {{thread: number, is_gpu: boolean, device: number, stream: number}} Track
+ * @typedef {[track: number, depth: number, start: number, end: number, record: number,
+ *   ending?: number]} Slice
+ * @typedef {{tracks: Track[], slices: Slice[]}} TraceView
  * @typedef {{kind: string, name: string | null, count: number, first_iteration: number,
  *   limits?: string[], cause?: string}} Problem
  *
+ * @typedef {Record<"ranks" | "open_calls" | "iterations" | "warmup_iterations" | "warmup_ns",
+ *   number> & Findings & {compares_common: boolean, rows: RowView[], samples_per_rank: number[],
+ *   traces: TraceView[]}} LoopView the last trace comes before the slowest
+ *
  * @typedef {object} Loop
+ * @property {LoopView} view
  * @property {string} name
  * @property {boolean} implicit
  * @property {number} iterations
- * @property {number} warmup_iterations
- * @property {number} warmup_ns
  * @property {number} unfinished_iterations
  * @property {{width: number, points: number}} [history]
  * @property {Row[]} steps
@@ -75,11 +86,18 @@
  * @typedef {{count: number, sum: number, min: number, max: number}} Point
  */
 
-/** @returns {{profile: Profile, findings: Findings[]}} */
+/** @returns {Profile & {overhead: string | null}} */
 export function readEmbedded() {
   const parse = (/** @type {string} */ id) =>
     JSON.parse(document.getElementById(id)?.textContent ?? "");
-  return { profile: parse("profile-data"), findings: parse("findings-data").loops };
+  /** @type {Profile} */
+  const profile = parse("profile-data");
+  const { overhead, loops } = parse("view-data");
+  profile.loops.forEach((loop, i) => {
+    loop.view = loops[i];
+    for (const row of loop.steps) row.view = loop.view.rows[row.id];
+  });
+  return { ...profile, overhead };
 }
 
 /**

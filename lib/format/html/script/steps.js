@@ -43,7 +43,8 @@ export class StepTable {
       button("Collapse all", () => this.collapseFrom(1))];
     const caption = tree.loop.implicit ? "Time, self and calls are totals" :
       "Time, self and calls are per iteration";
-    this.node = card("steps", "Steps", caption + (tree.ranks > 1 ? ", for the mean rank" : ""),
+    this.node = card("steps", "Steps",
+      caption + (tree.loop.view.ranks > 1 ? ", for the mean rank" : ""),
       tools, element("div", { class: "split" },
         element("div", { class: "scroll" }, this.table), aside));
 
@@ -63,7 +64,7 @@ export class StepTable {
       const number = figure(row);
       return element("td", { role: "gridcell" }, typeof number === "number" ? text(number) : "–");
     });
-    figures[0].style.setProperty("--share", String(clamp(this.tree.share(row.total_ns), 0, 1) || 0));
+    figures[0].style.setProperty("--share", String(clamp(row.view.share ?? 0, 0, 1)));
     figures[0].className = "share";
     const line = element("tr", { role: "row", "aria-level": String(row.depth + 1) }, name,
       ...figures);

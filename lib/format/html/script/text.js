@@ -40,9 +40,9 @@ export function numberText(x) {
   return size >= 1000 ? Math.round(x).toLocaleString("en-US") : String(Number(x.toPrecision(4)));
 }
 
-/** @param {number} fraction */
+/** @param {Figure} fraction */
 export function percentText(fraction) {
-  return Number.isFinite(fraction) ? `${(100 * fraction).toFixed(1)}%` : NO_FIGURE;
+  return typeof fraction === "number" ? `${(100 * fraction).toFixed(1)}%` : NO_FIGURE;
 }
 
 /** @param {number} bytes */

@@ -27,7 +27,7 @@ export function timelineCard(tree) {
     `${i < firstSlow ? "Last: " : i === firstSlow ? "Slowest: " : ""}${traceTitle(trace)}`);
   const picker = choice("Iteration", titles, (index) => {
     const { dropped } = traces[index];
-    const { lanes, span } = layOutTrace(tree, traces[index]);
+    const { lanes, span } = layOutTrace(tree, traces[index], tree.loop.view.traces[index]);
     chart.show(lanes, span);
     note.hidden = !dropped;
     note.textContent = `${countText(dropped, "later record")} did not fit in this trace. ` +

@@ -37,16 +37,11 @@ export function fitInto(room, rows, times) {
 }
 
 export class Tree {
-  /**
-   * @param {import("./profile.js").Loop} loop
-   * @param {import("./profile.js").Run} run
-   */
-  constructor(loop, run) {
+  /** @param {import("./profile.js").Loop} loop */
+  constructor(loop) {
     this.loop = loop;
     this.rows = loop.steps;
     this.root = this.rows[0];
-    /** Totals are shown for the mean rank. */
-    this.ranks = run.ranks || 1;
     /** @type {Row[][]} */
     this.children = this.rows.map(() => []);
     for (const row of this.rows) if (row.parent !== null) this.children[row.parent].push(row);
@@ -105,15 +100,5 @@ export class Tree {
       names.unshift(nameText(at.name));
     }
     return names.join(" › ");
-  }
-
-  /** @param {number} total */
-  perIteration(total) {
-    return total / this.loop.iterations;
-  }
-
-  /** @param {number} ns */
-  share(ns) {
-    return ns / this.root.total_ns;
   }
 }
