@@ -76,7 +76,7 @@ static const char *key_of(const struct st_node *node)
 void st_read_note_unknown_fields(const struct st_node *node)
 {
     /* A row's quantities go by any name, and are then read like an array's elements. */
-    if (!node->reader->unknowns || !cJSON_IsObject(node->json) ||
+    if (!node->reader->unknowns || !node->json || !cJSON_IsObject(node->json) ||
         (node->key && strcmp(node->key, "quantities") == 0))
         return;
     for (const cJSON *member = node->json->child; member; member = member->next)

@@ -16,7 +16,7 @@ struct st_read_text {
 };
 
 /* Fails unless a profile may begin so. */
-int st_read_check_start(struct st_read_text text, struct st_error *error);
+int st_read_check_start(struct st_read_text whole, struct st_error *error);
 
 /* An object that says it is a steptrace profile, for the caller to delete, or NULL. */
 cJSON *st_read_parse(struct st_read_text text, struct st_error *error);
@@ -24,7 +24,7 @@ cJSON *st_read_parse(struct st_read_text text, struct st_error *error);
 /* Its `valueint` is the number of its elements. */
 static inline bool st_read_is_long_array(const cJSON *json)
 {
-    return cJSON_IsArray(json) && json->valuedouble > 0;
+    return json && cJSON_IsArray(json) && json->valuedouble > 0;
 }
 
 /* Replaces a long array's only child with the next element, or with none after the last. `*at`
