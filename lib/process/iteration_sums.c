@@ -37,7 +37,7 @@ bool st_sums_add_values(struct st_iteration_sums *into, const struct st_iteratio
 static struct st_row_sums *join(struct st_iteration_sums *into, const struct st_row_sums *from,
                                 uint64_t start_ns)
 {
-    struct st_row_sums *row_sums = st_sums_row(into, from->label.row);
+    struct st_row_sums *row_sums = st_sums_row(into, from->begin.row);
     if (row_sums) {
         st_sums_list(into, row_sums, start_ns);
         row_sums->start_ns = ST_MIN(row_sums->start_ns, start_ns);

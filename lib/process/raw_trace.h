@@ -8,7 +8,8 @@
 enum {
     ST_RAW_LOOP = 1,
     ST_RAW_REPAIRED = 2,
-    ST_RAW_PAUSE = 4 /* no record, but our own time: the argument is its length */
+    ST_RAW_LAUNCH = 4, /* without it, the argument of a begin or an end is unset */
+    ST_RAW_PAUSE = 8   /* no record, but our own time: the argument is its length */
 };
 
 struct st_raw_label {

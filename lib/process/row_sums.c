@@ -6,14 +6,16 @@
 /* A call of over four seconds can afford an allocation. */
 #define USUAL_NS UINT32_MAX
 
+struct st_row_sums st_no_guess;
+
 struct st_row_sums *st_row_sums_new(uint32_t row, _Atomic int *roomy_histograms)
 {
     struct st_row_sums *row_sums = aligned_alloc(ST_CACHE_LINE, sizeof *row_sums);
     /* Rows fill their columns in different iterations, so that no one pause has them all. */
     if (row_sums)
-        *row_sums = (struct st_row_sums){.first_child = row_sums,
-                                         .next_sibling = row_sums,
-                                         .label.row = row,
+        *row_sums = (struct st_row_sums){.first_child = &st_no_guess,
+                                         .next_sibling = &st_no_guess,
+                                         .begin.row = row,
                                          .iteration_room = 1 + row % ST_WAITING_ITERATIONS,
                                          .roomy_histograms = roomy_histograms};
     return row_sums;

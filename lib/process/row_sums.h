@@ -25,27 +25,30 @@ struct st_shares {
 };
 
 struct st_row_sums {
-    /* The fold's guesses at the next step, and what it checks one by. They save it a lookup. */
-    _Alignas(ST_CACHE_LINE) uint64_t begin_code; /* 0 until it may be begun the short way */
-    const struct st_row_sums *parent;
-    struct st_row_sums *first_child, *next_sibling;
+    /* For the short way: see fold_plain.c. Its guesses at the next step save it a lookup. */
+    _Alignas(ST_CACHE_LINE) uint64_t begin_code; /* 0 until it may go that way */
+    uint64_t end_code;
+    struct st_row_sums *parent, *first_child, *next_sibling;
+    uint64_t open_ns;     /* when the open call began */
+    uint64_t siblings_ns; /* what its parent's call had spent in children by then */
 
     /* Of the open iteration, while it is listed in its iteration's sums. */
-    struct st_row_sums *next_listed;
-    uint64_t start_ns, ns, self_ns;
-    struct st_raw_label label; /* of its begins */
     bool listed;
     bool unusual; /* it has something in `overflow`, `extras`, `shares` or `amounts` */
     bool has_appeared;
-
     uint8_t call_count, ended_calls; /* in `calls`; those of ended iterations come first */
+    uint8_t iteration_count, iteration_room;
+    struct st_raw_label begin, end;
+    uint64_t ns, self_ns;
+    struct st_row_sums *next_listed;
+    uint64_t start_ns;
 
     /* Of the thread's ended iterations. */
-    uint8_t iteration_count, iteration_room;
     uint64_t after_last, last_ns;       /* one more than the latest in which it ran */
     uint64_t self_sum_ns, start_sum_ns; /* over those that wait */
+    uint32_t depth;
 
-    _Alignas(ST_CACHE_LINE) uint32_t calls[ST_WAITING_CALLS];
+    uint32_t calls[ST_WAITING_CALLS];
     uint32_t iteration_ns[ST_WAITING_ITERATIONS];
     uint32_t iterations[ST_WAITING_ITERATIONS]; /* the low bits of their numbers */
 
@@ -56,6 +59,9 @@ struct st_row_sums {
     _Atomic int *roomy_histograms;
     struct st_amounts amounts;
 };
+
+/* A guess that is never right. */
+extern struct st_row_sums st_no_guess;
 
 /* While `*roomy_histograms` is above 0 it counts down, and a new histogram spans all usual
  * durations from the start, so that it never has to grow. NULL without memory. */
@@ -69,11 +75,12 @@ struct st_figures *st_row_sums_figures(struct st_row_sums *row_sums);
 
 bool st_row_sums_add_call_slowly(struct st_row_sums *row_sums, uint64_t ns);
 
-static inline bool st_row_sums_add_call(struct st_row_sums *row_sums, uint64_t ns)
+/* False if it must be added slowly. */
+static inline bool st_row_sums_add_call_quickly(struct st_row_sums *row_sums, uint64_t ns)
 {
-    uint8_t count = row_sums->call_count;
+    size_t count = row_sums->call_count;
     if (__builtin_expect(ns >= ST_SHORT_NS || count == ST_WAITING_CALLS, 0))
-        return st_row_sums_add_call_slowly(row_sums, ns);
+        return false;
     row_sums->calls[count] = (uint32_t)ns;
     row_sums->call_count = count + 1;
     return true;

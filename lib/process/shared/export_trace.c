@@ -46,7 +46,7 @@ static bool convert(struct st_export *export, const struct st_kept_trace *kept,
         record->value = isfinite(record->value) ? record->value : NAN;
     } else if (entry->label.op == ST_TRACE_TIME) {
         record->duration_ns = entry->argument;
-    } else if (entry->argument) {
+    } else if (entry->label.flags & ST_RAW_LAUNCH) {
         record->gpu = find_gpu(&kept->raw, spans, entry->argument, record->t_ns);
     }
     if (entry->label.object)

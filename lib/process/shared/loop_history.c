@@ -153,7 +153,7 @@ void st_history_note_waiting(struct st_loop_state *loop_state, const struct st_r
 {
     size_t count = row_sums->iteration_count;
     uint64_t first = waiting_iteration(row_sums, 0), last = row_sums->after_last - 1;
-    struct st_series **owner = &loop_state->rows[row_sums->label.row].history;
+    struct st_series **owner = &loop_state->rows[row_sums->begin.row].history;
     if (!reach(loop_state, owner, last))
         return;
     struct st_series *series = *owner;

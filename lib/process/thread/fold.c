@@ -13,6 +13,7 @@ static void adopt_rate(struct st_processor *processor, uint64_t now)
         processor->base_ns = processor->now_ns;
         processor->base_stamp = processor->latest_stamp;
         processor->rate = rate;
+        processor->widest_gap = ((uint64_t)ST_PLAIN_GAP_NS << 32) / ST_MAX(rate, 1);
     }
 }
 
@@ -61,7 +62,7 @@ static void add_call(struct st_processor *processor, enum st_trace_op op, uint64
     struct st_raw_label label = {name,
                                  st_frame_object(top, st_code_object(code)),
                                  thread_loop->thread,
-                                 row_sums->label.row,
+                                 row_sums->begin.row,
                                  op,
                                  0};
     st_thread_loop_add_call(thread_loop, row_sums,
@@ -208,12 +209,6 @@ static void note_next_time(struct st_processor *processor, const st_record *reco
     st_pauses_take_out(processor, stamp);
 }
 
-static bool may_be_plain(const st_record *record)
-{
-    return 1U << (st_code_op(record->code) & 31) &
-           (1U << ST_OP_BEGIN | 1U << ST_OP_END | 1U << ST_OP_POP);
-}
-
 void st_processor_fold(struct st_processor *processor, const st_record *record,
                        const st_record *end, uint64_t now)
 {
@@ -229,7 +224,8 @@ void st_processor_fold(struct st_processor *processor, const st_record *record,
     struct st_fp_guard guard;
     st_fp_guard_enter(&guard, processor->run_state);
     while (record < end) {
-        if (has_short_way && may_be_plain(record) && st_metering_is_idle(&processor->metering) &&
+        if (has_short_way && st_code_op(record->code) == ST_OP_BEGIN &&
+            st_metering_is_idle(&processor->metering) &&
             (record = st_fold_plain(processor, record, end)) == end)
             break;
         record = fold_record(processor, record, &guard);

@@ -1,119 +1,189 @@
+/* A row is open at most once on a thread, so the short way needs no stack: an open call lives in
+ * its row's sums, and gets a frame only if it is still open when the short way ends. */
 #include "process/thread/fold_plain.h"
 
 #include "process/thread/frames.h"
 
-static bool is_plain_place(const struct st_processor *processor, const struct st_frame *top)
+#ifndef __clang__
+#pragma GCC optimize("no-tree-slp-vectorize")
+#endif
+
+static bool is_plain_place(struct st_processor *processor, const struct st_frame *top)
 {
+    size_t frames = processor->frame_count + processor->deepest_plain;
     return top->row_sums && !top->excess && top->counted && top->thread_loop->counted &&
            top->thread_loop->iteration == top->iteration &&
-           processor->previous_stamp == processor->latest_stamp;
+           processor->previous_stamp == processor->latest_stamp && frames <= ST_STEP_FRAMES &&
+           ST_RESERVE(processor->frames, processor->frame_capacity, frames);
 }
 
-/* The row for a begin that was not the one guessed, if that needs nothing made for it. */
+/* The sums for a begin that was not the one guessed, if that needs nothing made for it. */
 __attribute__((noinline)) static struct st_row_sums *
-look_up(const struct st_thread_loop *thread_loop, const struct st_row_sums *parent, uint32_t code)
+look_up(struct st_processor *processor, struct st_row_sums *parent, uint64_t code)
 {
+    const struct st_frame *top = st_processor_top(processor);
+    const struct st_thread_loop *thread_loop = top->thread_loop;
     uint32_t name = st_code_name(code);
-    uint64_t key = st_row_key(parent->label.row, ST_KIND_STEP, name);
-    struct st_row_sums *row_sums =
+    uint64_t key = st_row_key(parent->begin.row, ST_KIND_STEP, name);
+    struct st_row_sums *row =
         st_sums_find(&thread_loop->sums, st_index_find(&thread_loop->loop_state->row_index, key));
-    if (!row_sums || !row_sums->has_appeared)
+    if (!row || !row->has_appeared)
         return NULL;
-    row_sums->begin_code = code;
-    row_sums->parent = parent;
-    row_sums->label.name = name;
-    row_sums->label.thread = thread_loop->thread;
-    return row_sums;
+    if (row->begin_code)
+        return row;
+    row->depth = 1 + (parent == top->row_sums ? top->depth : parent->depth);
+    if (row->depth > processor->deepest_plain) {
+        processor->deepest_plain = row->depth;
+        return NULL;
+    }
+    row->begin_code = code;
+    row->end_code = st_code(ST_OP_END, name, 0);
+    row->parent = parent;
+    row->begin.name = name;
+    row->begin.thread = thread_loop->thread;
+    row->end = row->begin;
+    row->end.op = ST_TRACE_END;
+    return row;
 }
 
-/* Most frames are closed again before the short way ends, so it leaves the rest unwritten. */
-static void complete_frames(struct st_frame *top)
+/* For the calls that are open, from the innermost, whose children took `children_ns`. */
+static void make_frames(struct st_processor *processor, struct st_row_sums *open,
+                        struct st_row_sums **guess, uint64_t children_ns)
 {
-    struct st_frame *frame = top;
-    while (!frame->thread_loop)
-        frame--;
-    for (const struct st_frame *parent = frame++; frame <= top; parent = frame++) {
-        frame->thread_loop = parent->thread_loop;
-        frame->iteration = parent->iteration;
-        frame->launch = frame->excess = 0;
-        frame->name = frame->row_sums->label.name;
-        frame->object = 0;
-        frame->row = frame->row_sums->label.row;
-        frame->depth = parent->depth + 1;
-        frame->role = ST_FRAME_STEP;
-        frame->counted = true;
-        frame->muted = frame->detached = frame->is_metered = frame->announced = frame->straddles =
-            false;
+    struct st_frame *base = st_processor_top(processor);
+    for (; open != base->row_sums; open = open->parent) {
+        base[open->depth - base->depth] = (struct st_frame){.row_sums = open,
+                                                            .start_ns = open->open_ns,
+                                                            .children_ns = children_ns,
+                                                            .guess = guess,
+                                                            .thread_loop = base->thread_loop,
+                                                            .iteration = base->iteration,
+                                                            .name = open->begin.name,
+                                                            .row = open->begin.row,
+                                                            .depth = open->depth,
+                                                            .role = ST_FRAME_STEP,
+                                                            .counted = true};
+        processor->frame_count++;
+        children_ns = open->siblings_ns;
+        guess = &open->next_sibling;
     }
+    base->children_ns += children_ns;
+    base->guess = guess;
+}
+
+__attribute__((noinline, cold)) static void add_call_slowly(struct st_processor *processor,
+                                                            struct st_row_sums *row, uint64_t ns)
+{
+    st_thread_loop_check(st_processor_top(processor)->thread_loop,
+                         st_row_sums_add_call_slowly(row, ns));
+}
+
+/* In memory, where it leaves the registers to what changes with every record. */
+struct walk {
+    struct st_processor *processor;
+    struct st_iteration_sums *sums;
+    const st_record *end;
+    uint64_t widest_gap, rate;
+    uint64_t base_ns, offset; /* times count from the one, and the other carries its fraction */
+
+    /* Where it starts, and then where it stopped. */
+    struct st_row_sums *open, **guess;
+    uint64_t children_ns;
+};
+
+/* For a record that is not the guessed begin. NULL unless it is a plain begin. */
+__attribute__((noinline)) static struct st_row_sums *
+other_begin(const struct walk *walk, struct st_row_sums *parent, uint64_t code)
+{
+    return st_code_op(code) == ST_OP_BEGIN && !st_code_object(code)
+               ? look_up(walk->processor, parent, code)
+               : NULL;
+}
+
+__attribute__((noinline)) static const st_record *
+take_records(struct walk *walk, const st_record *record, uint64_t stamp, struct st_raw_entry *entry)
+{
+    struct st_row_sums *open = walk->open, **guess = walk->guess;
+    uint64_t children_ns = 0;
+    do {
+        uint64_t code = record->code, gap = record->stamp - stamp;
+        stamp += gap;
+        if (gap >= walk->widest_gap)
+            break;
+        uint64_t now_ns = walk->base_ns + ((stamp * walk->rate + walk->offset) >> 32);
+        entry->ns = now_ns;
+        if (code != open->end_code) {
+            struct st_row_sums *row = *guess;
+            if (__builtin_expect(code != row->begin_code, 0)) {
+                if (code == ST_OP_POP && open->end_code)
+                    goto ends;
+                if (!(row = other_begin(walk, open, code)))
+                    break;
+                *guess = row;
+            }
+            entry->label = row->begin;
+            row->open_ns = now_ns;
+            row->siblings_ns = children_ns;
+            if (__builtin_expect(!row->listed, 0))
+                st_sums_list(walk->sums, row, now_ns - walk->sums->origin_ns);
+            children_ns = 0;
+            guess = &row->first_child;
+            open = row;
+            continue;
+        }
+    ends:;
+        uint64_t ns = now_ns - open->open_ns;
+        entry->label = open->end;
+        if (!st_row_sums_add_call_quickly(open, ns))
+            add_call_slowly(walk->processor, open, ns);
+        open->ns += ns;
+        open->self_ns += ns - children_ns;
+        children_ns = open->siblings_ns + ns;
+        guess = &open->next_sibling;
+        open = open->parent;
+    } while (entry++, ++record < walk->end);
+    walk->open = open;
+    walk->guess = guess;
+    walk->children_ns = children_ns;
+    return record;
 }
 
 const st_record *st_fold_plain(struct st_processor *processor, const st_record *record,
                                const st_record *end)
 {
-    struct st_frame *top = st_processor_top(processor);
-    if (!is_plain_place(processor, top))
+    if (!is_plain_place(processor, st_processor_top(processor)))
         return record;
-    struct st_thread_loop *thread_loop = top->thread_loop;
-    struct st_iteration_sums *sums = &thread_loop->sums;
-    struct st_raw_trace *raw = &sums->raw;
-    if (!raw->dropped)
-        end = record + ST_MIN((size_t)(end - record), raw->capacity - raw->count);
-    struct st_raw_entry unkept, *entry = raw->dropped ? &unkept : raw->entries + raw->count;
-    const size_t entry_step = !raw->dropped;
-    const struct st_frame *last_frame =
-        &processor->frames[ST_MIN(processor->frame_capacity, ST_STEP_FRAMES) - 1];
-    struct st_row_sums **guess = processor->guess;
-    uint64_t stamp = processor->latest_stamp;
+    struct st_frame *base = st_processor_top(processor);
+    struct st_raw_trace *raw = &base->thread_loop->sums.raw;
+    struct st_raw_entry unkept[32];
+    size_t room = raw->dropped ? ST_COUNT(unkept) : raw->capacity - raw->count;
+    if (!room)
+        return record;
+    uint64_t stamp = processor->latest_stamp, rate = processor->rate;
+    struct walk walk = {.processor = processor,
+                        .sums = &base->thread_loop->sums,
+                        .end = record + ST_MIN((size_t)(end - record), room),
+                        .widest_gap = processor->widest_gap,
+                        .rate = rate,
+                        .base_ns = processor->now_ns,
+                        .offset = (uint32_t)((stamp - processor->base_stamp) * rate) - stamp * rate,
+                        .open = base->row_sums,
+                        .guess = base->guess};
 
-    const st_record *first = record;
-    for (; record < end; record++, entry += entry_step) {
-        uint64_t code = record->code, now_ns = st_processor_ns_at(processor, record->stamp);
-        if (record->stamp < stamp)
-            break;
-        if (code == top->plain_end || (code == ST_OP_POP && top->plain_end)) {
-            struct st_row_sums *row_sums = top->row_sums;
-            if (!row_sums->listed)
-                break;
-            uint64_t ns = now_ns - top->start_ns;
-            *entry = (struct st_raw_entry){now_ns, 0, row_sums->label};
-            entry->label.op = ST_TRACE_END;
-            st_thread_loop_end_call(thread_loop, row_sums, ns, ns - top->children_ns);
-            (--top)->children_ns += ns;
-            guess = &row_sums->next_sibling;
-        } else {
-            struct st_row_sums *row_sums = *guess;
-            uint32_t object = st_code_object(code);
-            if (row_sums->begin_code != (uint32_t)code || row_sums->parent != top->row_sums) {
-                if (st_code_op(code) != ST_OP_BEGIN ||
-                    !(row_sums = look_up(thread_loop, top->row_sums, code)))
-                    break;
-                *guess = row_sums;
-            }
-            if (top >= last_frame || object - 1 < ST_NAME_FIRST - 1)
-                break;
-            *entry = (struct st_raw_entry){now_ns, 0, row_sums->label};
-            entry->label.object = object;
-            st_sums_list(sums, row_sums, now_ns - sums->origin_ns);
-            top++;
-            top->row_sums = row_sums;
-            top->start_ns = now_ns;
-            top->children_ns = 0;
-            top->plain_end = (uint32_t)code - ST_OP_BEGIN + ST_OP_END;
-            top->thread_loop = NULL;
-            guess = &row_sums->first_child;
-        }
-        stamp = record->stamp;
-    }
-
-    size_t taken = record - first;
+    /* The end of the step that is already open needs its frame. */
+    uint64_t end_code = base->row_sums->end_code;
+    base->row_sums->end_code = 0;
+    size_t taken =
+        take_records(&walk, record, stamp, raw->dropped ? unkept : raw->entries + raw->count) -
+        record;
+    base->row_sums->end_code = end_code;
     if (!taken)
         return record;
-    complete_frames(top);
+
+    make_frames(processor, walk.open, walk.guess, walk.children_ns);
     *(raw->dropped ? &raw->dropped : &raw->count) += taken;
-    processor->frame_count = top - processor->frames + 1;
-    processor->guess = guess;
-    processor->latest_stamp = processor->previous_stamp = stamp;
-    processor->now_ns = st_processor_ns_at(processor, stamp);
+    processor->latest_stamp = processor->previous_stamp = stamp = record[taken - 1].stamp;
+    processor->now_ns += (stamp * rate + walk.offset) >> 32;
     processor->records += taken;
-    return record;
+    return record + taken;
 }

@@ -125,10 +125,10 @@ ST_HOT void st_frame_start(struct st_processor *processor, struct st_frame *fram
         frame->is_metered = false;
         st_frame_limit(frame, ST_LIMIT_MEMORY);
     }
-    frame->children_ns = frame->launch = frame->excess = frame->plain_end = 0;
+    frame->children_ns = frame->launch = frame->excess = 0;
     frame->announced = frame->straddles = false;
     if (frame->row_sums)
-        processor->guess = &frame->row_sums->first_child;
+        frame->guess = &frame->row_sums->first_child;
     if (processor->observer && frame->row != ST_NONE && frame->role != ST_FRAME_LOOP_CALL)
         processor->observer->opened(processor->observer, frame);
 }
@@ -144,7 +144,7 @@ ST_HOT struct st_frame *st_frame_open(struct st_processor *processor, const stru
     frame->row_sums =
         st_frame_child_sums(parent, role == ST_FRAME_STEP ? ST_KIND_STEP : ST_KIND_LOOP,
                             frame->name, processor->now_ns, &limit);
-    frame->row = frame->row_sums ? frame->row_sums->label.row : ST_NONE;
+    frame->row = frame->row_sums ? frame->row_sums->begin.row : ST_NONE;
     frame->limit = limit;
     frame->thread_loop = parent->thread_loop;
     frame->iteration = parent->iteration;
@@ -188,7 +188,6 @@ ST_HOT void st_frame_count_call(struct st_processor *processor, const struct st_
 {
     struct st_row_sums *row_sums = frame->row_sums;
     st_thread_loop_list(st_frame_loop(frame), row_sums, frame->start_ns);
-    processor->guess = &row_sums->next_sibling;
     if (frame->straddles) {
         row_sums->ns += ns;
         st_open_steps_end(processor);
@@ -216,6 +215,8 @@ ST_HOT void st_frame_close(struct st_processor *processor, bool repaired)
         st_frame_trace(frame, ST_TRACE_END, processor->now_ns, repaired ? ST_RAW_REPAIRED : 0);
         if (!frame->detached)
             frame[-1].children_ns += ns;
+        if (!frame->detached && frame[-1].thread_loop == frame->thread_loop)
+            frame[-1].guess = &frame->row_sums->next_sibling;
     }
     processor->frame_count--;
 }

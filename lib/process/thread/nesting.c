@@ -21,7 +21,6 @@ bool st_nesting_make_room(struct st_processor *processor)
     if (reserve(processor, 1, in_excess ? 0 : most))
         return true;
     st_processor_top(processor)->excess++;
-    st_processor_top(processor)->plain_end = 0;
     return false;
 }
 

@@ -115,7 +115,6 @@ void st_open_steps_close_window(struct st_processor *processor, uint64_t now_ns)
         if (counts_so_far(processor, frame)) {
             processor->reported[at] = at_report(processor, frame, now_ns);
             frame->straddles = true;
-            frame->plain_end = 0;
         }
     }
 }

@@ -36,10 +36,11 @@ bool st_processor_prepare(struct st_processor *processor)
     struct st_row_sums *root = implicit ? st_sums_row(&implicit->sums, 0) : NULL;
     if (!root || !ST_RESERVE(processor->frames, processor->frame_capacity, 16))
         return false;
-    processor->frames[0] =
-        (struct st_frame){.thread_loop = implicit, .role = ST_FRAME_BASE, .counted = true};
+    processor->frames[0] = (struct st_frame){.thread_loop = implicit,
+                                             .guess = &root->first_child,
+                                             .role = ST_FRAME_BASE,
+                                             .counted = true};
     processor->frame_count = 1;
-    processor->guess = &root->first_child;
     processor->base_stamp = processor->latest_stamp = processor->previous_stamp =
         processor->run_state->rules.clock->origin;
     st_processor_apply_policy(processor);
@@ -186,8 +187,10 @@ bool st_processor_launch(struct st_processor *processor, uint64_t launch, struct
     struct st_raw_trace *raw = &top->thread_loop->sums.raw;
     struct st_raw_entry *begin = raw->count && !raw->dropped ? &raw->entries[raw->count - 1] : NULL;
     if (begin && begin->label.op == ST_TRACE_BEGIN && begin->label.row == top->row &&
-        !begin->label.flags)
+        !begin->label.flags) {
+        begin->label.flags = ST_RAW_LAUNCH;
         begin->argument = launch;
+    }
     return true;
 }
 

@@ -11,11 +11,9 @@
 enum st_role { ST_FRAME_BASE, ST_FRAME_STEP, ST_FRAME_LOOP_CALL, ST_FRAME_ITERATION };
 
 struct st_frame {
-    /* The short way sets these four, and `thread_loop` to NULL until it has set the rest. */
     struct st_row_sums *row_sums; /* NULL if the short way must not begin a step in it */
+    struct st_row_sums **guess;   /* at its next child */
     uint64_t start_ns, children_ns;
-    uint64_t plain_end; /* the code of an end that can go the short way, or 0 */
-
     struct st_thread_loop *thread_loop;
     uint64_t iteration;
     uint64_t launch; /* of its GPU work, or 0 */
@@ -70,10 +68,11 @@ struct st_processor {
     size_t loop_count, loop_capacity;
     struct st_map loop_index;
     struct st_thread_loop *busy_loops;
-    struct st_row_sums **guess; /* at the next step to begin */
+    size_t deepest_plain; /* no row that goes the short way is deeper */
 
     /* Time is a line through (base_stamp, base_ns), bent at each change of rate. */
     uint64_t base_stamp, base_ns, rate;
+    uint64_t widest_gap;                   /* in ticks, between records that go the short way */
     uint64_t latest_stamp, previous_stamp; /* they differ while the clock is behind */
     uint64_t now_ns;
     bool has_records;

@@ -112,7 +112,7 @@ static void count_long_iteration(struct st_thread_loop *thread_loop, struct st_r
     figures->self_ns += row_sums->self_ns;
     figures->start_sum_ns += row_sums->start_ns;
     st_lock(&loop_state->lock);
-    st_history_note(loop_state, &loop_state->rows[row_sums->label.row].history,
+    st_history_note(loop_state, &loop_state->rows[row_sums->begin.row].history,
                     thread_loop->iteration, (double)row_sums->ns);
     st_unlock(&loop_state->lock);
 }
@@ -266,7 +266,7 @@ void st_thread_loop_publish_last_times(struct st_thread_loop *thread_loop)
 /* The caller holds the loop's lock. */
 static bool publish_row(struct st_loop_state *loop_state, struct st_row_sums *row_sums)
 {
-    struct st_figures *window = &loop_state->rows[row_sums->label.row].window;
+    struct st_figures *window = &loop_state->rows[row_sums->begin.row].window;
     bool whole = st_row_sums_drain_calls(row_sums, window);
     if (row_sums->iteration_count) {
         struct st_extremes ns;

@@ -55,7 +55,7 @@ static inline void st_thread_loop_list(struct st_thread_loop *thread_loop,
 {
     if (!row_sums->has_appeared && thread_loop->counted) {
         row_sums->has_appeared = true;
-        st_loop_state_row_appears(thread_loop->loop_state, row_sums->label.row, start_ns);
+        st_loop_state_row_appears(thread_loop->loop_state, row_sums->begin.row, start_ns);
     }
     uint64_t origin_ns = thread_loop->sums.origin_ns;
     st_sums_list(&thread_loop->sums, row_sums, ST_MAX(start_ns, origin_ns) - origin_ns);
@@ -77,7 +77,8 @@ static inline void st_thread_loop_end_call(const struct st_thread_loop *thread_l
 {
     row_sums->ns += ns;
     row_sums->self_ns += self_ns;
-    st_thread_loop_check(thread_loop, st_row_sums_add_call(row_sums, ns));
+    st_thread_loop_check(thread_loop, st_row_sums_add_call_quickly(row_sums, ns) ||
+                                          st_row_sums_add_call_slowly(row_sums, ns));
 }
 
 /* A call with no begin and end, whose duration is the entry's argument. Its row is listed. */

@@ -6,7 +6,7 @@ static bool count_at_once(struct st_thread_loop *thread_loop)
 {
     bool whole = true;
     ST_FOR_EACH_LISTED (row_sums, &thread_loop->sums) {
-        struct st_figures *window = &thread_loop->loop_state->rows[row_sums->label.row].window;
+        struct st_figures *window = &thread_loop->loop_state->rows[row_sums->begin.row].window;
         if (thread_loop->counted) {
             window->self_ns += row_sums->self_ns;
             whole &= st_row_sums_count_calls(row_sums, window);
