@@ -2,7 +2,7 @@
 #ifndef ST_ANALYSE_ANALYSIS_H
 #define ST_ANALYSE_ANALYSIS_H
 
-#include "analyse/explain.h"
+#include "analyse/finding.h"
 
 /* A finding must concern at least this share of the loop's time. */
 #define ST_WORTH_MENTIONING 0.01

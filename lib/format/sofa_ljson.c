@@ -36,21 +36,12 @@ static bool claim(struct keys *keys, uint32_t row, const char *wanted)
 
 static bool claim_path(struct keys *keys, uint32_t row)
 {
-    const struct st_row *rows = keys->loop->rows;
-    size_t size = 1;
-    for (uint32_t up = row; up != 0; up = rows[up].parent)
-        size += strlen(rows[up].name) + 1;
-    char *path = calloc(size, 1);
-    if (!path)
-        return false;
-    char *start = path + size - 1;
-    for (uint32_t up = row; up != 0; up = rows[up].parent) {
-        size_t length = strlen(rows[up].name);
-        start -= length;
-        memcpy(start, rows[up].name, length);
-        *--start = '/';
-    }
-    bool ok = claim(keys, row, path + 1);
+    const char *names[ST_MAX_DEPTH];
+    struct st_buffer text = {0};
+    for (uint32_t i = 0, count = st_row_path(keys->loop, row, names); i < count; i++)
+        st_putf(&text, "%s%s", i ? "/" : "", names[i]);
+    char *path = st_buffer_take(&text, NULL);
+    bool ok = path && claim(keys, row, path);
     free(path);
     return ok;
 }

@@ -201,13 +201,10 @@ void st_json_string(struct st_json *json, const char *key, const char *text)
 
 void st_json_path(struct st_json *json, const struct st_loop *loop, uint32_t row)
 {
-    const char *names[ST_MAX_DEPTH + 1];
-    size_t count = 0;
-    for (; row > 0 && count <= ST_MAX_DEPTH; row = loop->rows[row].parent)
-        names[count++] = loop->rows[row].name;
+    const char *names[ST_MAX_DEPTH];
     st_json_array(json, "path");
-    while (count)
-        st_json_string(json, NULL, names[--count]);
+    for (uint32_t i = 0, count = st_row_path(loop, row, names); i < count; i++)
+        st_json_string(json, NULL, names[i]);
     st_json_end(json);
 }
 
