@@ -30,7 +30,7 @@ pkginclude_HEADERS =
 pkgconfig_DATA =
 BUILT_SOURCES =
 CLEANFILES = $(EXTRA_PROGRAMS)
-EXTRA_DIST = LICENSE README.md doc
+EXTRA_DIST = LICENSE README.md doc quickstart .ci .clang-format .clang-tidy
 TESTS =
 INSTALLCHECKS =
 BENCHMARKS =
@@ -43,13 +43,6 @@ include lib/languages/languages.am
 include tools/tools.am
 include examples/examples.am
 include tests/tests.am
-include tests/analyse/analyse.am
-include tests/json/json.am
-include tests/format/format.am
-include tests/pictures/pictures.am
-include tests/host/host.am
-include tests/fuzz/fuzz.am
-include tests/bench/bench.am
 
 installcheck-local: $(INSTALLCHECKS)
 
