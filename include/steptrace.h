@@ -106,6 +106,10 @@ STEPTRACE_API void steptrace_begin_under(steptrace_parent parent, const char *st
 STEPTRACE_API steptrace_span steptrace_span_begin(const char *step);
 STEPTRACE_API void steptrace_span_end(steptrace_span span);
 
+/* Says that the time in steps of this name is waiting, not work: a barrier, an exchange, vsync. It
+ * holds for the whole run, and adds to the setting `waits`. */
+STEPTRACE_API void steptrace_declare_wait(const char *step);
+
 /* Non-zero if a value set now would be recorded: a guard for costly arguments. */
 STEPTRACE_API int steptrace_active(void);
 

@@ -20,9 +20,14 @@ bool st_array_grow(void *items_address, size_t *capacity, size_t needed, size_t 
     return true;
 }
 
-void *st_array_on_lines(size_t count, size_t size)
+bool st_array_assign(void *items_address, size_t held, const void *from, size_t count, size_t size)
 {
-    size_t bytes = (count * size + ST_CACHE_LINE - 1) / ST_CACHE_LINE * ST_CACHE_LINE;
-    void *lines = aligned_alloc(ST_CACHE_LINE, bytes);
-    return lines ? memset(lines, 0, bytes) : NULL;
+    char *items;
+    memcpy(&items, items_address, sizeof items);
+    if (count > held && !(items = reallocarray(items, count, size)))
+        return false;
+    if (count)
+        memcpy(items, from, count * size);
+    memcpy(items_address, &items, sizeof items);
+    return true;
 }

@@ -15,9 +15,13 @@
 
 bool st_array_grow(void *items_address, size_t *capacity, size_t needed, size_t size);
 
-enum { ST_CACHE_LINE = 64 };
+/* Copies `count` elements over the `held` that are there, with no room to spare if it must grow.
+ * False, and unchanged, without memory. */
+#define ST_ASSIGN(items, held, from, count) \
+    st_array_assign(&(items), (held), (from), (count), sizeof *(items))
 
-/* Like calloc, but it starts on a cache line, so that no vector is split over two. */
-void *st_array_on_lines(size_t count, size_t size);
+bool st_array_assign(void *items_address, size_t held, const void *from, size_t count, size_t size);
+
+enum { ST_CACHE_LINE = 64 };
 
 #endif

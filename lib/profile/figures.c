@@ -33,6 +33,7 @@ bool st_figures_merge(struct st_figures *into, const struct st_figures *from)
     into->threads.count = ST_MAX(into->threads.count, from->threads.count);
     into->threads.iterations += from->threads.iterations;
     into->threads.imbalance_sum += from->threads.imbalance_sum;
+    into->threads.lost_ns += from->threads.lost_ns;
     into->gpu.pending += from->gpu.pending;
     for (int reason = 0; reason < ST_GPU_REASONS; reason++)
         into->gpu.unmeasured[reason] += from->gpu.unmeasured[reason];

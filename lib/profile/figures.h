@@ -25,11 +25,13 @@ struct st_gpu_figures {
     uint64_t unmeasured[ST_GPU_REASONS];
 };
 
-/* For rows that workers ran. The imbalance is imbalance_sum / iterations. */
+/* For rows that workers ran. The imbalance is imbalance_sum / iterations. In each iteration, those
+ * of the `count` threads that had no part count as idle. */
 struct st_thread_figures {
     uint64_t count; /* the most threads in one iteration; 0 for an ordinary row */
     uint64_t iterations;
     st_wide imbalance_sum; /* in units of 1 / ST_IMBALANCE_ONE, so that it pools exactly */
+    st_wide lost_ns;       /* the busiest thread's time less the mean one's, summed; 0 if unknown */
 };
 
 #define ST_IMBALANCE_ONE (UINT64_C(1) << 40)

@@ -7,10 +7,11 @@
 
 enum { ST_HISTORY_POINTS = 512, ST_HISTORY_ROWS = 256, ST_HISTORY_VALUES = 256 };
 
-/* Point i covers the iterations numbered from i * width to (i + 1) * width - 1. */
+/* Point i covers `width` iterations, from the one numbered first_iteration + i * width. */
 struct st_history {
-    uint64_t width;  /* a power of two */
-    uint32_t points; /* in use; 0 if the loop has no history */
+    uint64_t width;           /* a power of two */
+    uint32_t points;          /* in use; 0 if the loop has no history */
+    uint64_t first_iteration; /* the setting of that name */
 };
 
 /* Over the bucket's iterations in which the row ran or the value had a finite sample: the row's

@@ -57,12 +57,24 @@ static void free_problems(struct st_problems *problems)
     st_map_free(&problems->index);
 }
 
+void st_loop_forget_iterations(struct st_loop *loop)
+{
+    while (loop->sampled_count)
+        st_iteration_free(&loop->sampled[--loop->sampled_count]);
+    free(loop->sampled);
+    loop->sampled = NULL;
+    st_outliers_free(&loop->outliers);
+}
+
 static void free_loop(struct st_loop *loop)
 {
+    st_loop_forget_iterations(loop);
+    st_distribution_free(&loop->pace.period);
     for (size_t i = 0; i < loop->row_count; i++) {
         st_figures_free(&loop->rows[i].figures);
         free(loop->rows[i].history);
         free(loop->rows[i].gpu_history);
+        free(loop->rows[i].objects);
     }
     for (size_t i = 0; i < loop->value_count; i++)
         free(loop->values[i].history);
@@ -294,6 +306,9 @@ bool st_loop_order(struct st_loop *loop)
         renumber_trace(&loop->last, place);
         for (size_t i = 0; i < loop->slowest_count; i++)
             renumber_trace(&loop->slowest[i], place);
+        for (size_t i = 0; i < loop->sampled_count; i++)
+            st_iteration_renumber(&loop->sampled[i], &(struct st_renumbering){.rows = place});
+        st_outliers_renumber(&loop->outliers, &(struct st_renumbering){.rows = place});
         memcpy(loop->rows, rows, count * sizeof *rows);
         st_map_free(&loop->row_index);
         loop->row_index = index;

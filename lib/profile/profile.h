@@ -9,6 +9,9 @@
 #include "profile/figures.h"
 #include "profile/history.h"
 #include "profile/moments.h"
+#include "profile/objects.h"
+#include "profile/outliers.h"
+#include "profile/pace.h"
 #include "profile/trace.h"
 
 enum { ST_MAX_DEPTH = 256, ST_MAX_ROWS = 16384 };
@@ -85,7 +88,10 @@ struct st_row {
     uint32_t parent; /* ST_NONE for the root, which is row 0 */
     uint32_t depth;
     uint32_t end; /* one past its last descendant; the next sibling, if it has one */
+    bool is_wait; /* its time is waiting, not work; so is that of the rows beneath it */
     struct st_figures figures;
+    struct st_row_misses misses; /* a window has none */
+    struct st_objects *objects;  /* or NULL, as in a window */
     struct st_rank_figures ranks;
     struct st_rank_figures common; /* the same over the loop's common_iterations, if it has any */
     struct st_series *history, *gpu_history; /* or NULL */
@@ -139,6 +145,11 @@ struct st_loop {
     size_t value_count, value_capacity;
     struct st_problems problems;
     struct st_history history; /* a window has none */
+
+    struct st_iteration *sampled; /* by number; a window has none */
+    size_t sampled_count;
+    struct st_outliers outliers;
+    struct st_pace pace;
 
     bool has_last;
     struct st_trace last;
@@ -236,11 +247,15 @@ uint32_t st_loop_find_row(const struct st_loop *loop, uint32_t parent, enum st_k
                           const char *name);
 
 /* Puts the rows depth-first, with siblings in the order that they were added, sets each `end`, and
- * renumbers the traces' rows. Call it after adding rows. Changes nothing without memory. */
+ * renumbers the rows of traces and iterations. Call it after adding rows. Changes nothing without
+ * memory. */
 bool st_loop_order(struct st_loop *loop);
 
 /* Fills in the names from beneath the loop's root down to the row, and returns their number. */
 uint32_t st_row_path(const struct st_loop *loop, uint32_t row, const char *names[ST_MAX_DEPTH]);
+
+/* Frees the sampled iterations and the outliers. */
+void st_loop_forget_iterations(struct st_loop *loop);
 
 struct st_member st_run_member(const struct st_run *run);
 

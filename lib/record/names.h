@@ -12,6 +12,9 @@ enum { ST_MAX_NAMES = 65536, ST_MAX_NAME_LENGTH = 65536 };
 /* Numbers below ST_NAME_FIRST say why there is no name. */
 enum { ST_NAME_NULL, ST_NAME_TOO_LONG, ST_NAME_TABLE_FULL, ST_NAME_NO_MEMORY, ST_NAME_FIRST };
 
+/* What is known of the steps of a name. */
+enum { ST_NAME_DECLARED_WAIT = 1, ST_NAME_LISTED_WAIT = 2, ST_NAME_WAITS = 3 };
+
 /* All zeros is empty. The arrays never move, and only the pages in use take memory. */
 struct st_names {
     struct st_lock lock;
@@ -19,6 +22,7 @@ struct st_names {
     _Atomic uint32_t by_address[4096]; /* what was last found there: a guess that saves hashing */
     _Atomic uint32_t slots[2 * ST_MAX_NAMES];
     _Atomic(struct st_name *) entries[ST_NAME_FIRST + ST_MAX_NAMES];
+    _Atomic uint8_t flags[ST_NAME_FIRST + ST_MAX_NAMES];
 };
 
 /* Finds or adds. It keeps errno. */

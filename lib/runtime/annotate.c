@@ -171,6 +171,13 @@ void steptrace_add_time(const char *step, uint64_t ns)
         st_append(1, code_of(ST_OP_TIME, step), &(st_record){.stamp = ns});
 }
 
+void steptrace_declare_wait(const char *step)
+{
+    _Atomic uint8_t *flags = &st_runtime.names.flags[number_of(&st_runtime.names, step)];
+    if (!(*flags & ST_NAME_DECLARED_WAIT))
+        *flags |= ST_NAME_DECLARED_WAIT;
+}
+
 void steptrace_begin_under(steptrace_parent parent, const char *step)
 {
     if (st_level_is_on(1))

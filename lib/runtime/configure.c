@@ -42,12 +42,23 @@ static void switch_meters(const struct st_settings *settings)
         st_meters_switch(&st_runtime.meters, table[i].meter, table[i].on);
 }
 
+static void flag_names(const struct st_by_loop *listed, uint8_t flag)
+{
+    struct st_names *names = &st_runtime.names;
+    for (uint32_t name = ST_NAME_FIRST; name < ST_NAME_FIRST + names->count; name++)
+        if (names->flags[name] & flag)
+            names->flags[name] &= ~flag;
+    for (size_t i = 0; i < listed->count; i++)
+        names->flags[st_names_number(names, listed->items[i].name)] |= flag;
+}
+
 void st_configure_apply(void)
 {
     const struct st_settings *settings = &st_runtime.settings;
     bool on = settings->enable.on && !st_runtime.finished;
     st_runtime.run_state.rules.warmup = settings->warmup;
     switch_meters(settings);
+    flag_names(&settings->waits, ST_NAME_LISTED_WAIT);
     st_runtime.mode = mode_of(settings);
     st_runtime.reporter = st_outputs_reporter(&settings->output);
     if (atomic_exchange(&st_runtime.period_ns, settings->interval.ns) != settings->interval.ns)

@@ -14,6 +14,7 @@ static void drop_detail(struct st_loop *loop)
         loop->values[i].history = NULL;
     }
     loop->history.points = 0;
+    st_loop_forget_iterations(loop);
     while (loop->slowest_count)
         free(loop->slowest[--loop->slowest_count].records);
     free(loop->last.records);

@@ -21,6 +21,8 @@ static struct st_policy policy_of(const char *loop)
     return (struct st_policy){
         .enabled = !settings->enable.only.count || st_by_loop_meet(&settings->enable.only, loop),
         .interval = st_by_loop_meet(&settings->interval.iterations, loop),
+        .first_iteration = st_by_loop_meet(&settings->first_iteration, loop),
+        .budget_ns = st_by_loop_meet(&settings->budget, loop),
     };
 }
 

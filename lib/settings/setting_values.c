@@ -71,6 +71,17 @@ static bool parse_rank(char *text, void *field, struct st_error *why)
     return true;
 }
 
+static bool parse_names(char *text, void *field, struct st_error *why)
+{
+    struct st_by_loop *names = field;
+    if (st_same_keyword(text, "none"))
+        return true;
+    for (const char *name; (name = st_next_item(&text));)
+        if (!st_by_loop_add(names, name, 1, why))
+            return false;
+    return names->count > 0;
+}
+
 static bool parse_enable(char *text, void *field, struct st_error *why)
 {
     struct st_enable *enable = field;
@@ -85,8 +96,9 @@ static bool parse_enable(char *text, void *field, struct st_error *why)
 
 static bool parse_time(char *text, uint64_t *ns)
 {
-    static const char *const units[] = {"ms", "s", "sec", "m", "min", "h"};
-    static const double unit_ns[] = {1e6, 1e9, 1e9, 60e9, 60e9, 3600e9};
+    static const char *const units[] = {"ns", "us",  "\u00b5s", "\u03bcs", "ms",
+                                        "s",  "sec", "m",       "min",     "h"};
+    static const double unit_ns[] = {1, 1e3, 1e3, 1e3, 1e6, 1e9, 1e9, 60e9, 60e9, 3600e9};
     double number;
     const char *rest = parse_number(text, &number);
     int unit = rest ? st_find_keyword(rest, units, ST_COUNT(units)) : -1;
@@ -107,6 +119,31 @@ static bool parse_interval(char *text, void *field, struct st_error *why)
     return st_by_loop_parse(text, field, parse_time_or_count, parse_count, why);
 }
 
+static bool parse_count_by_loop(char *text, void *field, struct st_error *why)
+{
+    return st_by_loop_parse(text, field, parse_count, parse_count, why);
+}
+
+static bool parse_time_or_rate(char *text, void *field, struct st_error *why)
+{
+    static const char *const units[] = {"hz", "fps", "khz"};
+    uint64_t *ns = field;
+    double rate;
+    const char *rest = parse_number(text, &rate);
+    int unit = rest ? st_find_keyword(rest, units, ST_COUNT(units)) : -1;
+    (void)why;
+    if (unit >= 0 && rate >= 1e9 / LARGEST_COUNT)
+        *ns = (uint64_t)llround((unit == 2 ? 1e6 : 1e9) / rate);
+    else if (!parse_time(text, ns))
+        return st_same_keyword(text, "none");
+    return *ns > 0;
+}
+
+static bool parse_budget(char *text, void *field, struct st_error *why)
+{
+    return st_by_loop_parse(text, field, parse_time_or_rate, parse_time_or_rate, why);
+}
+
 const struct st_setting_kind st_switch_setting = {parse_switch, .is_switch = true};
 const struct st_setting_kind st_count_setting = {.parse = parse_count};
 const struct st_setting_kind st_unit_setting = {.parse = parse_unit};
@@ -116,3 +153,8 @@ const struct st_setting_kind st_enable_setting = {parse_enable, st_by_loop_relea
                                                   .is_switch = true, .is_by_loop = true};
 const struct st_setting_kind st_interval_setting = {parse_interval, st_by_loop_release,
                                                     .is_by_loop = true};
+const struct st_setting_kind st_count_by_loop_setting = {parse_count_by_loop, st_by_loop_release,
+                                                         .is_by_loop = true};
+const struct st_setting_kind st_budget_setting = {parse_budget, st_by_loop_release,
+                                                  .is_by_loop = true};
+const struct st_setting_kind st_names_setting = {parse_names, .release = st_by_loop_release};

@@ -20,6 +20,13 @@ enum st_source { ST_FROM_DEFAULT, ST_FROM_CODE, ST_FROM_ENVIRONMENT, ST_FROM_COM
         "also report during the run") \
     ROW(warmup, uint64_t, st_count_setting, "1", \
         "a whole number of iterations", "how many to leave out at the start") \
+    ROW(first_iteration, struct st_by_loop, st_count_by_loop_setting, "0", \
+        "a whole number, or a list such as animate=1,init=0", "the number of a loop's first iteration") \
+    ROW(budget, struct st_by_loop, st_budget_setting, "none", \
+        "a time such as 16.7ms, a rate such as 60Hz, a list such as frame=60Hz,control=1ms, or none", \
+        "the longest that an iteration should take") \
+    ROW(waits, struct st_by_loop, st_names_setting, "none", \
+        "none, or a comma list of step names", "steps whose time is waiting, not work") \
     ROW(level, uint64_t, st_count_setting, "1", \
         "a whole number", "the highest level of step to record") \
     ROW(unit, int, st_unit_setting, "auto", \

@@ -44,7 +44,7 @@ static struct steptrace_profile *synthetic(uint32_t rows, bool with_history, uns
     const char *name = profile ? st_profile_string(profile, "animate") : NULL;
     struct st_loop *loop = name ? st_profile_loop(profile, name, false) : NULL;
     need(loop, "no memory");
-    loop->history = (struct st_history){1, with_history ? ITERATIONS : 0};
+    loop->history = (struct st_history){1, with_history ? ITERATIONS : 0, 0};
     for (uint32_t i = 1; i < rows; i++) {
         char text[32];
         snprintf(text, sizeof text, "step %u", i);

@@ -131,7 +131,8 @@ TEST(workers_may_exceed_their_parent)
     struct st_loop *loop = add_loop("animate", 1, 12 * MS);
     uint32_t kernel =
         add_worker_step(loop, add_step(loop, 0, "assemble", 1, 11 * MS), "kernel", 4, 10 * MS);
-    loop->rows[kernel].figures.threads = (struct st_thread_figures){4, 1, ST_IMBALANCE_ONE * 5 / 4};
+    loop->rows[kernel].figures.threads =
+        (struct st_thread_figures){4, 1, ST_IMBALANCE_ONE * 5 / 4, 0};
     assert_text(
         table(),
         "steptrace: whole run\n"

@@ -18,7 +18,8 @@ struct st_history st_history_of(const struct st_loop_state *loop_state)
     unsigned bits = width_bits(loop_state);
     return (struct st_history){
         UINT64_C(1) << bits,
-        loop_state->after_counted ? ((loop_state->after_counted - 1) >> bits) + 1 : 0};
+        loop_state->after_counted ? ((loop_state->after_counted - 1) >> bits) + 1 : 0,
+        loop_state->policy.first_iteration};
 }
 
 struct st_series *st_history_new_series(struct st_loop_state *loop_state)

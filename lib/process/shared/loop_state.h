@@ -68,7 +68,9 @@ struct st_inbox {
 
 struct st_policy {
     bool enabled;
-    uint64_t interval; /* iterations between reports, or 0 */
+    uint64_t interval;        /* iterations between reports, or 0 */
+    uint64_t first_iteration; /* fixed once one has begun */
+    uint64_t budget_ns;       /* or 0 */
 };
 
 struct st_loop_state {

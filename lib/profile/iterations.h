@@ -1,0 +1,65 @@
+/* Whole iterations: all that one iteration measured, kept together. History mixes iterations, so
+ * whatever is said about a single one comes from here. */
+#ifndef ST_PROFILE_ITERATIONS_H
+#define ST_PROFILE_ITERATIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { ST_SAMPLED = 512 };
+
+/* Floats keep seven digits, and a loop's iterations within their memory. */
+struct st_row_time {
+    uint32_t row;
+    float ns, self_ns;
+};
+
+/* A value's sum of finite samples, or the amount of a quantity in the iteration's own row. */
+struct st_tally {
+    uint32_t index;
+    bool is_quantity;
+    double sum;
+};
+
+/* It lists the rows and values that have history and occurred, in no order. Row 0 is among them.
+ * The self time of a row without history counts as that of its nearest ancestor with one. */
+struct st_iteration {
+    uint64_t number, duration_ns;
+    struct st_row_time *rows;
+    struct st_tally *tallies;
+    uint32_t row_count, tally_count;
+};
+
+/* The sample of a loop is the ST_SAMPLED counted iterations whose numbers have the lowest keys. So
+ * all ranks and runs choose alike, and out of step with any period. Saved profiles rely on this. */
+static inline uint64_t st_sample_key(uint64_t number)
+{
+    uint64_t key = (number + 1) * UINT64_C(0x9e3779b97f4a7c15);
+    key = (key ^ key >> 32) * UINT64_C(0xd6e8feb86659fd93);
+    return key ^ key >> 32;
+}
+
+/* NULL if the row did not run. */
+const struct st_row_time *st_iteration_row(const struct st_iteration *iteration, uint32_t row);
+
+/* NaN if it did not occur. */
+double st_iteration_tally(const struct st_iteration *iteration, uint32_t index, bool is_quantity);
+
+/* Replaces `into`, which may be all zeros. Without memory, false, and it is left empty. */
+bool st_iteration_copy(struct st_iteration *into, const struct st_iteration *from);
+
+/* Where a loop's rows and values go. Either may be NULL for no change. */
+struct st_renumbering {
+    const uint32_t *rows, *values;
+};
+
+/* ST_NONE stays so. */
+uint32_t st_renumbered(const uint32_t *places, uint32_t index);
+
+/* All that it lists must have a place. */
+void st_iteration_renumber(struct st_iteration *iteration, const struct st_renumbering *to);
+
+void st_iteration_free(struct st_iteration *iteration);
+
+#endif

@@ -1,0 +1,174 @@
+#include "profile/outliers.h"
+
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "base/map.h"
+
+const char *const st_slowdown_names[ST_SLOWDOWNS] = {
+    "unknown", "work", "preempted", "blocked", "page_faults", "waiting", "steptrace"};
+
+bool st_outlier_copy(struct st_outlier *into, const struct st_outlier *from)
+{
+    if (!ST_ASSIGN(into->typical_tallies, into->whole.tally_count, from->typical_tallies,
+                   from->whole.tally_count) ||
+        !st_iteration_copy(&into->whole, &from->whole)) {
+        st_outlier_free(into);
+        return false;
+    }
+    struct st_outlier copy = *from;
+    copy.whole = into->whole;
+    copy.typical_tallies = into->typical_tallies;
+    *into = copy;
+    return true;
+}
+
+bool st_outliers_keep(struct st_outliers *outliers, const struct st_outlier *outlier)
+{
+    size_t at = 0;
+    if (outliers->kept_count < ST_OUTLIERS) {
+        if (!ST_RESERVE(outliers->kept, outliers->kept_capacity, outliers->kept_count + 1))
+            return false;
+        at = outliers->kept_count++;
+        outliers->kept[at] = (struct st_outlier){0};
+    } else {
+        for (size_t i = 1; i < ST_OUTLIERS; i++)
+            if (st_outlier_excess_ns(&outliers->kept[i]) <
+                st_outlier_excess_ns(&outliers->kept[at]))
+                at = i;
+        if (st_outlier_excess_ns(outlier) <= st_outlier_excess_ns(&outliers->kept[at]))
+            return true;
+    }
+    if (st_outlier_copy(&outliers->kept[at], outlier))
+        return true;
+    outliers->kept[at] = outliers->kept[--outliers->kept_count];
+    return false;
+}
+
+void st_outliers_keep_stretch(struct st_outliers *outliers, const struct st_stretch *stretch)
+{
+    struct st_stretch *least = outliers->stretches;
+    for (struct st_stretch *other = least; other < outliers->stretches + outliers->stretch_count;
+         other++)
+        if (other->duration_ns - other->typical_ns < least->duration_ns - least->typical_ns)
+            least = other;
+    if (outliers->stretch_count < ST_STRETCHES)
+        outliers->stretches[outliers->stretch_count++] = *stretch;
+    else if (stretch->duration_ns - stretch->typical_ns > least->duration_ns - least->typical_ns)
+        *least = *stretch;
+}
+
+/* Tallies mostly come in one order, so the search starts at `hint`. */
+static bool add_tally(struct st_stutter *into, const struct st_stutter_tally *from, size_t hint)
+{
+    for (size_t i = 0; i < into->tally_count; i++) {
+        struct st_stutter_tally *tally = &into->tallies[(hint + i) % into->tally_count];
+        if (tally->index == from->index && tally->is_quantity == from->is_quantity) {
+            tally->count += from->count;
+            tally->sum += from->sum;
+            tally->typical_sum += from->typical_sum;
+            return true;
+        }
+    }
+    if (!ST_RESERVE(into->tallies, into->tally_capacity, into->tally_count + 1))
+        return false;
+    into->tallies[into->tally_count++] = *from;
+    return true;
+}
+
+static bool add_stutter(struct st_stutter *into, const struct st_stutter *from)
+{
+    into->first_iteration =
+        into->count ? ST_MIN(into->first_iteration, from->first_iteration) : from->first_iteration;
+    into->last_iteration = ST_MAX(into->last_iteration, from->last_iteration);
+    into->count += from->count;
+    into->duration_ns += from->duration_ns;
+    into->typical_ns += from->typical_ns;
+    for (size_t i = 0; i < from->tally_count; i++)
+        if (!add_tally(into, &from->tallies[i], i))
+            return false;
+    return true;
+}
+
+/* Finds or appends. */
+static struct st_stutter *stutter_of(struct st_outliers *outliers, uint32_t row,
+                                     enum st_slowdown cause, int64_t rank)
+{
+    for (size_t i = 0; i < outliers->stutter_count; i++) {
+        struct st_stutter *stutter = &outliers->stutters[i];
+        if (stutter->row == row && stutter->cause == cause && stutter->rank == rank)
+            return stutter;
+    }
+    if (!ST_RESERVE(outliers->stutters, outliers->stutter_capacity, outliers->stutter_count + 1))
+        return NULL;
+    struct st_stutter *stutter = &outliers->stutters[outliers->stutter_count++];
+    *stutter = (struct st_stutter){.row = row, .cause = cause, .rank = rank};
+    return stutter;
+}
+
+/* The least of too many loses its row and its rank. */
+static bool make_room(struct st_outliers *outliers)
+{
+    struct st_stutter *least = NULL;
+    size_t named = 0;
+    for (size_t i = 0; i < outliers->stutter_count; i++) {
+        struct st_stutter *stutter = &outliers->stutters[i];
+        if (stutter->row == ST_NONE && stutter->rank < 0)
+            continue;
+        named++;
+        if (!least ||
+            stutter->duration_ns - stutter->typical_ns < least->duration_ns - least->typical_ns)
+            least = stutter;
+    }
+    if (named <= ST_STUTTERS)
+        return true;
+    struct st_stutter leaving = *least;
+    *least = outliers->stutters[--outliers->stutter_count];
+    struct st_stutter *rest = stutter_of(outliers, ST_NONE, leaving.cause, -1);
+    bool whole = rest && add_stutter(rest, &leaving);
+    free(leaving.tallies);
+    return whole;
+}
+
+bool st_outliers_count(struct st_outliers *outliers, const struct st_stutter *stutter)
+{
+    struct st_stutter *into = stutter_of(outliers, stutter->row, stutter->cause, stutter->rank);
+    return into && add_stutter(into, stutter) && make_room(outliers);
+}
+
+void st_outliers_renumber(struct st_outliers *outliers, const struct st_renumbering *to)
+{
+    for (size_t i = 0; i < outliers->kept_count; i++) {
+        struct st_outlier *outlier = &outliers->kept[i];
+        st_iteration_renumber(&outlier->whole, to);
+        for (size_t k = 0; k < outlier->blamed_count; k++)
+            outlier->blamed[k].row = st_renumbered(to->rows, outlier->blamed[k].row);
+    }
+    for (size_t i = 0; i < outliers->stutter_count; i++) {
+        struct st_stutter *stutter = &outliers->stutters[i];
+        stutter->row = st_renumbered(to->rows, stutter->row);
+        for (size_t k = 0; k < stutter->tally_count; k++)
+            if (!stutter->tallies[k].is_quantity)
+                stutter->tallies[k].index = st_renumbered(to->values, stutter->tallies[k].index);
+    }
+    for (size_t i = 0; i < outliers->stretch_count; i++)
+        outliers->stretches[i].row = st_renumbered(to->rows, outliers->stretches[i].row);
+}
+
+void st_outlier_free(struct st_outlier *outlier)
+{
+    st_iteration_free(&outlier->whole);
+    free(outlier->typical_tallies);
+    *outlier = (struct st_outlier){0};
+}
+
+void st_outliers_free(struct st_outliers *outliers)
+{
+    for (size_t i = 0; i < outliers->kept_count; i++)
+        st_outlier_free(&outliers->kept[i]);
+    for (size_t i = 0; i < outliers->stutter_count; i++)
+        free(outliers->stutters[i].tallies);
+    free(outliers->kept);
+    free(outliers->stutters);
+    *outliers = (struct st_outliers){0};
+}
