@@ -150,6 +150,7 @@ STEPTRACE_IF_LINKED_(const char *, steptrace_version, (void), (),
 #define steptrace_span_begin steptrace_span_begin
 #define steptrace_span_end steptrace_span_end
 #define steptrace_active steptrace_active
+#define steptrace_declare_wait steptrace_declare_wait
 #define steptrace_meta steptrace_meta
 #define steptrace_cuda_begin steptrace_cuda_begin
 #define steptrace_cuda_end steptrace_cuda_end

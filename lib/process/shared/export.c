@@ -3,20 +3,11 @@
 #include <stdlib.h>
 
 #include "process/shared/export_implicit.h"
+#include "process/shared/export_trace.h"
 #include "process/shared/gpu.h"
 #include "process/shared/loop_history.h"
-#include "process/thread/mistakes.h"
+#include "process/shared/mistake_causes.h"
 #include "profile/keep.h"
-
-const char *st_export_name(struct st_export *export, uint32_t name)
-{
-    if (!ST_RESERVE(export->names, export->name_capacity, (size_t)name + 1))
-        return NULL;
-    if (!export->names[name])
-        export->names[name] =
-            st_profile_string(export->profile, st_run_state_loop_name(export->run_state, name));
-    return export->names[name];
-}
 
 /* A row or a value, to be sorted into the order that reports have. */
 struct ranked {

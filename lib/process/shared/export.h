@@ -20,20 +20,4 @@ bool st_export(struct st_run_state *run_state, enum st_extent extent, uint64_t n
 /* Starts a new window for what an export of that extent holds. */
 void st_export_close_window(struct st_run_state *run_state, enum st_extent extent, uint64_t now_ns);
 
-/* What the parts of an export share. */
-struct st_export {
-    const struct st_run_state *run_state;
-    struct steptrace_profile *profile;
-    bool figures_only;
-    const char **names; /* the profile's copies, by number, once they are made */
-    size_t name_capacity;
-    const uint32_t *places; /* of the loop's rows in the loop; ST_NONE for those left out */
-};
-
-/* NULL without memory. */
-const char *st_export_name(struct st_export *export, uint32_t name);
-
-bool st_export_trace(struct st_export *export, const struct st_kept_trace *kept,
-                     struct st_trace *trace);
-
 #endif

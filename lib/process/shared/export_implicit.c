@@ -1,5 +1,7 @@
 #include "process/shared/export_implicit.h"
 
+#include "process/shared/export_trace.h"
+
 static const struct st_iteration_sums *values_in(const struct st_implicit *implicit,
                                                  enum st_scope scope)
 {

@@ -3,7 +3,7 @@
 #ifndef ST_PROCESS_SHARED_EXPORT_IMPLICIT_H
 #define ST_PROCESS_SHARED_EXPORT_IMPLICIT_H
 
-#include "process/shared/export.h"
+#include "process/shared/export_context.h"
 
 /* Whether it holds a step, a mark or a value. */
 bool st_implicit_has_content(const struct st_loop_state *loop_state, enum st_scope scope);

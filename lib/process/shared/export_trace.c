@@ -1,4 +1,4 @@
-#include "process/shared/export.h"
+#include "process/shared/export_trace.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "process/shared/loop_history.h"
-#include "process/shared/run_state.h"
 
 /* Where the iteration's flight is, or would go. */
 static size_t flight_index(const struct st_gpu_track *track, uint64_t iteration)

@@ -2,8 +2,7 @@
 #ifndef ST_PROCESS_SHARED_GPU_H
 #define ST_PROCESS_SHARED_GPU_H
 
-#include "process/parent_ref.h"
-#include "process/shared/loop_state.h"
+#include "process/shared/state.h"
 
 /* How many iterations' results may interleave before one enters the history in two parts. */
 enum { ST_GPU_OPEN_ITERATIONS = 16 };

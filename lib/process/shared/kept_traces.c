@@ -1,7 +1,5 @@
 #include "process/shared/kept_traces.h"
 
-#include "process/shared/run_state.h"
-
 enum { SMALLEST_TRACE = 16 };
 
 /* What the loops' trace capacities should add up to. Each has a trace in every slot, and two more

@@ -2,7 +2,7 @@
 #ifndef ST_PROCESS_SHARED_KEPT_TRACES_H
 #define ST_PROCESS_SHARED_KEPT_TRACES_H
 
-#include "process/shared/loop_state.h"
+#include "process/shared/state.h"
 
 /* A trace of more entries must be offered as its iteration ends, so that it keeps to the budget. */
 enum { ST_SMALL_TRACE = 4096 };

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "process/shared/run_state.h"
+#include "process/shared/problems.h"
 
 /* Series differ by up to this many points, so that they grow and widen in different iterations. */
 enum { STAGGER = 16 };

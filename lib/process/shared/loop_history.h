@@ -2,7 +2,7 @@
 #ifndef ST_PROCESS_SHARED_LOOP_HISTORY_H
 #define ST_PROCESS_SHARED_LOOP_HISTORY_H
 
-#include "process/shared/loop_state.h"
+#include "process/shared/state.h"
 
 /* Gives a row or value a series if there is room, or if a deeper row can give way. */
 void st_history_follow_row(struct st_loop_state *loop_state, uint32_t row);

@@ -4,7 +4,6 @@
 
 #include "process/shared/gpu.h"
 #include "process/shared/loop_history.h"
-#include "process/shared/run_state.h"
 
 struct st_loop_state *st_loop_state_new(struct st_run_state *run_state, uint32_t name)
 {
@@ -129,73 +128,6 @@ static void value_appears(struct st_loop_state *loop_state, uint32_t value)
     }
 }
 
-static struct st_loop_state_problem *find_problem(struct st_loop_state *loop_state, uint32_t name,
-                                                  const struct st_problem *like)
-{
-    uint32_t key = st_problem_key(like->kind, like->cause);
-    uint32_t at = st_map_get(&loop_state->problem_index, key, name);
-    if (at == ST_NONE) {
-        if (!ST_RESERVE(loop_state->problems, loop_state->problem_capacity,
-                        loop_state->problem_count + 1) ||
-            !st_map_put(&loop_state->problem_index, key, name, loop_state->problem_count))
-            return NULL;
-        at = loop_state->problem_count++;
-        loop_state->problems[at] = (struct st_loop_state_problem){.kind = like->kind, .name = name};
-        loop_state->run_state->entries++;
-    }
-    return &loop_state->problems[at];
-}
-
-void st_loop_state_report_locked(struct st_loop_state *loop_state, uint32_t name,
-                                 struct st_problem problem)
-{
-    bool full = loop_state->problem_count >= ST_MAX_ROWS ||
-                loop_state->run_state->entries >= ST_MAX_ENTRIES;
-    if (full && name &&
-        st_map_get(&loop_state->problem_index, st_problem_key(problem.kind, problem.cause), name) ==
-            ST_NONE) {
-        name = 0;
-        problem.kind = ST_PROBLEM_LIMIT;
-        problem.cause = ST_CAUSE_NONE;
-        problem.limits = 1U << ST_LIMIT_ROWS;
-    }
-    struct st_loop_state_problem *known = find_problem(loop_state, name, &problem);
-    if (known && problem.cause)
-        known->cause = problem.cause;
-    for (int scope = 0; known && scope < ST_SCOPES; scope++) {
-        if (!known->in[scope].count || problem.first_iteration < known->in[scope].first_iteration)
-            known->in[scope].first_iteration = problem.first_iteration;
-        known->in[scope].count += problem.count;
-        known->in[scope].limits |= problem.limits;
-    }
-    st_run_state_check(loop_state->run_state, known != NULL);
-}
-
-void st_loop_state_report(struct st_loop_state *loop_state, uint32_t name,
-                          const struct st_problem *problem)
-{
-    st_lock(&loop_state->lock);
-    st_loop_state_report_locked(loop_state, name, *problem);
-    st_unlock(&loop_state->lock);
-}
-
-void st_loop_state_problem(struct st_loop_state *loop_state, enum st_problem_kind kind,
-                           uint32_t name, uint64_t iteration)
-{
-    st_loop_state_report(
-        loop_state, name,
-        &(struct st_problem){.kind = kind, .count = 1, .first_iteration = iteration});
-}
-
-void st_loop_state_limit(struct st_loop_state *loop_state, enum st_limit limit, uint64_t iteration)
-{
-    st_loop_state_report(loop_state, 0,
-                         &(struct st_problem){.kind = ST_PROBLEM_LIMIT,
-                                              .count = 1,
-                                              .first_iteration = iteration,
-                                              .limits = 1U << limit});
-}
-
 static void add_samples(struct st_value_figures *figures, const struct st_value_samples *finished,
                         uint64_t iteration)
 {
@@ -222,14 +154,6 @@ void st_loop_state_count_values(struct st_loop_state *loop_state, struct st_iter
             st_history_note(loop_state, &loop_state->values[value].history, iteration,
                             (double)ST_MAX(-largest, ST_MIN(samples->finite.total, largest)));
     }
-}
-
-struct st_inbox *st_loop_state_inbox(const struct st_loop_state *loop_state, uint64_t iteration)
-{
-    struct st_inbox *inbox = loop_state->inboxes;
-    while (inbox && inbox->iteration != iteration)
-        inbox = inbox->next;
-    return inbox;
 }
 
 static bool has_figures(const struct st_figures *figures)

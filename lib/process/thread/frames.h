@@ -175,13 +175,6 @@ static inline struct st_frame *st_frame_open_muted(struct st_processor *processo
     return frame;
 }
 
-/* Whether its time is a worker's, and no part of its parent's. */
-ST_HOT bool st_frame_is_beside_parent(const struct st_frame *frame)
-{
-    return frame->detached || (frame->depth == 1 && frame->thread_loop->thread &&
-                               st_loop_state_is_implicit(frame->thread_loop->loop_state));
-}
-
 /* The frame is the innermost. */
 ST_HOT void st_frame_count_call(struct st_processor *processor, const struct st_frame *frame,
                                 uint64_t ns)

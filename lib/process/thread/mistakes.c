@@ -1,37 +1,21 @@
 #include "process/thread/mistakes.h"
 
-#define SEVERAL_THREADS UINT32_MAX
-
-/* An end that comes late, on the thread that left the name open, cancels out against that. */
-struct st_mistake {
-    uint64_t left_open;
-    uint32_t left_on, ended_on; /* a thread, several, or 0 for none */
-    uint64_t latest_end_ns;
-    uint32_t latest_end_on;
-    uint32_t restarted_loop;
-    bool ended_late, moved;
-};
-
-static struct st_mistake *find(const struct st_run_state *run_state, uint32_t name)
-{
-    uint32_t at = st_map_get(&run_state->mistake_index, name, 0);
-    return at == ST_NONE ? NULL : &run_state->mistakes[at];
-}
+#include "process/shared/mistake_causes.h"
 
 /* Without memory the problem is still reported, with no cause. */
 static struct st_mistake *find_or_add(struct st_run_state *run_state, uint32_t name)
 {
-    if (!find(run_state, name) &&
+    if (!st_mistake_find(run_state, name) &&
         ST_RESERVE(run_state->mistakes, run_state->mistake_capacity,
                    run_state->mistake_count + 1) &&
         st_map_put(&run_state->mistake_index, name, 0, run_state->mistake_count))
         run_state->mistake_count++;
-    return find(run_state, name);
+    return st_mistake_find(run_state, name);
 }
 
 static void add_thread(uint32_t *threads, uint32_t thread)
 {
-    *threads = !*threads || *threads == thread ? thread : SEVERAL_THREADS;
+    *threads = !*threads || *threads == thread ? thread : ST_SEVERAL_THREADS;
 }
 
 static uint32_t ends_owed(const struct st_processor *processor, uint32_t name)
@@ -79,26 +63,12 @@ bool st_mistake_ended_elsewhere(struct st_processor *processor, const struct st_
 {
     struct st_run_state *run_state = processor->run_state;
     st_lock(&run_state->lock);
-    struct st_mistake *mistake = frame->role == ST_FRAME_STEP ? find(run_state, frame->name) : NULL;
+    struct st_mistake *mistake =
+        frame->role == ST_FRAME_STEP ? st_mistake_find(run_state, frame->name) : NULL;
     bool moved = mistake && mistake->ended_on && mistake->latest_end_on != processor->thread &&
                  mistake->latest_end_ns >= frame->start_ns;
     if (moved)
         mistake->moved = true;
     st_unlock(&run_state->lock);
     return moved;
-}
-
-enum st_cause st_mistake_cause(const struct st_run_state *run_state, uint32_t name)
-{
-    const struct st_mistake *mistake = find(run_state, name);
-    if (!mistake)
-        return ST_CAUSE_NONE;
-    bool on_one_thread =
-        mistake->left_on == mistake->ended_on && mistake->left_on != SEVERAL_THREADS;
-    if (mistake->moved || (mistake->left_open && mistake->ended_on && !on_one_thread))
-        return ST_CAUSE_OTHER_THREAD;
-    if (!mistake->ended_late)
-        return ST_CAUSE_NONE;
-    const struct st_mistake *loop = find(run_state, mistake->restarted_loop);
-    return loop && loop->ended_late ? ST_CAUSE_REENTERED : ST_CAUSE_OVERLAP;
 }

@@ -15,7 +15,4 @@ void st_mistake_stray_end(struct st_processor *processor, uint32_t name);
  * have been folded. If so, that is the cause from now on. */
 bool st_mistake_ended_elsewhere(struct st_processor *processor, const struct st_frame *frame);
 
-/* The caller has stopped all threads. */
-enum st_cause st_mistake_cause(const struct st_run_state *run_state, uint32_t name);
-
 #endif

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "process/thread/frames.h"
 #include "process/thread/mistakes.h"
 
 static uint64_t less(uint64_t a, uint64_t b)

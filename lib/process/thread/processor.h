@@ -167,6 +167,13 @@ static inline void st_processor_note_busy(struct st_processor *processor,
     processor->busy_loops = thread_loop;
 }
 
+/* Whether its time is a worker's, and no part of its parent's. */
+static inline bool st_frame_is_beside_parent(const struct st_frame *frame)
+{
+    return frame->detached || (frame->depth == 1 && frame->thread_loop->thread &&
+                               st_loop_state_is_implicit(frame->thread_loop->loop_state));
+}
+
 static inline uint64_t st_processor_ns_at(const struct st_processor *processor, uint64_t stamp)
 {
     return processor->base_ns + st_ticks_to_ns(stamp - processor->base_stamp, processor->rate);

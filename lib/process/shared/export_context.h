@@ -1,0 +1,19 @@
+/* What the parts of an export share. */
+#ifndef ST_PROCESS_SHARED_EXPORT_CONTEXT_H
+#define ST_PROCESS_SHARED_EXPORT_CONTEXT_H
+
+#include "process/shared/run_state.h"
+
+struct st_export {
+    const struct st_run_state *run_state;
+    struct steptrace_profile *profile;
+    bool figures_only;
+    const char **names; /* the profile's copies, by number, once they are made */
+    size_t name_capacity;
+    const uint32_t *places; /* of the loop's rows in the loop; ST_NONE for those left out */
+};
+
+/* NULL without memory. */
+const char *st_export_name(struct st_export *export, uint32_t name);
+
+#endif
