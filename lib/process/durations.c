@@ -3,8 +3,6 @@
 #include <float.h>
 #include <string.h>
 
-#include "base/array.h"
-
 #ifndef __clang__
 #pragma GCC optimize("tree-vectorize", "vect-cost-model=dynamic")
 #endif
@@ -71,4 +69,14 @@ bool st_durations_add(struct st_distribution *into, const uint32_t *ns, uint32_t
         return add_with_avx2(into, ns, count, of_these);
 #endif
     return add(into, ns, count, of_these);
+}
+
+struct st_distribution *st_roomy(struct st_distribution *times, _Atomic int *roomy_histograms)
+{
+    /* A call of over four seconds can afford an allocation. */
+    if (!times->buckets && *roomy_histograms > 0) {
+        --*roomy_histograms;
+        st_distribution_cover(times, 0, st_bucket_of(UINT32_MAX));
+    }
+    return times;
 }

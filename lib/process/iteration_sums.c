@@ -51,7 +51,7 @@ bool st_sums_share(struct st_iteration_sums *inbox, struct st_iteration_sums *wo
 {
     bool whole = st_sums_add_values(inbox, worker);
     ST_FOR_EACH_LISTED (from, worker) {
-        if (!st_row_sums_has_open_calls(from) && from->ns == from->shares.given_ns)
+        if (!st_row_sums_open_calls(from) && from->ns == from->shares.given_ns)
             continue;
         struct st_row_sums *row_sums = join(inbox, from, from->start_ns);
         if (!row_sums) {
@@ -84,7 +84,7 @@ bool st_sums_absorb(struct st_iteration_sums *own, struct st_iteration_sums *inb
             continue;
         }
         /* The loop's thread is one more worker if it ran the same path as a plain step. */
-        row_sums->shares.threads = from->shares.threads + st_row_sums_has_open_calls(row_sums);
+        row_sums->shares.threads = from->shares.threads + (st_row_sums_open_calls(row_sums) > 0);
         row_sums->shares.busiest_ns = ST_MAX(row_sums->ns, from->shares.busiest_ns);
         row_sums->ns += from->ns;
         whole &= st_row_sums_hand_over(from, row_sums);

@@ -3,9 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A call of over four seconds can afford an allocation. */
-#define USUAL_NS UINT32_MAX
-
 struct st_row_sums st_no_guess;
 
 struct st_row_sums *st_row_sums_new(uint32_t row, _Atomic int *roomy_histograms)
@@ -28,25 +25,16 @@ void st_row_sums_free(struct st_row_sums *row_sums)
     if (row_sums->figures)
         st_figures_free(row_sums->figures);
     free(row_sums->figures);
+    free(row_sums->objects);
     st_distribution_free(&row_sums->overflow);
     free(row_sums);
-}
-
-static struct st_distribution *roomy(const struct st_row_sums *row_sums,
-                                     struct st_distribution *times)
-{
-    if (!times->buckets && *row_sums->roomy_histograms > 0) {
-        --*row_sums->roomy_histograms;
-        st_distribution_cover(times, 0, st_bucket_of(USUAL_NS));
-    }
-    return times;
 }
 
 struct st_figures *st_row_sums_figures(struct st_row_sums *row_sums)
 {
     if (!row_sums->figures && (row_sums->figures = calloc(1, sizeof *row_sums->figures))) {
-        roomy(row_sums, &row_sums->figures->call);
-        roomy(row_sums, &row_sums->figures->iteration);
+        st_roomy(&row_sums->figures->call, row_sums->roomy_histograms);
+        st_roomy(&row_sums->figures->iteration, row_sums->roomy_histograms);
     }
     return row_sums->figures;
 }
@@ -84,11 +72,11 @@ bool st_figures_move(struct st_figures *into, struct st_figures *from)
     return moved;
 }
 
-static bool move_overflow(struct st_row_sums *row_sums, struct st_distribution *into)
+bool st_distribution_move(struct st_distribution *into, struct st_distribution *from)
 {
-    struct st_distribution view = occupied(&row_sums->overflow);
+    struct st_distribution view = occupied(from);
     bool moved = into && st_distribution_merge(into, &view);
-    row_sums->overflow = emptied(&row_sums->overflow);
+    *from = emptied(from);
     return moved;
 }
 
@@ -115,14 +103,15 @@ static bool make_room(struct st_row_sums *row_sums)
     if (row_sums->ended_calls)
         return st_row_sums_drain_calls(row_sums, st_row_sums_figures(row_sums));
     row_sums->unusual = true;
-    return take_calls(row_sums, row_sums->call_count, roomy(row_sums, &row_sums->overflow));
+    return take_calls(row_sums, row_sums->call_count,
+                      st_roomy(&row_sums->overflow, row_sums->roomy_histograms));
 }
 
 bool st_row_sums_add_call_slowly(struct st_row_sums *row_sums, uint64_t ns)
 {
     if (ns >= ST_SHORT_NS) {
         row_sums->unusual = true;
-        return st_distribution_add(roomy(row_sums, &row_sums->overflow), ns);
+        return st_distribution_add(st_roomy(&row_sums->overflow, row_sums->roomy_histograms), ns);
     }
     bool whole = make_room(row_sums);
     row_sums->calls[row_sums->call_count++] = (uint32_t)ns;
@@ -137,12 +126,17 @@ bool st_row_sums_hand_over(struct st_row_sums *from, struct st_row_sums *into)
     memcpy(into->calls + into->call_count, from->calls, from->call_count * sizeof *from->calls);
     into->call_count += from->call_count;
     if (from->overflow.count)
-        whole &= move_overflow(from, roomy(into, &into->overflow));
+        whole &= st_distribution_move(st_roomy(&into->overflow, into->roomy_histograms),
+                                      &from->overflow);
 
     into->unusual = true;
     into->self_ns += from->self_ns;
     into->extras.added_ns += from->extras.added_ns;
     into->extras.worker_ns += from->extras.worker_ns;
+    if (from->extras.object_leap_ns > into->extras.object_leap_ns) {
+        into->extras.object = from->extras.object;
+        into->extras.object_leap_ns = from->extras.object_leap_ns;
+    }
     st_amounts_merge(&into->amounts, &from->amounts);
     st_row_sums_forget_calls(from);
     return whole;
@@ -164,8 +158,9 @@ bool st_row_sums_count_calls(struct st_row_sums *row_sums, struct st_figures *in
         st_amounts_merge(&into->amounts, &row_sums->amounts);
     }
     clear_extras(row_sums);
-    return row_sums->overflow.count ? move_overflow(row_sums, into ? &into->call : NULL)
-                                    : into != NULL;
+    return row_sums->overflow.count
+               ? st_distribution_move(into ? &into->call : NULL, &row_sums->overflow)
+               : into != NULL;
 }
 
 void st_row_sums_forget_calls(struct st_row_sums *row_sums)
@@ -177,10 +172,46 @@ void st_row_sums_forget_calls(struct st_row_sums *row_sums)
     clear_extras(row_sums);
 }
 
-st_wide st_row_sums_imbalance(const struct st_row_sums *row_sums)
+void st_row_sums_count_threads(const struct st_row_sums *row_sums, struct st_thread_figures *into)
 {
-    if (!row_sums->ns || row_sums->shares.threads == 1)
-        return ST_IMBALANCE_ONE;
-    return (st_wide)row_sums->shares.busiest_ns * row_sums->shares.threads * ST_IMBALANCE_ONE /
-           row_sums->ns;
+    const struct st_shares *shares = &row_sums->shares;
+    if (!shares->threads || shares->has_span)
+        return;
+    into->count = ST_MAX(into->count, shares->threads);
+    into->iterations++;
+    into->imbalance_sum += row_sums->ns && shares->threads > 1
+                               ? (st_wide)shares->busiest_ns * ST_IMBALANCE_ONE / row_sums->ns
+                               : ST_IMBALANCE_ONE / shares->threads;
+    into->lost_ns += row_sums->ns - ST_MIN(shares->busiest_ns, row_sums->ns);
+}
+
+void st_finish_threads(struct st_figures *figures)
+{
+    struct st_thread_figures *threads = &figures->threads;
+    if (!threads->count)
+        return;
+    st_wide total = figures->iteration.sum, spared = threads->lost_ns + total / threads->count;
+    threads->imbalance_sum *= threads->count;
+    threads->lost_ns = total - ST_MIN(spared, total);
+}
+
+bool st_row_sums_add_object(struct st_row_sums *row_sums, const char *object, uint64_t ns,
+                            uint64_t iteration)
+{
+    if (!row_sums->objects && !(row_sums->objects = calloc(1, sizeof *row_sums->objects)))
+        return false;
+    if (!row_sums->objects->count)
+        row_sums->objects_since = iteration;
+    const struct st_object *sums =
+        st_objects_add(row_sums->objects, &(struct st_object){object, 1, ns, 0});
+    /* One that is not known takes little of the time, if the list has seen a whole iteration. */
+    uint64_t usual_ns = sums->calls > 1                        ? (sums->ns - ns) / (sums->calls - 1)
+                        : row_sums->objects_since != iteration ? 0
+                                                               : ns;
+    if (ns > usual_ns + row_sums->extras.object_leap_ns) {
+        row_sums->extras.object = object;
+        row_sums->extras.object_leap_ns = ns - usual_ns;
+        row_sums->unusual = true;
+    }
+    return true;
 }

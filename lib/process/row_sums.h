@@ -3,16 +3,17 @@
 #ifndef ST_PROCESS_ROW_SUMS_H
 #define ST_PROCESS_ROW_SUMS_H
 
-#include <stdatomic.h>
-
 #include "process/durations.h"
 #include "process/raw_trace.h"
+#include "profile/objects.h"
 
 enum { ST_WAITING_CALLS = ST_MOST_DURATIONS, ST_WAITING_ITERATIONS = 32 };
 
 /* What only some calls have. */
 struct st_extras {
     uint64_t added_ns, worker_ns;
+    const char *object; /* whose call was the longest beyond its usual ones */
+    uint64_t object_leap_ns;
 };
 
 /* How a row's time in an iteration divides among the threads that worked for it. */
@@ -46,6 +47,7 @@ struct st_row_sums {
     /* Of the thread's ended iterations. */
     uint64_t after_last, last_ns;       /* one more than the latest in which it ran */
     uint64_t self_sum_ns, start_sum_ns; /* over those that wait */
+    uint64_t first_inner, last_inner;   /* an inner loop's iterations in the open one */
     uint32_t depth;
 
     uint32_t calls[ST_WAITING_CALLS];
@@ -57,14 +59,15 @@ struct st_row_sums {
     struct st_shares shares;
     struct st_figures *figures; /* what has left the columns and is not yet published, or NULL */
     _Atomic int *roomy_histograms;
+    struct st_objects *objects; /* not yet published, or NULL */
+    uint64_t objects_since;
     struct st_amounts amounts;
 };
 
 /* A guess that is never right. */
 extern struct st_row_sums st_no_guess;
 
-/* While `*roomy_histograms` is above 0 it counts down, and a new histogram spans all usual
- * durations from the start, so that it never has to grow. NULL without memory. */
+/* See st_roomy. NULL without memory. */
 struct st_row_sums *st_row_sums_new(uint32_t row, _Atomic int *roomy_histograms);
 void st_row_sums_free(struct st_row_sums *row_sums);
 
@@ -86,9 +89,12 @@ static inline bool st_row_sums_add_call_quickly(struct st_row_sums *row_sums, ui
     return true;
 }
 
-static inline bool st_row_sums_has_open_calls(const struct st_row_sums *row_sums)
+bool st_row_sums_add_object(struct st_row_sums *row_sums, const char *object, uint64_t ns,
+                            uint64_t iteration);
+
+static inline uint64_t st_row_sums_open_calls(const struct st_row_sums *row_sums)
 {
-    return row_sums->call_count > row_sums->ended_calls || row_sums->overflow.count;
+    return row_sums->call_count - row_sums->ended_calls + row_sums->overflow.count;
 }
 
 /* What becomes of the open iteration's calls, self time and sums: another row of that iteration
@@ -100,10 +106,13 @@ void st_row_sums_forget_calls(struct st_row_sums *row_sums);
 /* Empties the column of ended iterations' calls. */
 bool st_row_sums_drain_calls(struct st_row_sums *row_sums, struct st_figures *into);
 
-/* The busiest thread's time over the mean thread's, in the units of st_thread_figures. */
-st_wide st_row_sums_imbalance(const struct st_row_sums *row_sums);
+/* How many threads a row has is known only at the end. Until st_finish_threads, `imbalance_sum`
+ * holds the busiest one's parts of the whole, and `lost_ns` the time of the others. */
+void st_row_sums_count_threads(const struct st_row_sums *row_sums, struct st_thread_figures *into);
+void st_finish_threads(struct st_figures *figures);
 
-/* Leaves `from` empty, with its histograms' room. */
+/* These leave `from` empty, with its histograms' room. */
 bool st_figures_move(struct st_figures *into, struct st_figures *from);
+bool st_distribution_move(struct st_distribution *into, struct st_distribution *from);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "base/array.h"
 #include "profile/moments.h"
 
 /* All zeros is none. */
@@ -24,6 +25,13 @@ void st_value_samples_continue(struct st_value_samples *samples,
                                const struct st_value_samples *later);
 
 void st_value_samples_finish(struct st_value_samples *samples);
+
+/* Of finished samples. Any number of such sums add up to a finite one. */
+static inline double st_value_samples_sum(const struct st_value_samples *samples)
+{
+    const long double largest = 1e280L;
+    return (double)ST_MAX(-largest, ST_MIN(samples->finite.total, largest));
+}
 
 static inline bool st_value_samples_exist(const struct st_value_samples *samples)
 {

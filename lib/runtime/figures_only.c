@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "process/shared/watch.h"
+
 static void drop_detail(struct st_loop *loop)
 {
     for (struct st_row *row = loop->rows; row < loop->rows + loop->row_count; row++) {
@@ -59,6 +61,8 @@ void st_figures_only_make_room(struct st_run_state *run_state)
             st_raw_free(&loop_state->traces[trace].raw);
             loop_state->traces[trace] = (struct st_kept_trace){0};
         }
+        st_watch_free(loop_state->watch);
+        loop_state->watch = NULL;
         loop_state->last = NULL;
         loop_state->slowest_count = 0;
     }

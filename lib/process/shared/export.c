@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "process/shared/export_implicit.h"
+#include "process/shared/export_iterations.h"
 #include "process/shared/export_trace.h"
 #include "process/shared/gpu.h"
 #include "process/shared/loop_history.h"
@@ -29,25 +30,58 @@ static bool copy_series(const struct st_loop_state *loop_state, struct st_series
     return true;
 }
 
+static bool export_objects(const struct st_export *export, const struct st_objects *from,
+                           struct st_row *row)
+{
+    if (!from || row->objects)
+        return true;
+    if (!(row->objects = malloc(sizeof *from)))
+        return false;
+    *row->objects = *from;
+    for (size_t i = 0; i < from->count; i++)
+        if (!(row->objects->items[i].name =
+                  st_profile_string(export->profile, from->items[i].name)))
+            return false;
+    return true;
+}
+
+static bool pool_figures(const struct st_loop_state_row *from, enum st_scope scope,
+                         struct st_figures *into)
+{
+    struct st_figures pooled = {.gpu.pending = from->gpu ? from->gpu->pending : 0};
+    const struct st_figures *rest = scope == ST_SCOPE_RUN ? &from->closed
+                                    : from->open          ? &from->open->last_parts
+                                                          : NULL;
+    bool ok = st_figures_merge(&pooled, &from->window) &&
+              (!from->open || st_figures_merge(&pooled, &from->open->so_far[scope])) &&
+              (!rest || st_figures_merge(&pooled, rest));
+    if (pooled.threads.count)
+        pooled.threads.count = ST_MAX(pooled.threads.count, from->closed.threads.count);
+    st_finish_threads(&pooled);
+    /* Two names are one row here if they differ only as a bad byte does from its spelling. */
+    ok = ok && st_figures_merge(&pooled, into);
+    st_figures_free(into);
+    *into = pooled;
+    return ok;
+}
+
 static bool export_figures(const struct st_export *export, const struct st_loop_state *loop_state,
                            const struct st_loop_state_row *from, enum st_scope scope,
                            struct st_row *row)
 {
-    if (from->gpu)
-        row->figures.gpu.pending += from->gpu->pending;
-    if (!st_figures_merge(&row->figures, &from->window) ||
-        (from->open && !st_figures_merge(&row->figures, &from->open->so_far[scope])))
+    row->is_wait = st_loop_state_row_waits(loop_state, from - loop_state->rows);
+    if (!pool_figures(from, scope, &row->figures))
         return false;
     if (scope == ST_SCOPE_WINDOW)
-        return !from->open || st_figures_merge(&row->figures, &from->open->last_parts);
-    if (!st_figures_merge(&row->figures, &from->closed))
-        return false;
+        return true;
+    row->misses = from->misses;
     if (export->figures_only)
         return true;
     if (from->gpu && from->gpu->history && from->gpu->sums[0].used && !row->gpu_history &&
         !(row->gpu_history = st_gpu_history(loop_state, from->gpu)))
         return false;
-    return copy_series(loop_state, &row->history, from->history);
+    return export_objects(export, from->objects, row) &&
+           copy_series(loop_state, &row->history, from->history);
 }
 
 /* Lists the rows that have figures and their ancestors: parents first, siblings as they appeared.
@@ -153,6 +187,24 @@ static uint64_t unfinished(const struct st_loop_state *loop_state, enum st_scope
            (scope == ST_SCOPE_RUN ? loop_state->open_iterations : 0);
 }
 
+static bool export_pace(const struct st_export *export, const struct st_loop_state *loop_state,
+                        enum st_scope scope, struct st_pace *pace)
+{
+    struct st_distribution period = pace->period;
+    if (scope == ST_SCOPE_RUN)
+        *pace = loop_state->pace;
+    pace->period = period;
+    pace->budget = loop_state->in[scope].budget;
+    pace->budget.budget_ns = loop_state->policy.budget_ns;
+    for (size_t i = 0; i < pace->miss_count; i++)
+        pace->misses[i].rank = export->profile->run.rank;
+    for (size_t i = 0; i < pace->gap_count; i++)
+        pace->gaps[i].rank = export->profile->run.rank;
+    return st_distribution_merge(&pace->period, &loop_state->in[ST_SCOPE_WINDOW].period) &&
+           (scope == ST_SCOPE_WINDOW ||
+            st_distribution_merge(&pace->period, &loop_state->in[ST_SCOPE_RUN].period));
+}
+
 static bool export_iterations(struct st_export *export, const struct st_loop_state *loop_state,
                               enum st_scope scope, struct st_loop *loop)
 {
@@ -160,6 +212,9 @@ static bool export_iterations(struct st_export *export, const struct st_loop_sta
     loop->warmup_ns += loop_state->in[scope].warmup_ns;
     loop->unfinished += unfinished(loop_state, scope);
     loop->ended += loop_state->ended;
+    loop->history.first_iteration = loop_state->policy.first_iteration;
+    if (!export_pace(export, loop_state, scope, &loop->pace))
+        return false;
     /* Two names are one here if they differ only as a bad byte does from its spelling. */
     if (loop->has_last || !loop_state->last || export->figures_only)
         return true;
@@ -170,7 +225,7 @@ static bool export_iterations(struct st_export *export, const struct st_loop_sta
     loop->history = st_history_of(loop_state);
     for (size_t i = 0; ok && i < loop_state->slowest_count; i++)
         ok = st_export_trace(export, loop_state->slowest[i], &loop->slowest[loop->slowest_count++]);
-    return ok;
+    return ok && st_export_iterations(export, loop_state, loop);
 }
 
 static bool has_content(const struct st_loop_state *loop_state, enum st_scope scope)

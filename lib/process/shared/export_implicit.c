@@ -40,11 +40,13 @@ static bool export_row(const struct st_row_sums *row_sums, uint64_t offset_ns,
     if (!figures->call.count || figures->iteration.count)
         return true;
     figures->start_sum_ns = offset_ns;
-    if (row_sums && row_sums->shares.threads > 1 && !row_sums->shares.has_span)
-        figures->threads = (struct st_thread_figures){row_sums->shares.threads, 1,
-                                                      st_row_sums_imbalance(row_sums), 0};
-    return st_distribution_add(&figures->iteration,
-                               (uint64_t)ST_MIN(figures->call.sum, UINT64_MAX));
+    if (!st_distribution_add(&figures->iteration, (uint64_t)ST_MIN(figures->call.sum, UINT64_MAX)))
+        return false;
+    if (row_sums && row_sums->shares.threads > 1) {
+        st_row_sums_count_threads(row_sums, &figures->threads);
+        st_finish_threads(figures);
+    }
+    return true;
 }
 
 static bool export_root(struct st_loop *loop, uint64_t duration_ns)

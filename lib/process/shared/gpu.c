@@ -88,7 +88,8 @@ bool st_gpu_launch(struct st_loop_state *loop_state, const struct st_parent_ref 
 static void add_to_history(struct st_loop_state *loop_state, struct st_gpu_track *track,
                            uint64_t iteration, uint64_t ns)
 {
-    loop_state->after_counted = ST_MAX(loop_state->after_counted, iteration + 1);
+    loop_state->after_counted =
+        ST_MAX(loop_state->after_counted, iteration - loop_state->policy.first_iteration + 1);
     struct st_gpu_sum *sum = &track->sums[0];
     for (struct st_gpu_sum *other = sum; other < track->sums + ST_GPU_OPEN_ITERATIONS; other++) {
         if (!other->used || other->iteration == iteration) {
@@ -166,7 +167,7 @@ struct st_series *st_gpu_history(const struct st_loop_state *loop_state,
     struct st_series *series = st_history_export(loop_state, track->history);
     for (size_t i = 0; series && i < ST_GPU_OPEN_ITERATIONS; i++)
         if (sorted.sums[i].used)
-            st_series_note(series, sorted.sums[i].iteration, (double)sorted.sums[i].ns);
+            st_series_note(loop_state, series, sorted.sums[i].iteration, (double)sorted.sums[i].ns);
     return series;
 }
 

@@ -32,7 +32,8 @@ struct st_series *st_history_new_series(struct st_loop_state *loop_state)
             (struct st_problem){.kind = ST_PROBLEM_LIMIT,
                                 .cause = ST_CAUSE_HISTORY_FULL,
                                 .count = 1,
-                                .first_iteration = ST_MAX(loop_state->begun, 1) - 1});
+                                .first_iteration = loop_state->policy.first_iteration +
+                                                   ST_MAX(loop_state->begun, 1) - 1});
         return NULL;
     }
     struct st_series *series = st_series_new(1 + loop_state->run_state->series % STAGGER);
@@ -88,17 +89,24 @@ void st_history_follow_value(struct st_loop_state *loop_state, uint32_t value)
     loop_state->values_with_history += loop_state->values[value].history != NULL;
 }
 
+static uint32_t next_capacity(uint32_t capacity)
+{
+    enum { GROWTH = 9 };
+    return capacity * GROWTH < ST_HISTORY_POINTS ? capacity * GROWTH
+                                                 : ST_HISTORY_POINTS + capacity % STAGGER;
+}
+
 /* Makes a point for the iteration. */
 static bool reach(struct st_loop_state *loop_state, struct st_series **series, uint64_t iteration)
 {
+    iteration -= loop_state->policy.first_iteration;
     loop_state->after_counted = ST_MAX(loop_state->after_counted, iteration + 1);
     while (*series && iteration >> (*series)->width_bits >= (*series)->capacity) {
         if ((*series)->capacity >= ST_HISTORY_POINTS) {
             st_series_widen(*series);
             continue;
         }
-        struct st_series *grown =
-            st_series_copy(*series, (*series)->capacity - 1 + ST_HISTORY_POINTS, 0);
+        struct st_series *grown = st_series_copy(*series, next_capacity((*series)->capacity), 0);
         st_run_state_check(loop_state->run_state, grown != NULL);
         if (!grown)
             return false;
@@ -129,9 +137,16 @@ static void note_occurrence(struct st_series *series, uint64_t iteration)
     }
 }
 
-void st_series_note(struct st_series *series, uint64_t iteration, double x)
+static size_t point_of(const struct st_loop_state *loop_state, const struct st_series *series,
+                       uint64_t iteration)
 {
-    st_point_merge(&series->points[iteration >> series->width_bits],
+    return (iteration - loop_state->policy.first_iteration) >> series->width_bits;
+}
+
+void st_series_note(const struct st_loop_state *loop_state, struct st_series *series,
+                    uint64_t iteration, double x)
+{
+    st_point_merge(&series->points[point_of(loop_state, series, iteration)],
                    &(struct st_point){1, x, x, x, iteration + 1});
     note_occurrence(series, iteration);
 }
@@ -140,13 +155,25 @@ void st_history_note(struct st_loop_state *loop_state, struct st_series **series
                      uint64_t iteration, double x)
 {
     if (reach(loop_state, series, iteration))
-        st_series_note(*series, iteration, x);
+        st_series_note(loop_state, *series, iteration, x);
 }
 
 static uint64_t waiting_iteration(const struct st_row_sums *row_sums, size_t at)
 {
     return row_sums->after_last -
            (uint32_t)((uint32_t)row_sums->after_last - row_sums->iterations[at]);
+}
+
+/* The waiting iterations from `from` up to `to`, which lie in one point. */
+static void note_part(struct st_point *point, const struct st_row_sums *row_sums, size_t from,
+                      size_t to, const struct st_extremes *ns)
+{
+    /* The slowest is looked for only if it can matter. */
+    size_t slowest = from;
+    while (ns->max >= point->max && row_sums->iteration_ns[slowest] != ns->max)
+        slowest++;
+    st_point_merge(point, &(struct st_point){to - from, ns->sum, ns->min, ns->max,
+                                             waiting_iteration(row_sums, slowest) + 1});
 }
 
 void st_history_note_waiting(struct st_loop_state *loop_state, const struct st_row_sums *row_sums,
@@ -158,23 +185,24 @@ void st_history_note_waiting(struct st_loop_state *loop_state, const struct st_r
     if (!reach(loop_state, owner, last))
         return;
     struct st_series *series = *owner;
-    if (first >> series->width_bits != last >> series->width_bits) {
-        for (size_t at = 0; at < count; at++)
-            st_series_note(series, waiting_iteration(row_sums, at), row_sums->iteration_ns[at]);
-        return;
+    bool consecutive = last - first == count - 1;
+    for (size_t from = 0, to; from < count; from = to) {
+        uint64_t iteration = waiting_iteration(row_sums, from);
+        size_t point = point_of(loop_state, series, iteration);
+        uint64_t next_point =
+            loop_state->policy.first_iteration + ((point + 1) << series->width_bits);
+        to = consecutive || last < next_point ? ST_MIN(from + next_point - iteration, count)
+                                              : from + 1;
+        while (to < count && waiting_iteration(row_sums, to) < next_point)
+            to++;
+        struct st_extremes part =
+            to - from == count ? *ns
+                               : st_durations_extremes(row_sums->iteration_ns + from, to - from);
+        note_part(&series->points[point], row_sums, from, to, &part);
     }
-
-    /* The slowest is looked for only if it can matter. */
-    struct st_point *point = &series->points[last >> series->width_bits];
-    size_t slowest = 0;
-    while (ns->max >= point->max && row_sums->iteration_ns[slowest] != ns->max)
-        slowest++;
-    st_point_merge(point, &(struct st_point){count, ns->sum, ns->min, ns->max,
-                                             waiting_iteration(row_sums, slowest) + 1});
-    size_t apart = last - first == count - 1 ? 1 : count;
-    for (size_t at = 0; at < apart; at++)
+    for (size_t at = 0; at < (consecutive ? 1 : count); at++)
         note_occurrence(series, waiting_iteration(row_sums, at));
-    if (apart < count) {
+    if (consecutive && count > 1) {
         note_gap(series, 1);
         series->last_iteration = ST_MAX(series->last_iteration, last);
     }

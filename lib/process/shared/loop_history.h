@@ -26,6 +26,7 @@ struct st_series *st_history_export(const struct st_loop_state *loop_state,
                                     const struct st_series *series);
 
 /* For a series that already reaches the iteration. */
-void st_series_note(struct st_series *series, uint64_t iteration, double x);
+void st_series_note(const struct st_loop_state *loop_state, struct st_series *series,
+                    uint64_t iteration, double x);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "process/shared/gpu.h"
 #include "process/shared/loop_history.h"
+#include "process/shared/watch.h"
 
 struct st_loop_state *st_loop_state_new(struct st_run_state *run_state, uint32_t name)
 {
@@ -38,9 +39,16 @@ void st_loop_state_free(struct st_loop_state *loop_state)
         st_gpu_track_free(loop_state->rows[i].gpu);
         free(loop_state->rows[i].history);
         free_open(loop_state->rows[i].open);
+        free(loop_state->rows[i].baseline);
+        free(loop_state->rows[i].objects);
     }
-    for (size_t i = 0; i < loop_state->value_index.count; i++)
+    for (size_t i = 0; i < loop_state->value_index.count; i++) {
         free(loop_state->values[i].history);
+        free(loop_state->values[i].recent);
+    }
+    for (int scope = 0; scope < ST_SCOPES; scope++)
+        st_distribution_free(&loop_state->in[scope].period);
+    st_watch_free(loop_state->watch);
     for (size_t i = 0; i < ST_COUNT(loop_state->traces); i++)
         st_raw_free(&loop_state->traces[i].raw);
     st_index_free(&loop_state->row_index);
@@ -141,8 +149,6 @@ static void add_samples(struct st_value_figures *figures, const struct st_value_
 void st_loop_state_count_values(struct st_loop_state *loop_state, struct st_iteration_sums *sums,
                                 uint64_t iteration, bool in_history)
 {
-    /* Sums of any number of values up to this size stay finite. */
-    const long double largest = 1e280L;
     for (size_t i = 0; i < sums->values.count; i++) {
         uint32_t value = sums->values.items[i];
         struct st_value_samples *samples = &sums->samples[value];
@@ -152,7 +158,7 @@ void st_loop_state_count_values(struct st_loop_state *loop_state, struct st_iter
             add_samples(&loop_state->values[value].in[scope], samples, iteration);
         if (in_history && samples->finite.count)
             st_history_note(loop_state, &loop_state->values[value].history, iteration,
-                            (double)ST_MAX(-largest, ST_MIN(samples->finite.total, largest)));
+                            st_value_samples_sum(samples));
     }
 }
 
@@ -183,6 +189,10 @@ void st_loop_state_close_window(struct st_loop_state *loop_state)
         loop_state->values[i].in[ST_SCOPE_WINDOW] = (struct st_value_figures){0};
     for (size_t i = 0; i < loop_state->problem_count; i++)
         memset(&loop_state->problems[i].in[ST_SCOPE_WINDOW], 0, sizeof *loop_state->problems[i].in);
+    struct st_distribution *period = &loop_state->in[ST_SCOPE_WINDOW].period;
+    st_run_state_check(loop_state->run_state,
+                       st_distribution_merge(&loop_state->in[ST_SCOPE_RUN].period, period));
+    st_distribution_free(period);
     memset(&loop_state->in[ST_SCOPE_WINDOW], 0, sizeof *loop_state->in);
     loop_state->report_due = false;
 }

@@ -38,8 +38,12 @@ const char *st_run_state_loop_name(const struct st_run_state *run_state, uint32_
 
 static void apply_policy(const struct st_run_state *run_state, struct st_loop_state *loop_state)
 {
+    uint64_t first_iteration = loop_state->policy.first_iteration;
     loop_state->policy =
         run_state->rules.policy(st_run_state_loop_name(run_state, loop_state->name));
+    if (loop_state->begun)
+        loop_state->policy.first_iteration = first_iteration;
+    loop_state->wanted.longer_than_ns = 0;
 }
 
 static struct st_loop_state *add(struct st_run_state *run_state, uint32_t name)

@@ -11,6 +11,7 @@
 #include "process/iteration_sums.h"
 #include "process/parent_ref.h"
 #include "process/shared/index.h"
+#include "process/shared/watch_state.h"
 #include "profile/profile.h"
 #include "record/clock.h"
 #include "record/names.h"
@@ -36,6 +37,10 @@ struct st_loop_state_row {
     uint64_t open_spans, open_spans_since; /* the iteration since which it has had some */
     struct st_open_figures *open;          /* or NULL */
     struct st_gpu_track *gpu;
+    struct st_row_baseline *baseline; /* or NULL */
+    struct st_objects *objects;       /* or NULL; their names are the name table's */
+    struct st_row_misses misses;
+    uint32_t place_in_whole;          /* of the iteration in hand */
     struct st_figures window, closed; /* the run is both together */
 };
 
@@ -48,6 +53,7 @@ struct st_value_figures {
 struct st_loop_state_value {
     uint32_t name, order;
     struct st_series *history;
+    struct st_recent *recent; /* or NULL */
     struct st_value_figures in[ST_SCOPES];
 };
 
@@ -87,6 +93,8 @@ struct st_loop_state {
     uint32_t name; /* ST_NAME_NULL for the implicit loop */
     struct st_policy policy;
     _Atomic uint64_t slow_from_ns; /* the shortest iteration that would be among the slowest */
+    struct st_wanted wanted;
+    _Atomic uint64_t gaps_longer_than_ns; /* are among the longest */
     char gap_before[ST_CACHE_LINE];
     _Atomic uint64_t begun;
     char gap_after[ST_CACHE_LINE];
@@ -107,10 +115,16 @@ struct st_loop_state {
     struct {
         uint64_t warmup_iterations, unfinished;
         st_wide warmup_ns;
+        struct st_distribution period; /* the run's is that of closed windows */
+        struct st_budget budget;
+        uint64_t miss_streak;
     } in[ST_SCOPES];
+    uint64_t after_miss;    /* one more than the latest iteration that missed the budget */
+    struct st_pace pace;    /* its lists */
+    struct st_watch *watch; /* or NULL */
     atomic_bool report_due;
 
-    uint64_t after_counted; /* one more than the latest iteration in the history, or 0 */
+    uint64_t after_counted; /* how many iterations the history reaches over */
     uint32_t rows_with_history, values_with_history;
     uint32_t deepest_with_history;
 
@@ -190,6 +204,14 @@ static inline void st_run_state_check(struct st_run_state *run_state, bool had_m
 {
     if (!had_memory)
         run_state->lost++;
+}
+
+static inline bool st_loop_state_row_waits(const struct st_loop_state *loop_state, uint32_t row)
+{
+    const struct st_names *names = loop_state->run_state->rules.names;
+    while (row && !(names->flags[loop_state->rows[row].name] & ST_NAME_WAITS))
+        row = loop_state->rows[row].parent;
+    return row != 0;
 }
 
 #endif

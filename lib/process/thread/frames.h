@@ -181,6 +181,12 @@ ST_HOT void st_frame_count_call(struct st_processor *processor, const struct st_
 {
     struct st_row_sums *row_sums = frame->row_sums;
     st_thread_loop_list(st_frame_loop(frame), row_sums, frame->start_ns);
+    if (frame->object && frame->counted) {
+        const char *object = st_names_text(processor->run_state->rules.objects, frame->object);
+        frame->thread_loop->has_objects = true;
+        st_thread_loop_check(frame->thread_loop,
+                             st_row_sums_add_object(row_sums, object, ns, frame->iteration));
+    }
     if (frame->straddles) {
         row_sums->ns += ns;
         st_open_steps_end(processor);

@@ -27,8 +27,26 @@ bool st_nesting_make_room(struct st_processor *processor)
 static void check_interval(struct st_processor *processor, struct st_loop_state *loop_state,
                            uint64_t iteration)
 {
-    if (loop_state->policy.interval && (iteration + 1) % loop_state->policy.interval == 0)
+    const struct st_policy *policy = &loop_state->policy;
+    if (policy->interval && (iteration - policy->first_iteration + 1) % policy->interval == 0)
         loop_state->report_due = processor->report_due = true;
+}
+
+/* For a counted iteration that begins now. */
+static void note_period(struct st_processor *processor, struct st_thread_loop *thread_loop)
+{
+    struct st_periods *periods = &thread_loop->periods;
+    struct st_loop_state *loop_state = thread_loop->loop_state;
+    uint64_t ns = processor->now_ns - periods->previous_start_ns;
+    uint64_t gap_ns = processor->now_ns - periods->previous_end_ns;
+    st_thread_loop_check(thread_loop, st_periods_add(periods, loop_state, ns));
+    if (processor->open_iterations ||
+        gap_ns <= atomic_load_explicit(&loop_state->gaps_longer_than_ns, memory_order_relaxed))
+        return;
+    uint64_t ours_ns =
+        st_ticks_to_ns(processor->pauses.ever - periods->previous_paused, processor->rate);
+    st_periods_keep_gap(loop_state, &(struct st_gap){thread_loop->iteration, gap_ns, ns,
+                                                     ST_MIN(ours_ns, gap_ns), -1});
 }
 
 /* Ends the innermost frame, an iteration, and then its call in the loop around it. */
@@ -39,6 +57,11 @@ static void close_iteration(struct st_processor *processor, bool repaired)
         uint64_t ns = processor->now_ns - root->start_ns;
         st_frame_count_call(processor, root, ns);
         st_thread_loop_end_iteration(root->thread_loop, ns);
+        struct st_periods *periods = &root->thread_loop->periods;
+        periods->has_previous = root->counted;
+        periods->previous_start_ns = root->thread_loop->start_ns;
+        periods->previous_end_ns = processor->now_ns;
+        periods->previous_paused = processor->pauses.ever;
         check_interval(processor, root->thread_loop->loop_state, root->iteration);
     }
     processor->open_iterations--;
@@ -150,9 +173,18 @@ void st_nesting_pop(struct st_processor *processor)
 
 static void open_root(struct st_processor *processor, struct st_thread_loop *thread_loop)
 {
-    thread_loop->iteration =
-        atomic_fetch_add_explicit(&thread_loop->loop_state->begun, 1, memory_order_relaxed);
-    thread_loop->counted = thread_loop->iteration >= processor->run_state->rules.warmup;
+    struct st_loop_state *loop_state = thread_loop->loop_state;
+    uint64_t earlier = atomic_fetch_add_explicit(&loop_state->begun, 1, memory_order_relaxed);
+    thread_loop->iteration = loop_state->policy.first_iteration + earlier;
+    thread_loop->counted = earlier >= processor->run_state->rules.warmup;
+    if (thread_loop->periods.has_previous)
+        note_period(processor, thread_loop);
+    struct st_row_sums *call = st_processor_top(processor)->row_sums;
+    if (call) {
+        call->first_inner =
+            st_row_sums_open_calls(call) ? call->first_inner : thread_loop->iteration;
+        call->last_inner = thread_loop->iteration;
+    }
     thread_loop->start_ns = thread_loop->sums.origin_ns = processor->now_ns;
 
     struct st_frame *root = &processor->frames[processor->frame_count++];
@@ -263,6 +295,8 @@ void st_nesting_begin_under(struct st_processor *processor, uint64_t code, stept
 
 void st_processor_abandon_iterations(struct st_processor *processor)
 {
+    for (size_t i = 0; i < processor->loop_count; i++)
+        processor->loops[i]->periods.has_previous = false;
     /* No call counts, but each gets an end in its trace, which may be one that is kept. */
     while (processor->open_iterations) {
         const struct st_frame *top = &processor->frames[--processor->frame_count];

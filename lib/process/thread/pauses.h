@@ -17,6 +17,7 @@ static inline void st_pauses_add(struct st_processor *processor, uint64_t from, 
         return;
     pauses->until = to;
     pauses->total += to - from;
+    pauses->ever += to - from;
     if (processor->frame_count > 1) {
         pauses->owed_from = pauses->owed ? pauses->owed_from : from;
         pauses->owed += to - from;

@@ -96,6 +96,8 @@ void st_processor_publish(struct st_processor *processor)
         struct st_thread_loop *thread_loop = processor->loops[i];
         (st_thread_loop_is_worker(thread_loop) ? st_thread_loop_share
                                                : st_thread_loop_publish)(thread_loop);
+        if (thread_loop->has_objects)
+            st_thread_loop_publish_objects(thread_loop);
     }
     st_fp_guard_leave(&guard);
 

@@ -48,6 +48,7 @@ struct st_pauses {
     uint64_t until;           /* the end of the latest */
     uint64_t owed, owed_from; /* yet to be taken out of the open steps */
     uint64_t total, worst;    /* not yet published */
+    uint64_t ever;
 };
 
 /* All zeros, with the first two fields set, is ready. */

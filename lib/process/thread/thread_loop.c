@@ -5,6 +5,7 @@
 #include "process/shared/gpu.h"
 #include "process/shared/kept_traces.h"
 #include "process/shared/loop_history.h"
+#include "process/shared/watch.h"
 
 struct st_thread_loop *st_thread_loop_new(struct st_loop_state *loop_state,
                                           enum st_thread_part kind, uint32_t thread)
@@ -26,6 +27,7 @@ void st_thread_loop_free(struct st_thread_loop *thread_loop)
     st_sums_free(&thread_loop->sums);
     st_sums_free(&thread_loop->inbox.sums);
     st_raw_free(&thread_loop->ended.raw);
+    st_distribution_free(&thread_loop->periods.unpublished);
     free(thread_loop);
 }
 
@@ -121,11 +123,8 @@ static void count_unusual(struct st_thread_loop *thread_loop, struct st_row_sums
 {
     struct st_figures *figures = st_row_sums_figures(row_sums);
     st_thread_loop_check(thread_loop, st_row_sums_count_calls(row_sums, figures));
-    if (figures && row_sums->shares.threads && !row_sums->shares.has_span) {
-        figures->threads.count = ST_MAX(figures->threads.count, row_sums->shares.threads);
-        figures->threads.iterations++;
-        figures->threads.imbalance_sum += st_row_sums_imbalance(row_sums);
-    }
+    if (figures)
+        st_row_sums_count_threads(row_sums, &figures->threads);
     row_sums->shares = (struct st_shares){0};
     row_sums->unusual = false;
 }
@@ -199,7 +198,7 @@ static bool concerns_others(const struct st_thread_loop *thread_loop, uint64_t d
            raw->dropped || st_traces_is_slow(thread_loop->loop_state, duration_ns);
 }
 
-static void end_under_lock(struct st_thread_loop *thread_loop, uint64_t duration_ns)
+static void end_under_lock(struct st_thread_loop *thread_loop, uint64_t duration_ns, bool is_wanted)
 {
     struct st_loop_state *loop_state = thread_loop->loop_state;
     struct st_iteration_sums *sums = &thread_loop->sums;
@@ -208,6 +207,8 @@ static void end_under_lock(struct st_thread_loop *thread_loop, uint64_t duration
     bool whole = close_inbox(thread_loop);
     if (thread_loop->counted)
         st_loop_state_count_values(loop_state, sums, thread_loop->iteration, true);
+    if (thread_loop->counted && is_wanted)
+        whole &= st_watch_see(loop_state, sums, thread_loop->iteration, duration_ns);
     if (offers_trace) {
         struct st_kept_trace trace = {thread_loop->iteration, thread_loop->start_ns, duration_ns,
                                       sums->raw};
@@ -227,8 +228,9 @@ static void end_under_lock(struct st_thread_loop *thread_loop, uint64_t duration
 
 void st_thread_loop_end_iteration(struct st_thread_loop *thread_loop, uint64_t duration_ns)
 {
-    if (thread_loop->sums.values.count || concerns_others(thread_loop, duration_ns))
-        end_under_lock(thread_loop, duration_ns);
+    bool is_wanted = st_watch_wants(thread_loop->loop_state, thread_loop->iteration, duration_ns);
+    if (is_wanted || thread_loop->sums.values.count || concerns_others(thread_loop, duration_ns))
+        end_under_lock(thread_loop, duration_ns, is_wanted);
     else
         hold_trace(thread_loop, duration_ns);
     count_rows(thread_loop);
@@ -277,6 +279,27 @@ static bool publish_row(struct st_loop_state *loop_state, struct st_row_sums *ro
     return (!row_sums->figures || st_figures_move(window, row_sums->figures)) && whole;
 }
 
+void st_thread_loop_publish_objects(struct st_thread_loop *thread_loop)
+{
+    struct st_loop_state *loop_state = thread_loop->loop_state;
+    bool whole = true;
+    st_lock(&loop_state->lock);
+    for (size_t row = 0; row < thread_loop->sums.row_capacity; row++) {
+        struct st_objects *own =
+            thread_loop->sums.rows[row] ? thread_loop->sums.rows[row]->objects : NULL;
+        if (!own)
+            continue;
+        struct st_objects **all = &loop_state->rows[row].objects;
+        if (*all || (*all = calloc(1, sizeof **all)))
+            st_objects_merge(*all, own);
+        whole &= *all != NULL;
+        own->count = 0;
+    }
+    st_unlock(&loop_state->lock);
+    thread_loop->has_objects = false;
+    st_thread_loop_check(thread_loop, whole);
+}
+
 void st_thread_loop_publish(struct st_thread_loop *thread_loop)
 {
     if (!thread_loop->unpublished_iterations)
@@ -286,6 +309,7 @@ void st_thread_loop_publish(struct st_thread_loop *thread_loop)
     bool whole = true;
     st_lock(&loop_state->lock);
     loop_state->ended += thread_loop->unpublished_iterations;
+    whole &= st_periods_publish(&thread_loop->periods, loop_state);
     if (thread_loop->holds_last_trace)
         st_traces_offer(loop_state, &thread_loop->ended, false);
     for (size_t row = 0; row < thread_loop->sums.row_capacity; row++)

@@ -5,6 +5,7 @@
 #define ST_PROCESS_THREAD_THREAD_LOOP_H
 
 #include "process/shared/run_state.h"
+#include "process/thread/periods.h"
 
 /* Even and odd iterations have a thread loop each, so that a late task does not break into the
  * next. */
@@ -17,6 +18,7 @@ struct st_thread_loop {
 
     uint64_t iteration;
     bool counted;
+    bool has_objects; /* not yet published */
     struct st_iteration_sums sums;
 
     /* For the loop's own thread. */
@@ -26,6 +28,7 @@ struct st_thread_loop {
     uint64_t unpublished_iterations;
     bool inbox_open;
     struct st_inbox inbox;
+    struct st_periods periods;
 
     /* For a worker: whether it may have something to share, and the thread's next such thread loop.
      */
@@ -96,6 +99,8 @@ void st_thread_loop_abandon_iteration(struct st_thread_loop *thread_loop);
  * all of its ended iterations. */
 void st_thread_loop_publish_last_times(struct st_thread_loop *thread_loop);
 void st_thread_loop_publish(struct st_thread_loop *thread_loop);
+
+void st_thread_loop_publish_objects(struct st_thread_loop *thread_loop);
 
 /* For a worker: hands what it has done to its iteration, or counts it as late. */
 void st_thread_loop_share(struct st_thread_loop *thread_loop);

@@ -1,0 +1,21 @@
+/* The middle and the scatter of a figure's latest values, which a minority of odd ones leaves
+ * alone. */
+#ifndef ST_PROCESS_SHARED_RECENT_H
+#define ST_PROCESS_SHARED_RECENT_H
+
+#include <stdint.h>
+
+enum { ST_RECENT = 31 };
+
+/* All zeros is empty. */
+struct st_recent {
+    double median;
+    double spread; /* as a standard deviation, from the lower half, where no outliers are */
+    uint8_t count, next;
+    double items[ST_RECENT];
+};
+
+/* For a finite x. Once there are many, the two figures follow only every few. */
+void st_recent_add(struct st_recent *recent, double x);
+
+#endif
