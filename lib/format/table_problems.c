@@ -38,6 +38,11 @@ static const struct {
                                "has statistics and no traces or history, because memory ran short"},
     [ST_CAUSE_QUANTITY_LEFT_OUT] =
         {"a quantity", "was left out, because a profile holds 16 quantities, each in one unit"},
+    [ST_CAUSE_BUDGETS_DIFFER] = {"this merge", "has no budget, because its inputs' budgets differ"},
+    [ST_CAUSE_NUMBERS_DIFFER] = {"this merge",
+                                 "has no history or sampled iterations, because its ranks "
+                                 "number their iterations differently",
+                                 .remedy = "Give all ranks the same first_iteration."},
 };
 
 static void write_limits(struct st_buffer *out, uint32_t limits)

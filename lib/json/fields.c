@@ -29,18 +29,6 @@ void st_json_run_fields(struct st_json *json, const struct st_run *run)
     st_json_end(json);
 }
 
-void st_json_loop_fields(struct st_json *json, const struct st_loop *loop)
-{
-    st_json_string(json, "name", loop->name);
-    st_json_bool(json, "implicit", loop->implicit);
-    st_json_integer(json, "iterations", st_loop_iterations(loop));
-    st_json_integer(json, "warmup_iterations", loop->warmup_iterations);
-    st_json_integer(json, "warmup_ns", loop->warmup_ns);
-    st_json_integer(json, "ended_iterations", loop->ended);
-    st_json_integer(json, "unfinished_iterations", loop->unfinished);
-    st_json_nonzero(json, "common_iterations", loop->common_iterations);
-}
-
 static void distribution(struct st_json *json, const char *key,
                          const struct st_distribution *durations)
 {
@@ -55,11 +43,74 @@ static void distribution(struct st_json *json, const char *key,
     st_json_end(json);
 }
 
+static void budget(struct st_json *json, const struct st_pace *pace)
+{
+    const struct st_budget *figures = &pace->budget;
+    st_json_object(json, "budget");
+    st_json_integer(json, "budget_ns", figures->budget_ns);
+    st_json_integer(json, "misses", figures->misses);
+    st_json_integer_or_null(json, "first_miss", figures->misses, figures->first_miss);
+    st_json_integer(json, "longest_streak", figures->longest_streak);
+    st_json_integer_or_null(json, "streak_start", figures->misses, figures->streak_start);
+    st_json_integer(json, "over_ns", figures->over_ns);
+    st_json_array(json, "longest_misses");
+    for (const struct st_miss *miss = pace->misses; miss < pace->misses + pace->miss_count;
+         miss++) {
+        st_json_object(json, NULL);
+        st_json_integer(json, "iteration", miss->iteration);
+        st_json_integer(json, "duration_ns", miss->duration_ns);
+        st_json_rank(json, miss->rank);
+        st_json_end(json);
+    }
+    st_json_end(json);
+    st_json_end(json);
+}
+
+void st_json_loop_fields(struct st_json *json, const struct st_loop *loop)
+{
+    st_json_string(json, "name", loop->name);
+    st_json_bool(json, "implicit", loop->implicit);
+    st_json_integer(json, "iterations", st_loop_iterations(loop));
+    st_json_integer(json, "warmup_iterations", loop->warmup_iterations);
+    st_json_integer(json, "warmup_ns", loop->warmup_ns);
+    st_json_integer(json, "ended_iterations", loop->ended);
+    st_json_integer(json, "unfinished_iterations", loop->unfinished);
+    st_json_nonzero(json, "common_iterations", loop->common_iterations);
+    st_json_integer(json, "periods", loop->pace.period.count);
+    distribution(json, "period_ns", &loop->pace.period);
+    if (loop->pace.budget.budget_ns)
+        budget(json, &loop->pace);
+}
+
+static void misses(struct st_json *json, const struct st_row_misses *figures)
+{
+    st_json_object(json, "misses");
+    st_json_integer(json, "count", figures->count);
+    st_json_integer(json, "over_ns", figures->over_ns);
+    st_json_end(json);
+}
+
+static void objects(struct st_json *json, const struct st_objects *list)
+{
+    st_json_array(json, "objects");
+    for (const struct st_object *object = list->items; object < list->items + list->count;
+         object++) {
+        st_json_object(json, NULL);
+        st_json_string(json, "name", object->name);
+        st_json_integer(json, "calls", object->calls);
+        st_json_integer(json, "total_ns", object->ns);
+        st_json_nonzero(json, "doubt_ns", object->doubt_ns);
+        st_json_end(json);
+    }
+    st_json_end(json);
+}
+
 static void threads(struct st_json *json, const struct st_thread_figures *figures)
 {
     st_json_object(json, "threads");
     st_json_integer(json, "count", figures->count);
     st_json_number(json, "imbalance", st_thread_imbalance(figures));
+    st_json_nonzero(json, "lost_ns", figures->lost_ns);
     st_json_end(json);
 }
 
@@ -100,6 +151,13 @@ static void ranks(struct st_json *json, const struct st_loop *loop, const struct
     if (row->common.total_ns.count && loop->common_iterations) {
         st_json_object(json, "common");
         spread(json, &row->common, timed);
+        st_json_end(json);
+    }
+    if (row->work.total_ns != row->figures.call.sum) {
+        st_json_object(json, "work");
+        st_json_integer(json, "total_ns", row->work.total_ns);
+        st_json_integer(json, "max_ns", row->work.most_ns);
+        st_json_integer(json, "max_rank", row->work.slowest_rank);
         st_json_end(json);
     }
     st_json_end(json);
@@ -156,7 +214,13 @@ void st_json_row_fields(struct st_json *json, const struct steptrace_profile *pr
                    iterations ? (double)((long double)figures->start_sum_ns / iterations) : NAN);
     distribution(json, "call_ns", timed ? &figures->call : &untimed);
     distribution(json, "iteration_ns", timed ? &figures->iteration : &untimed);
+    if (row->is_wait)
+        st_json_bool(json, "wait", true);
     optional_figures(json, profile, figures);
+    if (row->misses.count)
+        misses(json, &row->misses);
+    if (row->objects && row->objects->count)
+        objects(json, row->objects);
     if (row->ranks.total_ns.count)
         ranks(json, loop, row);
 }

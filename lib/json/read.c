@@ -65,7 +65,7 @@ static void load_run(const struct st_node *node, struct st_run *run)
     run->unit = st_read_word(node, "unit", st_unit_names, ST_UNITS, ST_UNIT_AUTO, ST_UNIT_AUTO);
     run->window = st_read_integer(node, "window", ST_MAX_COUNT, 0);
     run->sources = st_read_integer(node, "sources", ST_MAX_COUNT, 1);
-    run->rank = (int64_t)st_read_integer(node, "rank", ST_MAX_RANK, UINT64_MAX);
+    run->rank = st_read_rank(node);
     run->ranks = st_read_integer(node, "ranks", ST_MAX_RANK, 0);
     run->ranks_by_position = st_read_bool(node, "ranks_by_position", false);
     run->world_size = st_read_integer(node, "world_size", ST_MAX_RANK, 0);
@@ -134,13 +134,19 @@ static void load_loop(const struct st_node *node, struct st_loop *loop)
 {
     struct st_map ids = {0};
     bool detailed = !node->reader->figures_only;
-    if (detailed)
+    if (detailed) {
         st_read_history(node, &loop->history);
+        st_read_sample(node, loop);
+    }
     st_read_rows(node, loop, &ids);
     load_counts(node, loop);
     st_read_values(node, loop);
-    if (detailed)
+    st_read_pace(node, &loop->pace);
+    if (detailed) {
+        st_read_end_of_sample(node, loop);
+        st_read_outliers(node, loop, &ids);
         st_read_traces(node, loop, &ids);
+    }
     load_problems(node, &loop->problems);
     st_map_free(&ids);
     if (st_read_ok(node) && !st_loop_order(loop))
@@ -175,6 +181,9 @@ static void load_profile(const struct st_node *root, struct steptrace_profile *p
         if (!loop->implicit && !profile->run.first_loop && infer_first_loop)
             profile->run.first_loop = loop->name;
     }
+    for (size_t i = 0; profile->run.ranks && i < profile->loop_count; i++)
+        if (!st_loop_merged_ranks(profile->loops[i]))
+            st_loop_forget_sample(profile->loops[i]);
     st_choose_comparisons(profile);
     load_problems(root, &profile->problems);
     struct st_problem left_out = {ST_PROBLEM_LIMIT, .count = 1, .limits = 1U << ST_LIMIT_MEMORY,

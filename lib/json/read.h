@@ -7,7 +7,7 @@
 #include "json/unknowns.h"
 
 struct st_read_options {
-    bool figures_only;            /* without traces and history */
+    bool figures_only;            /* without traces, history and whole iterations */
     struct st_unknowns *unknowns; /* to add to, or NULL */
 };
 

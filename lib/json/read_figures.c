@@ -1,5 +1,6 @@
 /* The figures of a row. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/array.h"
 #include "base/keyword.h"
@@ -12,8 +13,7 @@ static st_wide longest_total(uint64_t calls)
     return (st_wide)calls * UINT64_MAX;
 }
 
-/* The sum behind a stated mean: `likely` if that gives it. */
-static st_wide sum_behind(double mean, uint64_t count, st_wide likely)
+st_wide st_read_sum_behind(double mean, uint64_t count, st_wide likely)
 {
     if (!count)
         return 0;
@@ -46,8 +46,8 @@ static void load_times(const struct st_node *node, const struct st_node *exact,
     struct st_node stated = st_read_object(node, "iteration_ns");
     struct st_node exact_iteration = st_read_object(exact, "iteration");
     double mean = st_read_number(&stated, "mean", 0, (double)UINT64_MAX, NAN);
-    figures->iteration.sum =
-        sum_behind(mean, figures->iteration.count, st_read_sum(&exact_iteration, "sum", total));
+    figures->iteration.sum = st_read_sum_behind(mean, figures->iteration.count,
+                                                st_read_sum(&exact_iteration, "sum", total));
     st_read_distribution(&stated, &exact_iteration, &figures->iteration);
 }
 
@@ -67,10 +67,11 @@ static void load_threads(const struct st_node *row, const struct st_node *exact,
     double imbalance = st_read_number(&node, "imbalance", 0, ST_MAX_RANK, NAN);
     if (!threads->count || isnan(imbalance))
         return;
+    threads->lost_ns = st_read_amount(&node, "lost_ns", ST_MAX_TOTAL, 0);
     threads->iterations = st_read_integer(exact, "thread_iterations", ST_MAX_COUNT,
                                           ST_MAX(figures->iteration.count, 1));
-    threads->imbalance_sum = sum_behind(imbalance * ST_IMBALANCE_ONE, threads->iterations,
-                                        st_read_sum(exact, "imbalance_sum", 0));
+    threads->imbalance_sum = st_read_sum_behind(imbalance * ST_IMBALANCE_ONE, threads->iterations,
+                                                st_read_sum(exact, "imbalance_sum", 0));
 }
 
 static void load_gpu(const struct st_node *row, const struct st_node *exact,
@@ -116,6 +117,16 @@ static double load_spread(const struct st_node *node, const struct st_row *row, 
     return stddev;
 }
 
+static void load_work(const struct st_node *ranks, struct st_row *row)
+{
+    struct st_node node = st_read_object(ranks, "work");
+    st_wide total = row->figures.call.sum, most = st_wide_round(row->ranks.total_ns.max);
+    row->work.total_ns = ST_MIN(st_read_amount(&node, "total_ns", ST_MAX_TOTAL, total), total);
+    row->work.most_ns = ST_MIN(st_read_amount(&node, "max_ns", ST_MAX_TOTAL, most), most);
+    row->work.slowest_rank =
+        (int64_t)st_read_integer(&node, "max_rank", ST_MAX_RANK, row->ranks.max_rank);
+}
+
 static void load_ranks(const struct st_node *owner, const struct st_node *exact, struct st_row *row)
 {
     struct st_node node = st_read_object(owner, "ranks");
@@ -128,6 +139,7 @@ static void load_ranks(const struct st_node *owner, const struct st_node *exact,
     double stddev = load_spread(&node, row, sums.sum, &row->ranks);
     if (st_read_agrees(st_distribution_stddev(&sums), stddev))
         row->ranks.sum_squares = sums.sum_squares;
+    load_work(&node, row);
 
     struct st_node common = st_read_object(&node, "common");
     if (!common.json)
@@ -135,6 +147,22 @@ static void load_ranks(const struct st_node *owner, const struct st_node *exact,
     long double mean = st_read_number(&common, "mean_ns", 0, (double)ST_MAX_TOTAL, 0);
     row->common.total_ns.count = count;
     load_spread(&common, row, ST_MIN(st_wide_round(mean * count), sums.sum), &row->common);
+}
+
+static void load_objects(const struct st_node *owner, struct st_row *row)
+{
+    struct st_node list = st_read_array(owner, "objects");
+    ST_FOR_EACH (node, &list) {
+        st_read_require(&node, "name");
+        struct st_object object = {st_read_string(&node, "name"),
+                                   st_read_integer(&node, "calls", ST_MAX_COUNT, 0),
+                                   st_read_amount(&node, "total_ns", UINT64_MAX, 0),
+                                   st_read_amount(&node, "doubt_ns", UINT64_MAX, 0)};
+        if (!row->objects && !(row->objects = calloc(1, sizeof *row->objects)))
+            st_read_no_memory(&node);
+        else
+            st_objects_add(row->objects, &object);
+    }
 }
 
 void st_read_figures(const struct st_node *node, struct st_loop *loop, struct st_row *row)
@@ -153,11 +181,17 @@ void st_read_figures(const struct st_node *node, struct st_loop *loop, struct st
 
     double start = st_read_number(node, "start_ns", 0, (double)UINT64_MAX, NAN);
     figures->start_sum_ns =
-        sum_behind(start, figures->iteration.count, st_read_sum(&exact, "start_sum", 0));
+        st_read_sum_behind(start, figures->iteration.count, st_read_sum(&exact, "start_sum", 0));
     st_read_amounts(node, &figures->amounts);
     load_threads(node, &exact, figures);
     load_gpu(node, &exact, &figures->gpu);
     load_ranks(node, &exact, row);
+    row->is_wait = st_read_bool(node, "wait", false);
+    struct st_node misses = st_read_object(node, "misses");
+    row->misses.count = st_read_integer(&misses, "count", ST_MAX_COUNT, 0);
+    row->misses.over_ns = st_read_amount(&misses, "over_ns", ST_MAX_TOTAL, 0);
+    load_objects(node, row);
     row->history = st_read_series(node, "history", &loop->history, true);
     row->gpu_history = st_read_series(node, "gpu_history", &loop->history, true);
+    st_read_sampled_row(node, loop, row - loop->rows);
 }

@@ -8,14 +8,14 @@ void st_read_history(const struct st_node *node, struct st_history *history)
     struct st_node stated = st_read_object(node, "history");
     history->width = st_read_integer(&stated, "width", ST_MAX_COUNT / ST_HISTORY_POINTS, 1);
     history->points = st_read_integer(&stated, "points", ST_HISTORY_POINTS, 0);
+    history->first_iteration = st_read_integer(&stated, "first_iteration", ST_MAX_COUNT, 0);
     if (__builtin_popcountll(history->width) != 1)
         st_read_fail(&stated, "width", "must be a power of two");
 }
 
 static double load_figure(const struct st_node *element, bool is_time, double absent)
 {
-    /* Larger sums could overflow as they are pooled. Recording keeps well below this. */
-    double largest = is_time ? (double)ST_MAX_TOTAL : 1e300;
+    double largest = is_time ? (double)ST_MAX_TOTAL : ST_MAX_SUM;
     return st_read_number(element, NULL, is_time ? 0 : -largest, largest, absent);
 }
 
@@ -59,13 +59,14 @@ static void load_places_of_maxima(const struct st_node *node, struct st_series *
                                   const struct st_history *history)
 {
     for (uint32_t i = 0; history->width == 1 && i < history->points; i++)
-        series->points[i].after_max = series->points[i].count ? i + 1 : 0;
+        series->points[i].after_max =
+            series->points[i].count ? history->first_iteration + i + 1 : 0;
     struct st_node places = load_column(node, "max_at", history->points);
     ST_FOR_EACH (place, &places)
         if (place.index < history->points && series->points[place.index].count &&
             st_read_has(&place, NULL))
             series->points[place.index].after_max =
-                place.index * history->width +
+                history->first_iteration + place.index * history->width +
                 st_read_integer(&place, NULL, history->width - 1, 0) + 1;
 }
 

@@ -7,6 +7,9 @@
 #define ST_MAX_TOTAL ((st_wide)ST_MAX_COUNT * UINT64_MAX)
 #define ST_MAX_RANK UINT32_MAX
 
+/* Larger sums of values could overflow as they are pooled. Recording keeps well below this. */
+#define ST_MAX_SUM 1e300
+
 /* The list must be read before any row's amounts. */
 void st_read_quantities(const struct st_node *root);
 void st_read_amounts(const struct st_node *row, struct st_amounts *amounts);
@@ -22,9 +25,31 @@ void st_read_values(const struct st_node *node, struct st_loop *loop);
  * file that was edited no longer agrees, and what it states counts. */
 bool st_read_agrees(double exact, double stated);
 
+/* The sum behind a stated mean: `likely` if that gives it. */
+st_wide st_read_sum_behind(double mean, uint64_t count, st_wide likely);
+
 /* `stated` is an object such as `call_ns`. The distribution has its count and sum already. */
 void st_read_distribution(const struct st_node *stated, const struct st_node *exact,
                           struct st_distribution *distribution);
+
+/* The loop's period, gaps and budget. */
+void st_read_pace(const struct st_node *node, struct st_pace *pace);
+
+/* First the loop's part of the sample, then that of each row and value, once it has its history.
+ * A sample whose columns do not fit together is left out. */
+void st_read_sample(const struct st_node *node, struct st_loop *loop);
+void st_read_sampled_row(const struct st_node *node, struct st_loop *loop, uint32_t row);
+void st_read_sampled_value(const struct st_node *node, struct st_loop *loop, uint32_t value);
+void st_read_end_of_sample(const struct st_node *node, struct st_loop *loop);
+
+/* After the loop's rows and values. */
+void st_read_outliers(const struct st_node *node, struct st_loop *loop, const struct st_map *ids);
+
+/* `rank`, or -1. */
+static inline int64_t st_read_rank(const struct st_node *node)
+{
+    return (int64_t)st_read_integer(node, "rank", ST_MAX_RANK, UINT64_MAX);
+}
 
 void st_read_history(const struct st_node *node, struct st_history *history);
 

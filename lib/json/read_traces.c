@@ -116,7 +116,7 @@ static void load_trace(const struct st_node *node, struct loader loader)
     trace->iteration = st_read_integer(node, "iteration", ST_MAX_COUNT, 0);
     trace->duration_ns = st_read_amount(node, "duration_ns", UINT64_MAX, 0);
     trace->dropped = st_read_integer(node, "dropped", ST_MAX_COUNT, 0);
-    trace->rank = (int64_t)st_read_integer(node, "rank", ST_MAX_RANK, UINT64_MAX);
+    trace->rank = st_read_rank(node);
     trace->source = st_read_integer(node, "source", ST_MAX_COUNT, 0);
 
     struct st_node records = st_read_array(node, "records");

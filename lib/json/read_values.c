@@ -66,5 +66,7 @@ void st_read_values(const struct st_node *node, struct st_loop *loop)
             st_read_fail(&element, NULL, "repeats the value \"%.100s\"", name);
         else
             load_value(&element, value, &loop->history);
+        if (st_read_ok(node))
+            st_read_sampled_value(&element, loop, element.index);
     }
 }

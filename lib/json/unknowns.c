@@ -9,6 +9,7 @@
 #define HISTOGRAM "sum sum_squares buckets counts"
 #define SERIES "first_iteration last_iteration min_gap max_gap sum count min max max_at"
 #define SPREAD "count min_ns mean_ns max_ns stddev_ns min_rank max_rank"
+#define TALLIES "name count sum typical"
 #define TRACE "iteration duration_ns dropped rank source records"
 
 /* The first line that matches counts. */
@@ -26,29 +27,54 @@ static const struct {
      "worst_pause_ns unit sources rank ranks ranks_by_position world_size meta"},
     {"loops", NULL,
      "name implicit iterations warmup_iterations warmup_ns ended_iterations "
-     "unfinished_iterations common_iterations history steps values traces problems"},
+     "unfinished_iterations common_iterations periods period_ns budget exact longest_gaps history "
+     "sampled steps values outliers traces problems"},
+    {"steps", "iterations", "row total_ns self_ns"},
+    {"values", "iterations", TALLIES},
+    {"values", "stutters", TALLIES},
     {"steps", NULL,
      "id parent name kind depth calls iterations total_ns self_ns start_ns call_ns iteration_ns "
      "open_calls added_ns worker_ns bytes cpu_ns quantities threads gpu ranks exact history "
-     "gpu_history"},
+     "gpu_history wait misses objects sampled"},
+    {"period_ns", NULL, DISTRIBUTION},
+    {"budget", NULL,
+     "budget_ns misses first_miss longest_streak streak_start over_ns longest_misses"},
+    {"longest_misses", NULL, "iteration duration_ns rank"},
+    {"longest_gaps", NULL, "iteration gap_ns period_ns steptrace_ns rank"},
+    {"misses", NULL, "count over_ns"},
+    {"objects", NULL, "name calls total_ns doubt_ns"},
+    {"sampled", "loops", "ranks iteration duration_ns quantities"},
+    {"sampled", "steps", "total_ns self_ns work_ns min_ns max_ns max_rank"},
+    {"outliers", NULL, "judged iterations stutters stretches"},
+    {"iterations", NULL,
+     "iteration duration_ns typical_ns spread_ns cause rank blamed steps values quantities"},
+    {"blamed", NULL, "row excess_ns calls first_call object first_inner last_inner"},
+    {"stutters", NULL,
+     "row cause rank other_ranks count first_iteration last_iteration duration_ns typical_ns "
+     "values quantities"},
+    {"stretches", NULL, "first_iteration count duration_ns typical_ns row excess_ns cause rank"},
     {"call_ns", NULL, DISTRIBUTION},
     {"iteration_ns", NULL, DISTRIBUTION},
-    {"threads", NULL, "count imbalance"},
+    {"threads", NULL, "count imbalance lost_ns"},
     {"gpu", "steps", "calls pending unmeasured total_ns call_ns unmeasured_reasons"},
     {"gpu", "records", "state reason device stream start_ns duration_ns"},
     {"gpu", "exact", HISTOGRAM},
     {"call", NULL, HISTOGRAM},
     {"iteration", NULL, HISTOGRAM},
-    {"ranks", NULL, SPREAD " common"},
+    {"period", NULL, HISTOGRAM},
+    {"ranks", NULL, SPREAD " common work"},
+    {"work", NULL, "total_ns max_ns max_rank"},
     {"common", NULL, SPREAD},
     {"exact", "values", "total mean squares"},
+    {"exact", "loops", "period"},
     {"exact", NULL,
      "start_sum call iteration gpu thread_iterations imbalance_sum rank_sum_squares"},
-    {"history", "loops", "width points"},
+    {"history", "loops", "width points first_iteration"},
     {"history", NULL, SERIES},
     {"gpu_history", NULL, SERIES},
     {"values", NULL,
-     "name samples total min max mean stddev non_finite first_non_finite_iteration exact history"},
+     "name samples total min max mean stddev non_finite first_non_finite_iteration exact history "
+     "sampled"},
     {"traces", NULL, "last slowest"},
     {"last", NULL, TRACE},
     {"slowest", NULL, TRACE},

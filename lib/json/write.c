@@ -2,6 +2,7 @@
 
 #include "json/fields.h"
 #include "json/write_detail.h"
+#include "json/write_iterations.h"
 
 static void list_on_line(struct st_json *json, int indent, const char *key)
 {
@@ -35,8 +36,10 @@ static void put_rows(struct st_json *json, const struct steptrace_profile *profi
     for (size_t i = 0; i < loop->row_count; i++) {
         object_on_line(json, 4, NULL);
         st_json_row_fields(json, profile, loop, i);
-        if (full)
+        if (full) {
             st_json_row_detail(json, loop, &loop->rows[i]);
+            st_json_sampled_row(json, loop, i);
+        }
         st_json_end(json);
     }
     st_json_end(json);
@@ -48,8 +51,10 @@ static void put_values(struct st_json *json, const struct st_loop *loop, bool fu
     for (size_t i = 0; i < loop->value_count; i++) {
         object_on_line(json, 4, NULL);
         st_json_value_fields(json, &loop->values[i]);
-        if (full)
+        if (full) {
             st_json_value_detail(json, loop, &loop->values[i]);
+            st_json_sampled_value(json, loop, i);
+        }
         st_json_end(json);
     }
     st_json_end(json);
@@ -73,8 +78,7 @@ static void put_trace(struct st_json *json, const char *key, const struct st_tra
     st_json_integer(json, "iteration", trace->iteration);
     st_json_integer(json, "duration_ns", trace->duration_ns);
     st_json_integer(json, "dropped", trace->dropped);
-    if (trace->rank >= 0)
-        st_json_integer(json, "rank", trace->rank);
+    st_json_rank(json, trace->rank);
     if (run->sources > 1)
         st_json_integer(json, "source", trace->source);
     st_json_array(json, "records");
@@ -108,16 +112,16 @@ static void put_loop(struct st_json *json, const struct steptrace_profile *profi
 {
     object_on_line(json, 2, NULL);
     st_json_loop_fields(json, loop);
-    if (full && loop->history.points) {
-        st_json_object(json, "history");
-        st_json_integer(json, "width", loop->history.width);
-        st_json_integer(json, "points", loop->history.points);
-        st_json_end(json);
+    if (full) {
+        st_json_loop_detail(json, loop);
+        st_json_sample(json, profile, loop);
     }
     put_rows(json, profile, loop, full);
     put_values(json, loop, full);
-    if (full)
+    if (full) {
+        st_json_outliers(json, profile, loop);
         put_traces(json, loop, &profile->run);
+    }
     put_problems(json, &loop->problems, 3);
     st_json_end(json);
 }

@@ -4,7 +4,7 @@
 
 #include "json/writer.h"
 
-/* Ends in a newline. Only a `full` one has histograms, history and traces. */
+/* Ends in a newline. Only a `full` one has histograms, history, whole iterations and traces. */
 void st_json_profile(struct st_json *json, const struct steptrace_profile *profile, bool full);
 
 #endif

@@ -72,7 +72,8 @@ static void add_places_of_maxima(struct st_json *json, const struct st_series *s
     st_json_array(json, "max_at");
     for (uint32_t i = 0; i < history->points; i++) {
         uint64_t after_max = series->points[i].after_max;
-        st_json_integer_or_null(json, NULL, after_max, (after_max - 1) % history->width);
+        st_json_integer_or_null(json, NULL, after_max,
+                                (after_max - 1 - history->first_iteration) % history->width);
     }
     st_json_end(json);
 }
@@ -101,6 +102,39 @@ static void add_series(struct st_json *json, const char *key, const struct st_se
         add_column(json, "max", series, points, offsetof(struct st_point, max));
     }
     st_json_end(json);
+}
+
+static void add_gaps(struct st_json *json, const struct st_pace *pace)
+{
+    st_json_array(json, "longest_gaps");
+    for (const struct st_gap *gap = pace->gaps; gap < pace->gaps + pace->gap_count; gap++) {
+        st_json_object(json, NULL);
+        st_json_integer(json, "iteration", gap->iteration);
+        st_json_integer(json, "gap_ns", gap->gap_ns);
+        st_json_integer(json, "period_ns", gap->period_ns);
+        st_json_nonzero(json, "steptrace_ns", gap->ours_ns);
+        st_json_rank(json, gap->rank);
+        st_json_end(json);
+    }
+    st_json_end(json);
+}
+
+void st_json_loop_detail(struct st_json *json, const struct st_loop *loop)
+{
+    if (loop->pace.period.count) {
+        st_json_object(json, "exact");
+        add_distribution(json, "period", &loop->pace.period);
+        st_json_end(json);
+    }
+    if (loop->pace.gap_count)
+        add_gaps(json, &loop->pace);
+    if (loop->history.points) {
+        st_json_object(json, "history");
+        st_json_integer(json, "width", loop->history.width);
+        st_json_integer(json, "points", loop->history.points);
+        st_json_nonzero(json, "first_iteration", loop->history.first_iteration);
+        st_json_end(json);
+    }
 }
 
 void st_json_row_detail(struct st_json *json, const struct st_loop *loop, const struct st_row *row)

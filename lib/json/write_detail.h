@@ -9,6 +9,7 @@ extern const char *const st_json_op_names[ST_TRACE_TIME + 1];
 extern const char *const st_json_gpu_state_names[ST_GPU_UNMEASURED + 1];
 
 /* These add `exact`, which is what a merge needs, and `history` to an object that is open. */
+void st_json_loop_detail(struct st_json *json, const struct st_loop *loop);
 void st_json_row_detail(struct st_json *json, const struct st_loop *loop, const struct st_row *row);
 void st_json_value_detail(struct st_json *json, const struct st_loop *loop,
                           const struct st_value *value);

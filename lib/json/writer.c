@@ -191,6 +191,12 @@ void st_json_nonzero(struct st_json *json, const char *key, st_wide integer)
         st_json_integer(json, key, integer);
 }
 
+void st_json_rank(struct st_json *json, int64_t rank)
+{
+    if (rank >= 0)
+        st_json_integer(json, "rank", rank);
+}
+
 void st_json_string(struct st_json *json, const char *key, const char *text)
 {
     if (!text)

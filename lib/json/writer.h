@@ -64,6 +64,9 @@ void st_json_integer_or_null(struct st_json *json, const char *key, bool known, 
 /* Leaves out a 0. */
 void st_json_nonzero(struct st_json *json, const char *key, st_wide integer);
 
+/* "rank", unless it is -1. */
+void st_json_rank(struct st_json *json, int64_t rank);
+
 /* UTF-8, or NULL for null. */
 void st_json_string(struct st_json *json, const char *key, const char *text);
 

@@ -23,6 +23,19 @@ double st_iteration_tally(const struct st_iteration *iteration, uint32_t index, 
     return NAN;
 }
 
+void st_iteration_average(struct st_iteration *iteration, uint64_t ranks)
+{
+    for (uint32_t i = 0; i < iteration->row_count; i++) {
+        double ns = iteration->joined_rows[i].ns / (double)ranks;
+        iteration->rows[i].ns = (float)ns;
+        iteration->rows[i].self_ns = (float)(iteration->joined_rows[i].self_ns / (double)ranks);
+        if (iteration->rows[i].row == 0)
+            iteration->duration_ns = ns < 0x1p64 ? (uint64_t)round(ns) : UINT64_MAX;
+    }
+    for (uint32_t i = 0; i < iteration->tally_count; i++)
+        iteration->tallies[i].sum = iteration->joined_tallies[i] / (double)ranks;
+}
+
 bool st_iteration_copy(struct st_iteration *into, const struct st_iteration *from)
 {
     if (!ST_ASSIGN(into->rows, into->row_count, from->rows, from->row_count) ||
@@ -30,8 +43,8 @@ bool st_iteration_copy(struct st_iteration *into, const struct st_iteration *fro
         st_iteration_free(into);
         return false;
     }
-    *into = (struct st_iteration){from->number,  from->duration_ns, into->rows,
-                                  into->tallies, from->row_count,   from->tally_count};
+    *into = (struct st_iteration){from->number,    from->duration_ns, into->rows, into->tallies,
+                                  from->row_count, from->tally_count, NULL,       NULL};
     return true;
 }
 
@@ -42,16 +55,33 @@ uint32_t st_renumbered(const uint32_t *places, uint32_t index)
 
 void st_iteration_renumber(struct st_iteration *iteration, const struct st_renumbering *to)
 {
-    for (uint32_t i = 0; i < iteration->row_count; i++)
-        iteration->rows[i].row = st_renumbered(to->rows, iteration->rows[i].row);
-    for (struct st_tally *tally = iteration->tallies;
-         tally < iteration->tallies + iteration->tally_count; tally++)
-        tally->index = st_renumbered(tally->is_quantity ? NULL : to->values, tally->index);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < iteration->row_count; i++) {
+        iteration->rows[kept] = iteration->rows[i];
+        iteration->rows[kept].row = st_renumbered(to->rows, iteration->rows[i].row);
+        if (iteration->joined_rows)
+            iteration->joined_rows[kept] = iteration->joined_rows[i];
+        kept += iteration->rows[kept].row != ST_NONE;
+    }
+    iteration->row_count = kept;
+
+    kept = 0;
+    for (uint32_t i = 0; i < iteration->tally_count; i++) {
+        struct st_tally tally = iteration->tallies[i];
+        tally.index = st_renumbered_tally(to, tally.index, tally.is_quantity);
+        iteration->tallies[kept] = tally;
+        if (iteration->joined_tallies)
+            iteration->joined_tallies[kept] = iteration->joined_tallies[i];
+        kept += tally.index != ST_NONE;
+    }
+    iteration->tally_count = kept;
 }
 
 void st_iteration_free(struct st_iteration *iteration)
 {
     free(iteration->rows);
     free(iteration->tallies);
+    free(iteration->joined_rows);
+    free(iteration->joined_tallies);
     *iteration = (struct st_iteration){0};
 }

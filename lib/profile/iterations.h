@@ -22,6 +22,14 @@ struct st_tally {
     double sum;
 };
 
+/* A row over the ranks of a merge. One that did not run it has 0. The times are whole numbers, so
+ * the order of merging changes no digit. For work, see profile/work.h. */
+struct st_joined_row {
+    double ns, self_ns, work_ns; /* summed */
+    double least_ns, most_ns;    /* of work */
+    uint32_t slowest_rank;       /* the lowest with the most */
+};
+
 /* It lists the rows and values that have history and occurred, in no order. Row 0 is among them.
  * The self time of a row without history counts as that of its nearest ancestor with one. */
 struct st_iteration {
@@ -29,6 +37,9 @@ struct st_iteration {
     struct st_row_time *rows;
     struct st_tally *tallies;
     uint32_t row_count, tally_count;
+    /* NULL but in the sample of a merge of ranks, where all of the above is the mean rank's. */
+    struct st_joined_row *joined_rows; /* beside `rows` */
+    double *joined_tallies;            /* beside `tallies`: their sums */
 };
 
 /* The sample of a loop is the ST_SAMPLED counted iterations whose numbers have the lowest keys. So
@@ -46,18 +57,28 @@ const struct st_row_time *st_iteration_row(const struct st_iteration *iteration,
 /* NaN if it did not occur. */
 double st_iteration_tally(const struct st_iteration *iteration, uint32_t index, bool is_quantity);
 
-/* Replaces `into`, which may be all zeros. Without memory, false, and it is left empty. */
+/* Sets the mean rank's figures from the joined ones. */
+void st_iteration_average(struct st_iteration *iteration, uint64_t ranks);
+
+/* Replaces `into`, which may be all zeros. The copy is not joined. Without memory, false, and it is
+ * left empty. */
 bool st_iteration_copy(struct st_iteration *into, const struct st_iteration *from);
 
-/* Where a loop's rows and values go. Either may be NULL for no change. */
+/* Where a loop's rows, values and quantities go, or ST_NONE. Any may be NULL for no change. */
 struct st_renumbering {
-    const uint32_t *rows, *values;
+    const uint32_t *rows, *values, *quantities;
 };
 
 /* ST_NONE stays so. */
 uint32_t st_renumbered(const uint32_t *places, uint32_t index);
 
-/* All that it lists must have a place. */
+static inline uint32_t st_renumbered_tally(const struct st_renumbering *to, uint32_t index,
+                                           bool is_quantity)
+{
+    return st_renumbered(is_quantity ? to->quantities : to->values, index);
+}
+
+/* Leaves out what has no place. */
 void st_iteration_renumber(struct st_iteration *iteration, const struct st_renumbering *to);
 
 void st_iteration_free(struct st_iteration *iteration);

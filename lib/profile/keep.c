@@ -127,11 +127,48 @@ static void keep_values(struct st_loop *loop, uint32_t room)
     }
 }
 
-void st_keep_outer_history(struct st_loop *loop)
+/* The self time of a row that leaves goes to its nearest ancestor that stays. */
+static void hand_up_self_times(const struct st_loop *loop, struct st_iteration *iteration)
+{
+    for (uint32_t i = 0; i < iteration->row_count; i++) {
+        uint32_t up = iteration->rows[i].row;
+        while (up && !loop->rows[up].history)
+            up = loop->rows[up].parent;
+        const struct st_row_time *heir =
+            up == iteration->rows[i].row ? NULL : st_iteration_row(iteration, up);
+        if (heir)
+            iteration->joined_rows[heir - iteration->rows].self_ns +=
+                iteration->joined_rows[i].self_ns;
+    }
+}
+
+static bool keep_joined_with_history(struct st_loop *loop)
+{
+    uint32_t *places = calloc(loop->row_count + loop->value_count, sizeof *places);
+    if (!places)
+        return false;
+    for (uint32_t i = 1; i < loop->row_count; i++)
+        places[i] = loop->rows[i].history ? i : ST_NONE;
+    for (uint32_t i = 0; i < loop->value_count; i++)
+        places[loop->row_count + i] = loop->values[i].history ? i : ST_NONE;
+    for (size_t i = 0; i < loop->sampled_count; i++) {
+        hand_up_self_times(loop, &loop->sampled[i]);
+        st_iteration_renumber(&loop->sampled[i],
+                              &(struct st_renumbering){places, places + loop->row_count, NULL});
+        st_iteration_average(&loop->sampled[i], st_loop_merged_ranks(loop));
+    }
+    free(places);
+    return true;
+}
+
+bool st_keep_outer_history(struct st_loop *loop)
 {
     keep_rows(loop, false, ST_HISTORY_ROWS + 1); /* the root comes on top of the limit */
     keep_rows(loop, true, ST_HISTORY_ROWS);
     keep_values(loop, ST_HISTORY_VALUES);
+    bool all_stay =
+        loop->row_count <= ST_HISTORY_ROWS + 1 && loop->value_count <= ST_HISTORY_VALUES;
+    return all_stay || !loop->sampled_count || keep_joined_with_history(loop);
 }
 
 void st_keep_no_history(struct st_loop *loop)
@@ -140,4 +177,5 @@ void st_keep_no_history(struct st_loop *loop)
     keep_rows(loop, true, 0);
     keep_values(loop, 0);
     loop->history = (struct st_history){0};
+    st_loop_forget_sample(loop);
 }

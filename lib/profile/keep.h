@@ -16,9 +16,11 @@ enum { ST_TRACE_BUDGET = 64 << 20 };
  * without memory. */
 bool st_keep_trace_budget(struct steptrace_profile *profile);
 
-/* Frees all history but that of the outermost rows and the first values. */
-void st_keep_outer_history(struct st_loop *loop);
+/* For a merge. Frees all history but that of the outermost rows and the first values. The others
+ * leave the sampled iterations too. False without memory. */
+bool st_keep_outer_history(struct st_loop *loop);
 
+/* The sampled iterations go with it. */
 void st_keep_no_history(struct st_loop *loop);
 
 #endif

@@ -26,20 +26,34 @@ static bool is_numbered_by_position(const struct st_run *run)
     return run->ranks ? run->ranks_by_position : run->rank < 0;
 }
 
-static void label_traces(struct st_loop *loop, int64_t rank)
+static void label(struct st_loop *loop, int64_t rank)
 {
     loop->last.rank = rank;
     for (size_t i = 0; i < loop->slowest_count; i++)
         loop->slowest[i].rank = rank;
+    for (size_t i = 0; i < loop->pace.miss_count; i++)
+        loop->pace.misses[i].rank = rank;
+    for (size_t i = 0; i < loop->pace.gap_count; i++)
+        loop->pace.gaps[i].rank = rank;
+    st_label_outliers(&loop->outliers, &(struct st_merger){.rank = rank});
 }
 
-/* Gives `into` the form of a merge that has it as its only input. */
-static void become_merge(struct steptrace_profile *into, enum st_merge mode)
+/* In a merge of runs an iteration's number stands for several, so only traces, which have their
+ * source, speak of one. */
+static void forget_numbered(struct st_loop *loop)
+{
+    st_keep_no_history(loop);
+    st_loop_forget_iterations(loop);
+    loop->pace.miss_count = loop->pace.gap_count = 0;
+}
+
+/* Gives `into` the form of a merge that has it as its only input. False without memory. */
+static bool become_merge(struct steptrace_profile *into, enum st_merge mode)
 {
     struct st_run *run = &into->run;
     bool as_ranks = mode == ST_MERGE_RANKS;
     if (as_ranks && run->ranks)
-        return;
+        return true;
     int64_t rank = as_ranks ? ST_MAX(run->rank, 0) : run->rank;
     for (size_t i = 0; i < into->loop_count; i++) {
         struct st_loop *loop = into->loops[i];
@@ -47,12 +61,15 @@ static void become_merge(struct steptrace_profile *into, enum st_merge mode)
             row->ranks = as_ranks ? st_single_rank(row, rank) : (struct st_rank_figures){0};
         loop->common_iterations = 0;
         if (rank >= 0)
-            label_traces(loop, rank);
+            label(loop, rank);
         if (!as_ranks)
-            st_keep_no_history(loop);
+            forget_numbered(loop);
+        else if (!st_become_joined(loop, rank))
+            return false;
     }
     run->ranks_by_position = as_ranks && run->rank < 0;
     run->ranks = as_ranks;
+    return true;
 }
 
 /* Makes a blank run the one that adds nothing to `from`. */
@@ -143,8 +160,8 @@ static bool merge_other(struct steptrace_profile *into, const struct steptrace_p
 {
     if (is_blank(into))
         become_empty(&into->run, &from->run, mode);
-    else
-        become_merge(into, mode);
+    else if (!become_merge(into, mode))
+        return false;
 
     struct st_merger merger = {into, mode, from->run.rank, .source_offset = into->run.sources,
                                .first_pass = first_pass};

@@ -52,7 +52,7 @@ bool st_merge_history(struct st_loop *into, const struct st_loop *from, const ui
     if (!points)
         return true;
     if (!into->history.points)
-        into->history.width = from->history.width;
+        into->history = from->history;
     while (into->history.width < from->history.width)
         widen(into);
     int shift = __builtin_ctzll(into->history.width / from->history.width);

@@ -43,6 +43,17 @@ bool st_merge_problems(const struct st_merger *merger, struct st_problems *into,
     return true;
 }
 
+bool st_merge_note_mismatch(struct st_loop *into, enum st_cause cause, bool *differ)
+{
+    uint32_t at = st_map_get(&into->problems.index, 0, st_problem_key(ST_PROBLEM_LIMIT, cause));
+    if (at == ST_NONE)
+        return !*differ ||
+               st_problems_add(&into->problems,
+                               &(struct st_problem){ST_PROBLEM_LIMIT, .count = 1, .cause = cause});
+    into->problems.items[at].count = 1; /* whatever the grouping of merges */
+    return *differ = true;
+}
+
 struct st_rank_figures st_single_rank(const struct st_row *row, int64_t rank)
 {
     st_wide total = row->figures.call.sum;
@@ -158,6 +169,29 @@ static bool pool_figures(struct st_figures *into, const struct st_figures *from,
     return st_figures_merge(into, &placed);
 }
 
+static bool pool_objects(struct st_row *into, const struct st_row *from,
+                         const struct st_merger *merger)
+{
+    if (!from->objects)
+        return true;
+    struct st_objects named = *from->objects;
+    for (size_t i = 0; i < named.count; i++)
+        if (!st_merge_string(merger, &named.items[i].name))
+            return false;
+    if (!into->objects && !(into->objects = calloc(1, sizeof *into->objects)))
+        return false;
+    st_objects_merge(into->objects, &named);
+    return true;
+}
+
+static bool pool_row(struct st_row *into, const struct st_row *from, const struct st_merger *merger)
+{
+    into->is_wait |= from->is_wait;
+    into->misses.count += from->misses.count;
+    into->misses.over_ns += from->misses.over_ns;
+    return pool_figures(&into->figures, &from->figures, merger) && pool_objects(into, from, merger);
+}
+
 static bool merge_rows(struct st_loop *into, const struct st_loop *from, uint32_t *place,
                        const struct st_merger *merger)
 {
@@ -170,7 +204,7 @@ static bool merge_rows(struct st_loop *into, const struct st_loop *from, uint32_
                 return false;
             continue;
         }
-        if (!pool_figures(&into->rows[place[i]].figures, &row->figures, merger))
+        if (!pool_row(&into->rows[place[i]], row, merger))
             return false;
         if (merger->mode == ST_MERGE_RANKS)
             merge_spreads(into, &into->rows[place[i]], from, row, merger);
@@ -210,6 +244,22 @@ static bool merge_values(struct st_loop *into, const struct st_loop *from, uint3
     return true;
 }
 
+/* History goes by position and the sample by number. Where the ranks' first numbers differ, either
+ * may join iterations that did not run together. */
+static bool merge_iterations(struct st_loop *into, const struct st_loop *from,
+                             const uint32_t *place, const struct st_merger *merger)
+{
+    bool differ = into->history.points && from->history.points &&
+                  into->history.first_iteration != from->history.first_iteration;
+    if (!st_merge_note_mismatch(into, ST_CAUSE_NUMBERS_DIFFER, &differ) ||
+        !st_merge_history(into, from, place) || !st_merge_sample(into, from, place, merger) ||
+        !st_merge_outliers(into, from, place, merger))
+        return false;
+    if (differ)
+        st_keep_no_history(into);
+    return true;
+}
+
 bool st_merge_loop(const struct st_merger *merger, const struct st_loop *from)
 {
     const char *name = st_profile_string(merger->into, from->name);
@@ -228,10 +278,10 @@ bool st_merge_loop(const struct st_merger *merger, const struct st_loop *from)
     bool merged = st_merge_problems(merger, &into->problems, &from->problems) &&
                   merge_rows(into, from, place, merger) &&
                   merge_values(into, from, place + from->row_count, merger) &&
-                  (merger->mode == ST_MERGE_RUNS || st_merge_history(into, from, place)) &&
+                  st_merge_pace(into, from, merger) &&
+                  (merger->mode == ST_MERGE_RUNS || merge_iterations(into, from, place, merger)) &&
                   st_merge_traces(into, from, place, merger) &&
                   (into->row_count == known_rows || st_loop_order(into));
     free(place);
-    st_keep_outer_history(into);
-    return merged;
+    return merged && st_keep_outer_history(into);
 }

@@ -10,10 +10,7 @@ static bool copy_trace(struct st_trace *into, const struct st_trace *from, const
     free(into->records);
     *into = *from;
     into->source += merger->source_offset;
-    if (merger->rank >= 0)
-        into->rank = merger->rank;
-    else if (into->rank >= 0)
-        into->rank += merger->rank_offset;
+    into->rank = st_merged_rank(merger, from->rank);
 
     into->record_count = 0;
     into->records = from->record_count ? calloc(from->record_count, sizeof *from->records) : NULL;

@@ -136,21 +136,36 @@ bool st_outliers_count(struct st_outliers *outliers, const struct st_stutter *st
     return into && add_stutter(into, stutter) && make_room(outliers);
 }
 
+static void renumber_outlier(struct st_outlier *outlier, const struct st_renumbering *to)
+{
+    const struct st_tally *tallies = outlier->whole.tallies;
+    for (uint32_t i = 0, kept = 0; i < outlier->whole.tally_count; i++)
+        if (st_renumbered_tally(to, tallies[i].index, tallies[i].is_quantity) != ST_NONE)
+            outlier->typical_tallies[kept++] = outlier->typical_tallies[i];
+    st_iteration_renumber(&outlier->whole, to);
+    for (size_t i = 0; i < outlier->blamed_count; i++)
+        if ((outlier->blamed[i].row = st_renumbered(to->rows, outlier->blamed[i].row)) == ST_NONE)
+            outlier->blamed_count = i;
+}
+
+static void renumber_stutter(struct st_stutter *stutter, const struct st_renumbering *to)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < stutter->tally_count; i++) {
+        struct st_stutter_tally tally = stutter->tallies[i];
+        if ((tally.index = st_renumbered_tally(to, tally.index, tally.is_quantity)) != ST_NONE)
+            stutter->tallies[kept++] = tally;
+    }
+    stutter->tally_count = kept;
+    stutter->row = st_renumbered(to->rows, stutter->row);
+}
+
 void st_outliers_renumber(struct st_outliers *outliers, const struct st_renumbering *to)
 {
-    for (size_t i = 0; i < outliers->kept_count; i++) {
-        struct st_outlier *outlier = &outliers->kept[i];
-        st_iteration_renumber(&outlier->whole, to);
-        for (size_t k = 0; k < outlier->blamed_count; k++)
-            outlier->blamed[k].row = st_renumbered(to->rows, outlier->blamed[k].row);
-    }
-    for (size_t i = 0; i < outliers->stutter_count; i++) {
-        struct st_stutter *stutter = &outliers->stutters[i];
-        stutter->row = st_renumbered(to->rows, stutter->row);
-        for (size_t k = 0; k < stutter->tally_count; k++)
-            if (!stutter->tallies[k].is_quantity)
-                stutter->tallies[k].index = st_renumbered(to->values, stutter->tallies[k].index);
-    }
+    for (size_t i = 0; i < outliers->kept_count; i++)
+        renumber_outlier(&outliers->kept[i], to);
+    for (size_t i = 0; i < outliers->stutter_count; i++)
+        renumber_stutter(&outliers->stutters[i], to);
     for (size_t i = 0; i < outliers->stretch_count; i++)
         outliers->stretches[i].row = st_renumbered(to->rows, outliers->stretches[i].row);
 }

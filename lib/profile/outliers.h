@@ -9,6 +9,7 @@ enum {
     ST_OUTLIERS = 64,
     ST_BLAMED = 3,
     ST_STUTTERS = 32,
+    ST_MERGED_STUTTERS = 64,
     ST_STRETCHES = 8,
     ST_SHORTEST_STRETCH = 8,
     ST_LONGEST_STRETCH = 64 /* after so many slow iterations in a row, they are the typical ones */
@@ -70,6 +71,7 @@ struct st_stutter {
         double sum, typical_sum;
     } * tallies;
     size_t tally_count, tally_capacity;
+    uint64_t other_ranks; /* in a merge: those with a lesser stutter of this row and cause */
 };
 
 /* Slow iterations in a row. They are no outliers. One of ST_LONGEST_STRETCH may have gone on. */
@@ -103,6 +105,7 @@ bool st_outliers_count(struct st_outliers *outliers, const struct st_stutter *st
 /* Replaces `into`, which may be all zeros. Without memory, false, and it is left empty. */
 bool st_outlier_copy(struct st_outlier *into, const struct st_outlier *from);
 
+/* Blame for a row without a place is left out, and so is all lesser blame. */
 void st_outliers_renumber(struct st_outliers *outliers, const struct st_renumbering *to);
 
 void st_outlier_free(struct st_outlier *outlier);

@@ -14,8 +14,10 @@ const char *const st_problem_names[ST_PROBLEM_KINDS] = {"unclosed", "unmatched_e
 const char *const st_limit_names[ST_LIMITS] = {"null_name", "name_length", "names",
                                                "memory",    "rows",        "depth"};
 const char *const st_cause_names[ST_CAUSES] = {
-    "unknown",          "other_thread", "overlap",      "reentered",        "warmup_parent",
-    "span_never_ended", "history_full", "figures_only", "quantity_left_out"};
+    "unknown",        "other_thread",           "overlap",
+    "reentered",      "warmup_parent",          "span_never_ended",
+    "history_full",   "figures_only",           "quantity_left_out",
+    "budgets_differ", "first_iterations_differ"};
 const char *const st_unit_names[ST_UNITS] = {"auto", "ns",  "us",        "ms",
                                              "s",    "hms", "h-min-sec", "min-sec"};
 
@@ -57,12 +59,17 @@ static void free_problems(struct st_problems *problems)
     st_map_free(&problems->index);
 }
 
-void st_loop_forget_iterations(struct st_loop *loop)
+void st_loop_forget_sample(struct st_loop *loop)
 {
     while (loop->sampled_count)
         st_iteration_free(&loop->sampled[--loop->sampled_count]);
     free(loop->sampled);
     loop->sampled = NULL;
+}
+
+void st_loop_forget_iterations(struct st_loop *loop)
+{
+    st_loop_forget_sample(loop);
     st_outliers_free(&loop->outliers);
 }
 
@@ -279,6 +286,14 @@ static void renumber_trace(struct st_trace *trace, const uint32_t *place)
             trace->records[i].row = place[trace->records[i].row];
 }
 
+void st_loop_renumber_iterations(struct st_loop *loop, const uint32_t *places)
+{
+    struct st_renumbering to = {.rows = places};
+    for (size_t i = 0; i < loop->sampled_count; i++)
+        st_iteration_renumber(&loop->sampled[i], &to);
+    st_outliers_renumber(&loop->outliers, &to);
+}
+
 bool st_loop_order(struct st_loop *loop)
 {
     size_t count = loop->row_count;
@@ -306,9 +321,7 @@ bool st_loop_order(struct st_loop *loop)
         renumber_trace(&loop->last, place);
         for (size_t i = 0; i < loop->slowest_count; i++)
             renumber_trace(&loop->slowest[i], place);
-        for (size_t i = 0; i < loop->sampled_count; i++)
-            st_iteration_renumber(&loop->sampled[i], &(struct st_renumbering){.rows = place});
-        st_outliers_renumber(&loop->outliers, &(struct st_renumbering){.rows = place});
+        st_loop_renumber_iterations(loop, place);
         memcpy(loop->rows, rows, count * sizeof *rows);
         st_map_free(&loop->row_index);
         loop->row_index = index;

@@ -53,6 +53,8 @@ enum st_cause {
     ST_CAUSE_HISTORY_FULL,      /* a row or a value has figures and no history */
     ST_CAUSE_FIGURES_ONLY,      /* a report lacked the memory for traces and history */
     ST_CAUSE_QUANTITY_LEFT_OUT, /* the list was full, or had its name with another unit */
+    ST_CAUSE_BUDGETS_DIFFER,    /* so a merge has none */
+    ST_CAUSE_NUMBERS_DIFFER, /* ranks' first_iteration, so their merge has no history or sample */
     ST_CAUSES
 };
 
@@ -82,6 +84,12 @@ struct st_rank_figures {
     st_wide sum_squares; /* of the totals, so that the order of merging changes no digit */
 };
 
+/* The same for its work: see profile/work.h. */
+struct st_rank_work {
+    st_wide total_ns, most_ns;
+    int64_t slowest_rank;
+};
+
 struct st_row {
     const char *name;
     enum st_kind kind;
@@ -94,6 +102,7 @@ struct st_row {
     struct st_objects *objects;  /* or NULL, as in a window */
     struct st_rank_figures ranks;
     struct st_rank_figures common; /* the same over the loop's common_iterations, if it has any */
+    struct st_rank_work work;
     struct st_series *history, *gpu_history; /* or NULL */
 };
 
@@ -251,8 +260,13 @@ uint32_t st_loop_find_row(const struct st_loop *loop, uint32_t parent, enum st_k
  * memory. */
 bool st_loop_order(struct st_loop *loop);
 
+/* For the rows of its sampled iterations and outliers. */
+void st_loop_renumber_iterations(struct st_loop *loop, const uint32_t *places);
+
 /* Fills in the names from beneath the loop's root down to the row, and returns their number. */
 uint32_t st_row_path(const struct st_loop *loop, uint32_t row, const char *names[ST_MAX_DEPTH]);
+
+void st_loop_forget_sample(struct st_loop *loop);
 
 /* Frees the sampled iterations and the outliers. */
 void st_loop_forget_iterations(struct st_loop *loop);
@@ -272,6 +286,12 @@ static inline enum st_kind st_record_kind(const struct st_trace_record *record)
     if (record->op == ST_TRACE_MARK)
         return ST_KIND_MARK;
     return record->is_loop ? ST_KIND_LOOP : ST_KIND_STEP;
+}
+
+/* That ran it; 0 unless it is a merge of ranks. */
+static inline uint64_t st_loop_merged_ranks(const struct st_loop *loop)
+{
+    return loop->rows[0].ranks.total_ns.count;
 }
 
 static inline uint64_t st_loop_iterations(const struct st_loop *loop)

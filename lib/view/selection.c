@@ -139,6 +139,7 @@ static size_t sift(struct st_loop *loop, const struct st_selection *selection, u
         st_figures_free(&row->figures);
         free(row->history);
         free(row->gpu_history);
+        free(row->objects);
     }
     entries[count++] = entry_for(loop, 0, selection->sort);
     return count;
@@ -168,6 +169,7 @@ static bool select_in_loop(struct st_loop *loop, const struct st_selection *sele
             loop->rows[i] = entries[i].row;
             loop->rows[i].parent = i ? place[entries[i].row.parent] : ST_NONE;
         }
+        st_loop_renumber_iterations(loop, place);
         sift_trace(&loop->last, place);
         for (size_t i = 0; i < loop->slowest_count; i++)
             sift_trace(&loop->slowest[i], place);

@@ -30,7 +30,8 @@ struct st_selection {
 int st_select_loops(struct steptrace_profile *profile, char *const *names, size_t count,
                     struct st_error *error);
 
-/* Hidden rows leave the traces too. After a failure the profile is only good for freeing. */
+/* Hidden rows leave the traces and the whole iterations too. After a failure the profile is only
+ * good for freeing. */
 int st_select_rows(struct steptrace_profile *profile, const struct st_selection *selection,
                    struct st_error *error);
 

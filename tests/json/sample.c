@@ -1,4 +1,5 @@
-/* Prints real output, for the schema's test: sample FORMAT run|runs|ranks [ITERATIONS] */
+/* Prints real output, for the schema's test: sample FORMAT run|runs|ranks [ITERATIONS [eventful]]
+ */
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,8 +12,9 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     unsigned iterations = argc > 3 ? strtoul(argv[3], NULL, 10) : 10;
     steptrace_configure("cpu_time", "on");
-    steptrace_profile *profile = scene_rich(1, iterations);
-    steptrace_profile *other = scene_rich(2, iterations + 1);
+    steptrace_profile *(*scene)(unsigned, unsigned) = argc > 4 ? scene_eventful : scene_rich;
+    steptrace_profile *profile = scene(1, iterations);
+    steptrace_profile *other = scene(2, iterations + 1);
     bool failed = !profile || !other;
     if (!failed && strcmp(argv[2], "run") != 0)
         failed = steptrace_profile_merge(profile, other,

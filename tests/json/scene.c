@@ -19,6 +19,8 @@ void scene_start(void)
     steptrace_reset();
     steptrace_configure("output", "none");
     steptrace_configure("warmup", "0");
+    steptrace_configure("budget", "none");
+    steptrace_configure("first_iteration", "0");
     steptrace_set_clock(read_clock, NULL);
 }
 
@@ -145,4 +147,42 @@ steptrace_profile *scene_rich(unsigned seed, unsigned iterations)
     for (unsigned iteration = 0; iteration < iterations; iteration++)
         iterate(iteration, own_step, &state);
     return with_open_work(steptrace_profile_snapshot());
+}
+
+static void eventful_iteration(unsigned i, unsigned seed, uint64_t *state)
+{
+    char cell[16];
+    snprintf(cell, sizeof cell, "cell %u", i % 20);
+    bool spike = i == 40 + seed, slow = i >= 60 && i < 70;
+    scene_now += i == 30 ? 900000 + seed : 50;
+    steptrace_iteration_begin("frame");
+    steptrace_begin_on("force", cell);
+    scene_now += (spike ? 9000000 : slow ? 3000000 : 1000000) + noise(state, 9000);
+    steptrace_set("pairs", spike ? 900 : 100 + seed);
+    steptrace_bytes(64);
+    scene_step("halo", i == 90 ? 8000000 : 200000 + noise(state, 9000));
+    steptrace_end("force");
+    for (unsigned sweep = 0; sweep < (i == 80 ? 50 : 1); sweep++) {
+        steptrace_iteration_begin("sweeps");
+        scene_now += 100000;
+        steptrace_iteration_end("sweeps");
+    }
+    if (i == 50)
+        scene_step("remesh", 7000000);
+    steptrace_iteration_end("frame");
+}
+
+steptrace_profile *scene_eventful(unsigned seed, unsigned iterations)
+{
+    uint64_t state = seed;
+    scene_start();
+    steptrace_configure("budget", "frame=2ms");
+    steptrace_configure("first_iteration", "1001");
+    steptrace_declare_wait("halo");
+    for (unsigned i = 0; i < iterations; i++)
+        eventful_iteration(i, seed, &state);
+    steptrace_profile *profile = steptrace_profile_snapshot();
+    if (profile) /* as if a report had been written in a gap */
+        profile->loops[0]->pace.gaps[0].ours_ns = 7;
+    return profile;
 }

@@ -18,6 +18,8 @@ PMI_RANK=1 PMI_SIZE=2 "$sample" json run >"$work/run.json"
 "$sample" json run 520 >"$work/wide-history.json"
 "$sample" json runs >"$work/runs.json"
 "$sample" json ranks >"$work/ranks.json"
+"$sample" json run 100 eventful >"$work/eventful.json"
+"$sample" json ranks 100 eventful >"$work/eventful-ranks.json"
 "$sample" jsonl ranks >"$work/line.json"
 "$python" "$top_srcdir/tests/json/schema.py" "$top_srcdir/doc/steptrace.schema.json" \
     "$top_srcdir"/tests/fixtures/*.json "$work"/*.json

@@ -73,7 +73,7 @@ bool st_export_iterations(struct st_export *export, const struct st_loop_state *
             st_map_get(&loop->value_index,
                        (uintptr_t)st_export_name(export, loop_state->values[value].name), 0);
 
-    struct st_renumbering to = {rows, values};
+    struct st_renumbering to = {rows, values, NULL};
     bool ok =
         copy_sampled(watch, &to, loop) && copy_outliers(export->profile, watch, &loop->outliers);
     st_outliers_renumber(&loop->outliers, &to);

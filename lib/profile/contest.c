@@ -1,0 +1,35 @@
+#include "profile/contest.h"
+
+#include <stdlib.h>
+
+static int by_merit(const void *first, const void *second)
+{
+    const struct st_contender *a = first, *b = second;
+    if (a->waited != b->waited)
+        return a->waited ? 1 : -1;
+    if (a->size != b->size)
+        return a->size > b->size ? -1 : 1;
+    if (a->rank != b->rank)
+        return a->rank < b->rank ? -1 : 1;
+    return (a->key > b->key) - (a->key < b->key);
+}
+
+size_t st_contest(struct st_contender *contenders, size_t count, size_t room, size_t waited_room)
+{
+    size_t winners = 0;
+    qsort(contenders, count, sizeof *contenders, by_merit);
+    for (size_t i = 0; i < count; i++) {
+        struct st_contender next = contenders[i], *rival = contenders;
+        while (rival < contenders + winners &&
+               (rival->key != next.key || rival->waited != next.waited))
+            rival++;
+        size_t *left = next.waited ? &waited_room : &room;
+        if (rival < contenders + winners) {
+            rival->other_ranks += next.other_ranks + 1;
+        } else if (*left) {
+            --*left;
+            contenders[winners++] = next;
+        }
+    }
+    return winners;
+}
