@@ -6,13 +6,25 @@
 
 void st_moments_add(struct st_moments *moments, double x)
 {
-    st_moments_merge(moments, &(struct st_moments){1, x, x, x, x, 0});
+    if (!moments->count) {
+        *moments = (struct st_moments){1, x, x, x, x, 0};
+        return;
+    }
+    long double distance = x - moments->mean, shift = distance / (int64_t)(moments->count + 1);
+    moments->squares += distance * shift * (int64_t)moments->count++;
+    moments->mean += shift;
+    moments->total += x;
+    moments->min = ST_MIN(moments->min, x);
+    moments->max = ST_MAX(moments->max, x);
 }
 
 void st_moments_merge(struct st_moments *into, const struct st_moments *from)
 {
-    if (!from->count)
+    if (from->count <= 1) {
+        if (from->count)
+            st_moments_add(into, from->min);
         return;
+    }
     if (!into->count) {
         *into = *from;
         return;

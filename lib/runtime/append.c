@@ -166,9 +166,26 @@ static void allow_inline(struct st_recorder *recorder)
     st_unlock(&recorder->lock);
 }
 
-void st_append_iteration_begin(uint64_t code)
+/* The recorder, if all that an inner loop's begin or end needs is a record. */
+static inline struct st_recorder *plain_recorder(const struct st_thread *thread)
 {
-    struct st_thread *thread = &st_thread;
+    struct st_recorder *recorder = thread->recorder;
+    return recorder && !thread->inside && recorder->open_iterations && !recorder->has_inbox &&
+                   recorder->buffer.cursor < STEPTRACE_LOAD_(recorder->buffer.limit) &&
+                   !(st_mode() & ST_MODE_COUNTED)
+               ? recorder
+               : NULL;
+}
+
+static inline void append_plainly(struct st_recorder *recorder, uint64_t code)
+{
+    st_record *record = recorder->buffer.cursor;
+    *record = (st_record){steptrace_counter_(), code};
+    STEPTRACE_PUBLISH_(&recorder->buffer, record + 1);
+}
+
+__attribute__((noinline)) static void begin_iteration(struct st_thread *thread, uint64_t code)
+{
     struct st_recorder *recorder = st_thread_enter(thread, 0);
     if (!recorder)
         return;
@@ -192,9 +209,21 @@ void st_append_iteration_begin(uint64_t code)
     leave(thread, due, mode & ST_MODE_TIMED && (ends_last || !st_runtime.deadline_ns), stamp);
 }
 
-void st_append_iteration_end(uint64_t code)
+void st_append_iteration_begin(uint64_t code)
 {
     struct st_thread *thread = &st_thread;
+    struct st_recorder *recorder = plain_recorder(thread);
+    if (!recorder || code == recorder->unended_begin) {
+        begin_iteration(thread, code);
+        return;
+    }
+    recorder->unended_begin = code;
+    recorder->open_iterations++;
+    append_plainly(recorder, code);
+}
+
+__attribute__((noinline)) static void end_iteration(struct st_thread *thread, uint64_t code)
+{
     struct st_recorder *recorder = st_thread_enter(thread, 0);
     if (!recorder)
         return;
@@ -216,6 +245,19 @@ void st_append_iteration_end(uint64_t code)
     thread->inside = false;
     st_poll_own_gpu();
     leave(thread, due, mode & ST_MODE_TIMED, stamp);
+}
+
+void st_append_iteration_end(uint64_t code)
+{
+    struct st_thread *thread = &st_thread;
+    struct st_recorder *recorder = plain_recorder(thread);
+    if (!recorder || recorder->open_iterations == 1 || st_mode() & ST_MODE_TIMED) {
+        end_iteration(thread, code);
+        return;
+    }
+    recorder->unended_begin = 0;
+    recorder->open_iterations--;
+    append_plainly(recorder, code);
 }
 
 uint64_t steptrace_private_stamp(void)

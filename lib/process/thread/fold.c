@@ -31,9 +31,7 @@ ST_HOT bool advance(struct st_processor *processor, uint64_t stamp)
 
 ST_HOT void begin_step(struct st_processor *processor, uint64_t code)
 {
-    bool has_room = processor->frame_count < ST_MIN(processor->frame_capacity, ST_STEP_FRAMES) &&
-                    !st_processor_top(processor)->excess;
-    if (has_room || st_nesting_make_room(processor))
+    if (st_frame_has_room(processor) || st_nesting_make_room(processor))
         st_frame_open(processor, st_processor_top(processor), ST_FRAME_STEP, code);
 }
 
@@ -147,11 +145,9 @@ static void fold_uncommon(struct st_processor *processor, const st_record *recor
     case ST_OP_UNDER:
         st_nesting_begin_under(processor, record->code, ref_after(record));
         break;
-    case ST_OP_SPAN_END: {
-        struct st_parent_ref ref = st_parent_ref_unpack(ref_after(record));
-        st_span_close(processor, &ref, st_span_ticks(record));
+    case ST_OP_SPAN_END:
+        st_span_close(processor, ref_after(record), st_span_ticks(record));
         break;
-    }
     case ST_OP_BYTES:
         add_bytes(st_processor_top(processor), record->stamp);
         break;
@@ -173,7 +169,7 @@ ST_HOT const st_record *fold_record(struct st_processor *processor, const st_rec
                                     struct st_fp_guard *guard)
 {
     enum st_op op = st_code_op(record->code);
-    if (st_op_has_time(op))
+    if (!st_metering_is_idle(&processor->metering) && st_op_has_time(op))
         st_metering_advance(&processor->metering, record->stamp == processor->previous_stamp);
     bool went_back = st_op_has_time(op) && advance(processor, record->stamp);
     if (went_back && op != ST_OP_ITERATION_BEGIN)
@@ -209,6 +205,15 @@ static void note_next_time(struct st_processor *processor, const st_record *reco
     st_pauses_take_out(processor, stamp);
 }
 
+/* A begin, or an end that the next round may follow. */
+ST_HOT bool may_be_plain(const st_record *record, const st_record *end)
+{
+    enum st_op op = st_code_op(record->code);
+    enum st_op next = record + 1 < end ? st_code_op(record[1].code) : op;
+    return op == ST_OP_BEGIN || (op == ST_OP_END && next == ST_OP_UNDER) ||
+           (op == ST_OP_ITERATION_END && next == ST_OP_ITERATION_BEGIN);
+}
+
 void st_processor_fold(struct st_processor *processor, const st_record *record,
                        const st_record *end, uint64_t now)
 {
@@ -224,7 +229,7 @@ void st_processor_fold(struct st_processor *processor, const st_record *record,
     struct st_fp_guard guard;
     st_fp_guard_enter(&guard, processor->run_state);
     while (record < end) {
-        if (has_short_way && st_code_op(record->code) == ST_OP_BEGIN &&
+        if (has_short_way && may_be_plain(record, end) &&
             st_metering_is_idle(&processor->metering) &&
             (record = st_fold_plain(processor, record, end)) == end)
             break;

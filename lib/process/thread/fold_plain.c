@@ -3,6 +3,7 @@
 #include "process/thread/fold_plain.h"
 
 #include "process/thread/frames.h"
+#include "process/thread/rounds.h"
 
 #ifndef __clang__
 #pragma GCC optimize("no-tree-slp-vectorize")
@@ -47,10 +48,9 @@ look_up(struct st_processor *processor, struct st_row_sums *parent, uint64_t cod
 }
 
 /* For the calls that are open, from the innermost, whose children took `children_ns`. */
-static void make_frames(struct st_processor *processor, struct st_row_sums *open,
-                        struct st_row_sums **guess, uint64_t children_ns)
+ST_HOT void make_frames(struct st_processor *processor, struct st_frame *base,
+                        struct st_row_sums *open, struct st_row_sums **guess, uint64_t children_ns)
 {
-    struct st_frame *base = st_processor_top(processor);
     for (; open != base->row_sums; open = open->parent) {
         base[open->depth - base->depth] = (struct st_frame){.row_sums = open,
                                                             .start_ns = open->open_ns,
@@ -91,6 +91,11 @@ struct walk {
     uint64_t children_ns;
 };
 
+ST_HOT uint64_t ns_at(const struct walk *walk, uint64_t stamp)
+{
+    return walk->base_ns + ((stamp * walk->rate + walk->offset) >> 32);
+}
+
 /* For a record that is not the guessed begin. NULL unless it is a plain begin. */
 __attribute__((noinline)) static struct st_row_sums *
 other_begin(const struct walk *walk, struct st_row_sums *parent, uint64_t code)
@@ -110,7 +115,7 @@ take_records(struct walk *walk, const st_record *record, uint64_t stamp, struct 
         stamp += gap;
         if (gap >= walk->widest_gap)
             break;
-        uint64_t now_ns = walk->base_ns + ((stamp * walk->rate + walk->offset) >> 32);
+        uint64_t now_ns = ns_at(walk, stamp);
         entry->ns = now_ns;
         if (code != open->end_code) {
             struct st_row_sums *row = *guess;
@@ -124,8 +129,7 @@ take_records(struct walk *walk, const st_record *record, uint64_t stamp, struct 
             entry->label = row->begin;
             row->open_ns = now_ns;
             row->siblings_ns = children_ns;
-            if (__builtin_expect(!row->listed, 0))
-                st_sums_list(walk->sums, row, now_ns - walk->sums->origin_ns);
+            st_sums_list(walk->sums, row, now_ns - walk->sums->origin_ns);
             children_ns = 0;
             guess = &row->first_child;
             open = row;
@@ -148,42 +152,59 @@ take_records(struct walk *walk, const st_record *record, uint64_t stamp, struct 
     return record;
 }
 
+/* Takes the records that lie within the innermost frame, as far as its trace has room. */
+ST_HOT const st_record *take_within(struct walk *walk, struct st_frame *base,
+                                    const st_record *record, const st_record *end, uint64_t *stamp)
+{
+    struct st_raw_trace *raw = &walk->sums->raw;
+    struct st_raw_entry unkept[32];
+    size_t room = raw->dropped ? ST_COUNT(unkept) : raw->capacity - raw->count;
+    walk->end = record + ST_MIN((size_t)(end - record), room);
+    walk->open = base->row_sums;
+    walk->guess = base->guess;
+    if (walk->end == record)
+        return record;
+
+    /* The end of the step that is already open needs its frame. */
+    uint64_t end_code = base->row_sums->end_code;
+    base->row_sums->end_code = 0;
+    const st_record *next =
+        take_records(walk, record, *stamp, raw->dropped ? unkept : raw->entries + raw->count);
+    base->row_sums->end_code = end_code;
+    make_frames(walk->processor, base, walk->open, walk->guess, walk->children_ns);
+    *(raw->dropped ? &raw->dropped : &raw->count) += next - record;
+    walk->processor->records += next - record;
+    *stamp = next > record ? next[-1].stamp : *stamp;
+    return next;
+}
+
 const st_record *st_fold_plain(struct st_processor *processor, const st_record *record,
                                const st_record *end)
 {
     if (!is_plain_place(processor, st_processor_top(processor)))
         return record;
     struct st_frame *base = st_processor_top(processor);
-    struct st_raw_trace *raw = &base->thread_loop->sums.raw;
-    struct st_raw_entry unkept[32];
-    size_t room = raw->dropped ? ST_COUNT(unkept) : raw->capacity - raw->count;
-    if (!room)
-        return record;
     uint64_t stamp = processor->latest_stamp, rate = processor->rate;
     struct walk walk = {.processor = processor,
                         .sums = &base->thread_loop->sums,
-                        .end = record + ST_MIN((size_t)(end - record), room),
                         .widest_gap = processor->widest_gap,
                         .rate = rate,
                         .base_ns = processor->now_ns,
-                        .offset = (uint32_t)((stamp - processor->base_stamp) * rate) - stamp * rate,
-                        .open = base->row_sums,
-                        .guess = base->guess};
-
-    /* The end of the step that is already open needs its frame. */
-    uint64_t end_code = base->row_sums->end_code;
-    base->row_sums->end_code = 0;
-    size_t taken =
-        take_records(&walk, record, stamp, raw->dropped ? unkept : raw->entries + raw->count) -
-        record;
-    base->row_sums->end_code = end_code;
-    if (!taken)
-        return record;
-
-    make_frames(processor, walk.open, walk.guess, walk.children_ns);
-    *(raw->dropped ? &raw->dropped : &raw->count) += taken;
-    processor->latest_stamp = processor->previous_stamp = stamp = record[taken - 1].stamp;
-    processor->now_ns += (stamp * rate + walk.offset) >> 32;
-    processor->records += taken;
-    return record + taken;
+                        .offset =
+                            (uint32_t)((stamp - processor->base_stamp) * rate) - stamp * rate};
+    while (base->counted) {
+        record = take_within(&walk, base, record, end, &stamp);
+        size_t count =
+            walk.open == base->row_sums ? st_round_records(processor, base, record, end) : 0;
+        if (!count || record[0].stamp - stamp >= walk.widest_gap ||
+            record[1].stamp - record[0].stamp >= walk.widest_gap)
+            break;
+        stamp = record[1].stamp;
+        st_round_restart(processor, base, ns_at(&walk, record[0].stamp), ns_at(&walk, stamp));
+        processor->records += 2;
+        record += count;
+    }
+    processor->latest_stamp = processor->previous_stamp = stamp;
+    processor->now_ns = ns_at(&walk, stamp);
+    return record;
 }

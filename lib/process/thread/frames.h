@@ -133,6 +133,12 @@ ST_HOT void st_frame_start(struct st_processor *processor, struct st_frame *fram
         processor->observer->opened(processor->observer, frame);
 }
 
+ST_HOT bool st_frame_has_room(const struct st_processor *processor)
+{
+    return processor->frame_count < ST_MIN(processor->frame_capacity, ST_STEP_FRAMES) &&
+           !st_processor_top(processor)->excess;
+}
+
 /* Pushes a child of `parent`, which need not be on the stack. The caller has made room. */
 ST_HOT struct st_frame *st_frame_open(struct st_processor *processor, const struct st_frame *parent,
                                       enum st_role role, uint64_t code)
@@ -202,6 +208,59 @@ ST_HOT void st_frame_count_call(struct st_processor *processor, const struct st_
     }
     if (processor->observer && frame->role != ST_FRAME_LOOP_CALL)
         processor->observer->closed(processor->observer, frame, ns);
+}
+
+/* For a counted iteration that begins now. */
+ST_HOT void st_frame_note_period(const struct st_processor *processor, const struct st_frame *root,
+                                 uint64_t now_ns)
+{
+    struct st_periods *periods = &root->thread_loop->periods;
+    struct st_loop_state *loop_state = root->thread_loop->loop_state;
+    uint64_t ns = now_ns - periods->previous_start_ns, gap_ns = now_ns - periods->previous_end_ns;
+    st_thread_loop_check(root->thread_loop, st_periods_add(periods, loop_state, ns));
+    if (root->is_inner ||
+        gap_ns <= atomic_load_explicit(&loop_state->gaps_longer_than_ns, memory_order_relaxed))
+        return;
+    uint64_t ours_ns =
+        st_ticks_to_ns(processor->pauses.ever - periods->previous_paused, processor->rate);
+    st_periods_keep_gap(loop_state,
+                        &(struct st_gap){root->iteration, gap_ns, ns, ST_MIN(ours_ns, gap_ns), -1});
+}
+
+/* Numbers the iteration of a root frame. */
+ST_HOT void st_frame_begin_iteration(const struct st_processor *processor, struct st_frame *root,
+                                     uint64_t now_ns)
+{
+    struct st_thread_loop *thread_loop = root->thread_loop;
+    struct st_loop_state *loop_state = thread_loop->loop_state;
+    uint64_t earlier = atomic_fetch_add_explicit(&loop_state->begun, 1, memory_order_relaxed);
+    root->iteration = thread_loop->iteration = loop_state->policy.first_iteration + earlier;
+    root->counted = thread_loop->counted = earlier >= processor->run_state->rules.warmup;
+    thread_loop->start_ns = thread_loop->sums.origin_ns = now_ns;
+    st_thread_loop_list(thread_loop, root->row_sums, now_ns);
+    if (thread_loop->periods.has_previous)
+        st_frame_note_period(processor, root, now_ns);
+    struct st_row_sums *call = root[-1].row_sums;
+    if (call) {
+        call->first_inner = st_row_sums_open_calls(call) ? call->first_inner : root->iteration;
+        call->last_inner = root->iteration;
+    }
+}
+
+/* For a root frame whose call has been counted. */
+ST_HOT void st_frame_end_iteration(struct st_processor *processor, const struct st_frame *root,
+                                   uint64_t now_ns)
+{
+    struct st_thread_loop *thread_loop = root->thread_loop;
+    st_thread_loop_end_iteration(thread_loop, now_ns - root->start_ns);
+    struct st_periods *periods = &thread_loop->periods;
+    periods->has_previous = root->counted;
+    periods->previous_start_ns = thread_loop->start_ns;
+    periods->previous_end_ns = now_ns;
+    periods->previous_paused = processor->pauses.ever;
+    const struct st_policy *policy = &thread_loop->loop_state->policy;
+    if (policy->interval && (root->iteration - policy->first_iteration + 1) % policy->interval == 0)
+        thread_loop->loop_state->report_due = processor->report_due = true;
 }
 
 /* Ends the innermost frame, which is a step or a loop's call. */

@@ -24,45 +24,14 @@ bool st_nesting_make_room(struct st_processor *processor)
     return false;
 }
 
-static void check_interval(struct st_processor *processor, struct st_loop_state *loop_state,
-                           uint64_t iteration)
-{
-    const struct st_policy *policy = &loop_state->policy;
-    if (policy->interval && (iteration - policy->first_iteration + 1) % policy->interval == 0)
-        loop_state->report_due = processor->report_due = true;
-}
-
-/* For a counted iteration that begins now. */
-static void note_period(struct st_processor *processor, struct st_thread_loop *thread_loop)
-{
-    struct st_periods *periods = &thread_loop->periods;
-    struct st_loop_state *loop_state = thread_loop->loop_state;
-    uint64_t ns = processor->now_ns - periods->previous_start_ns;
-    uint64_t gap_ns = processor->now_ns - periods->previous_end_ns;
-    st_thread_loop_check(thread_loop, st_periods_add(periods, loop_state, ns));
-    if (processor->open_iterations ||
-        gap_ns <= atomic_load_explicit(&loop_state->gaps_longer_than_ns, memory_order_relaxed))
-        return;
-    uint64_t ours_ns =
-        st_ticks_to_ns(processor->pauses.ever - periods->previous_paused, processor->rate);
-    st_periods_keep_gap(loop_state, &(struct st_gap){thread_loop->iteration, gap_ns, ns,
-                                                     ST_MIN(ours_ns, gap_ns), -1});
-}
-
 /* Ends the innermost frame, an iteration, and then its call in the loop around it. */
 static void close_iteration(struct st_processor *processor, bool repaired)
 {
     const struct st_frame *root = st_processor_top(processor);
     if (root->row != ST_NONE) {
-        uint64_t ns = processor->now_ns - root->start_ns;
-        st_frame_count_call(processor, root, ns);
-        st_thread_loop_end_iteration(root->thread_loop, ns);
-        struct st_periods *periods = &root->thread_loop->periods;
-        periods->has_previous = root->counted;
-        periods->previous_start_ns = root->thread_loop->start_ns;
-        periods->previous_end_ns = processor->now_ns;
-        periods->previous_paused = processor->pauses.ever;
-        check_interval(processor, root->thread_loop->loop_state, root->iteration);
+        st_frame_count_call(processor, root, processor->now_ns - root->start_ns);
+        st_frame_end_iteration(processor, root, processor->now_ns);
+        root->thread_loop->is_closed = true;
     }
     processor->open_iterations--;
     processor->frame_count--;
@@ -173,36 +142,25 @@ void st_nesting_pop(struct st_processor *processor)
 
 static void open_root(struct st_processor *processor, struct st_thread_loop *thread_loop)
 {
-    struct st_loop_state *loop_state = thread_loop->loop_state;
-    uint64_t earlier = atomic_fetch_add_explicit(&loop_state->begun, 1, memory_order_relaxed);
-    thread_loop->iteration = loop_state->policy.first_iteration + earlier;
-    thread_loop->counted = earlier >= processor->run_state->rules.warmup;
-    if (thread_loop->periods.has_previous)
-        note_period(processor, thread_loop);
-    struct st_row_sums *call = st_processor_top(processor)->row_sums;
-    if (call) {
-        call->first_inner =
-            st_row_sums_open_calls(call) ? call->first_inner : thread_loop->iteration;
-        call->last_inner = thread_loop->iteration;
-    }
-    thread_loop->start_ns = thread_loop->sums.origin_ns = processor->now_ns;
-
     struct st_frame *root = &processor->frames[processor->frame_count++];
     root->row_sums = thread_loop->sums.rows[0];
     root->thread_loop = thread_loop;
-    root->iteration = thread_loop->iteration;
     root->name = thread_loop->loop_state->name;
     root->object = root->row = root->depth = 0;
     root->role = ST_FRAME_ITERATION;
-    root->counted = thread_loop->counted;
     root->muted = root->detached = false;
-    st_thread_loop_list(thread_loop, root->row_sums, processor->now_ns);
+    root->is_inner = processor->open_iterations > 0;
+    st_frame_begin_iteration(processor, root, processor->now_ns);
     st_frame_start(processor, root);
 }
 
 void st_nesting_begin_iteration(struct st_processor *processor, uint32_t loop)
 {
-    const struct st_frame *open = st_processor_open_iteration(processor, loop);
+    struct st_thread_loop *thread_loop =
+        loop < ST_NAME_FIRST ? NULL : st_processor_loop(processor, loop, ST_PART_OWN);
+    bool is_enabled = thread_loop && thread_loop->loop_state->policy.enabled;
+    const struct st_frame *open =
+        is_enabled && thread_loop->is_closed ? NULL : st_processor_open_iteration(processor, loop);
     if (open) {
         st_nesting_unwind(processor, open, loop);
         report_unclosed(processor, open, loop);
@@ -212,36 +170,40 @@ void st_nesting_begin_iteration(struct st_processor *processor, uint32_t loop)
         return;
 
     const struct st_frame *top = st_processor_top(processor);
-    struct st_thread_loop *thread_loop =
-        loop < ST_NAME_FIRST ? NULL : st_processor_loop(processor, loop, ST_PART_OWN);
     if (thread_loop && !st_sums_row(&thread_loop->sums, 0))
         thread_loop = NULL;
     if (!thread_loop)
         st_frame_limit(top, loop < ST_NAME_FIRST                             ? loop
                             : processor->run_state->entries < ST_MAX_ENTRIES ? ST_LIMIT_MEMORY
                                                                              : ST_LIMIT_ROWS);
-    if (thread_loop && thread_loop->loop_state->policy.enabled) {
+    if (thread_loop && is_enabled) {
         st_frame_open(processor, top, ST_FRAME_LOOP_CALL, st_code(ST_OP_BEGIN, loop, 0));
         open_root(processor, thread_loop);
     } else {
         st_frame_open_muted(processor, ST_FRAME_LOOP_CALL, loop);
         st_frame_open_muted(processor, ST_FRAME_ITERATION, loop);
     }
+    if (thread_loop)
+        thread_loop->is_closed = false;
     processor->open_iterations++;
 }
 
 void st_nesting_end_iteration(struct st_processor *processor, uint32_t loop)
 {
-    const struct st_frame *open = st_processor_open_iteration(processor, loop);
+    const struct st_frame *open = st_processor_top(processor);
+    if (open->role != ST_FRAME_ITERATION || open->name != loop) {
+        if ((open = st_processor_open_iteration(processor, loop)))
+            st_nesting_unwind(processor, open, 0);
+    }
     if (open) {
-        st_nesting_unwind(processor, open, 0);
         close_iteration(processor, false);
     } else {
         report_unmatched(processor, loop);
     }
 }
 
-struct st_frame st_nesting_stand_in(struct st_processor *processor, const struct st_parent_ref *ref)
+static struct st_frame find_stand_in(struct st_processor *processor,
+                                     const struct st_parent_ref *ref)
 {
     struct st_frame frame = processor->frames[0];
     frame.excess = 0;
@@ -261,14 +223,30 @@ struct st_frame st_nesting_stand_in(struct st_processor *processor, const struct
     } else if (ref->row < thread_loop->loop_state->row_index.count) {
         bool implicit = st_loop_state_is_implicit(thread_loop->loop_state);
         frame = (struct st_frame){.thread_loop = thread_loop,
+                                  .role = ST_FRAME_STEP,
                                   .row = ref->row,
                                   .depth = ref->depth,
                                   .iteration = implicit ? 0 : ref->iteration,
                                   .counted = implicit || ref->counted};
-        st_processor_note_busy(processor, thread_loop);
-        if (thread_loop->iteration != frame.iteration || thread_loop->counted != frame.counted)
-            st_thread_loop_switch(thread_loop, frame.iteration, frame.counted);
     }
+    return frame;
+}
+
+const struct st_frame *st_nesting_stand_in(struct st_processor *processor, steptrace_parent parent)
+{
+    /* A worker's tasks mostly have one parent. */
+    struct st_frame *frame = &processor->stand_in;
+    if (!frame->thread_loop || frame->role == ST_FRAME_BASE ||
+        parent.row != processor->stands_for.row ||
+        parent.iteration != processor->stands_for.iteration) {
+        struct st_parent_ref ref = st_parent_ref_unpack(parent);
+        *frame = find_stand_in(processor, &ref);
+        processor->stands_for = parent;
+    }
+    struct st_thread_loop *thread_loop = frame->thread_loop;
+    st_processor_note_busy(processor, thread_loop);
+    if (thread_loop->iteration != frame->iteration || thread_loop->counted != frame->counted)
+        st_thread_loop_switch(thread_loop, frame->iteration, frame->counted);
     return frame;
 }
 
@@ -277,7 +255,7 @@ void st_nesting_begin_under(struct st_processor *processor, uint64_t code, stept
     /* A pool's thread has no iteration's end to clear away the ends that it forgets. */
     if (processor->frame_count > ST_STALE_FRAMES)
         st_processor_drop_stale_steps(processor);
-    if (!st_nesting_make_room(processor))
+    if (!st_frame_has_room(processor) && !st_nesting_make_room(processor))
         return;
     struct st_parent_ref ref = st_parent_ref_unpack(parent);
     if (ref.muted && ref.generation == processor->run_state->generation) {
@@ -285,12 +263,15 @@ void st_nesting_begin_under(struct st_processor *processor, uint64_t code, stept
         return;
     }
     const struct st_frame *top = st_processor_top(processor);
-    struct st_frame above = st_nesting_stand_in(processor, &ref);
+    const struct st_frame *above = st_nesting_stand_in(processor, parent);
 
     /* In an OpenMP team the loop's thread is a worker too, and its time is its parent's. */
-    bool inside_parent = top->thread_loop->loop_state == above.thread_loop->loop_state &&
-                         top->row == above.row && top->iteration == above.iteration;
-    st_frame_open(processor, &above, ST_FRAME_STEP, code)->detached = !inside_parent;
+    bool inside_parent = top->thread_loop->loop_state == above->thread_loop->loop_state &&
+                         top->row == above->row && top->iteration == above->iteration;
+    struct st_frame *task = st_frame_open(processor, above, ST_FRAME_STEP, code);
+    task->detached = !inside_parent;
+    processor->task_sums = above->role == ST_FRAME_BASE ? NULL : task->row_sums;
+    processor->task_of = parent;
 }
 
 void st_processor_abandon_iterations(struct st_processor *processor)

@@ -16,8 +16,7 @@ void st_nesting_end_iteration(struct st_processor *processor, uint32_t loop);
 
 /* A frame that stands for the place, with its thread loop ready. A place that is stale, or none,
  * means the implicit loop's root. */
-struct st_frame st_nesting_stand_in(struct st_processor *processor,
-                                    const struct st_parent_ref *ref);
+const struct st_frame *st_nesting_stand_in(struct st_processor *processor, steptrace_parent parent);
 
 /* Ends every frame above `kept`, as unclosed. See st_mistake_left_open for the loop. */
 void st_nesting_unwind(struct st_processor *processor, const struct st_frame *kept,

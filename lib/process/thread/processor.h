@@ -27,6 +27,7 @@ struct st_frame {
     bool muted;    /* in a loop that is not enabled */
     bool detached; /* its parent is not the frame below it */
     bool is_metered;
+    bool is_inner;  /* of an iteration: it lies within another */
     bool announced; /* the observer has a range open for it */
     bool straddles; /* it was open when a window closed */
 };
@@ -69,6 +70,10 @@ struct st_processor {
     size_t loop_count, loop_capacity;
     struct st_map loop_index;
     struct st_thread_loop *busy_loops;
+    struct st_frame stand_in; /* for the latest parent of a task or a span */
+    steptrace_parent stands_for;
+    const struct st_row_sums *task_sums; /* of the latest step beneath a parent */
+    steptrace_parent task_of;
     size_t deepest_plain; /* no row that goes the short way is deeper */
 
     /* Time is a line through (base_stamp, base_ns), bent at each change of rate. */

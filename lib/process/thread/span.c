@@ -29,9 +29,9 @@ struct st_parent_ref st_span_open(struct st_processor *processor, uint32_t name)
     return ref;
 }
 
-void st_span_close(struct st_processor *processor, const struct st_parent_ref *ref, uint64_t ticks)
+void st_span_close(struct st_processor *processor, steptrace_parent own, uint64_t ticks)
 {
-    struct st_frame span = st_nesting_stand_in(processor, ref);
+    struct st_frame span = *st_nesting_stand_in(processor, own);
     if (span.row == ST_NONE)
         st_frame_limit(&span, span.limit);
     if (span.row == ST_NONE || !span.row)

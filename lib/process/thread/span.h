@@ -9,7 +9,7 @@
 struct st_parent_ref st_span_open(struct st_processor *processor, uint32_t name);
 
 /* Counts the call as ending at the processor's present time. */
-void st_span_close(struct st_processor *processor, const struct st_parent_ref *ref, uint64_t ticks);
+void st_span_close(struct st_processor *processor, steptrace_parent own, uint64_t ticks);
 
 /* Reports the spans that are open as never ended. The caller has stopped all threads. */
 void st_spans_abandon(struct st_run_state *run_state);

@@ -25,6 +25,7 @@ struct st_thread_loop {
     uint64_t start_ns;          /* of the open iteration */
     struct st_kept_trace ended; /* the latest iteration; its trace, while `holds_last_trace` */
     bool holds_last_trace;
+    bool is_closed; /* it is known to have no frame, which saves a search */
     uint64_t unpublished_iterations;
     bool inbox_open;
     struct st_inbox inbox;
