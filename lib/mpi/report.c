@@ -91,8 +91,18 @@ static steptrace_profile *reduce(steptrace_profile *profile, MPI_Comm comm,
     return profile;
 }
 
-static void report(MPI_Comm comm, struct place in_job, struct st_error *failure)
+struct request {
+    MPI_Comm comm;
+    struct place in_job;
+    struct st_error *failure;
+};
+
+static int report(void *argument)
 {
+    const struct request *request = argument;
+    MPI_Comm comm = request->comm;
+    struct place in_job = request->in_job;
+    struct st_error *failure = request->failure;
     /* Groups cannot know of each other. Only one is led by the job's first rank, so it may have the
      * names as they were configured, and the others add their rank. */
     bool plain_names = place_in(comm).size >= in_job.size || in_job.rank == 0;
@@ -105,12 +115,13 @@ static void report(MPI_Comm comm, struct place in_job, struct st_error *failure)
     }
     if (failure->code) {
         steptrace_profile_free(merged);
-        return;
+        return -1;
     }
     if (merged)
         st_mpi_check_core(failure, steptrace_private_write_merged(merged, plain_names) == 0);
     steptrace_profile_free(merged);
     st_mpi_agree(failure, in_job.rank, comm);
+    return 0;
 }
 
 int steptrace_mpi_report(MPI_Comm comm)
@@ -131,7 +142,7 @@ int steptrace_mpi_report(MPI_Comm comm)
         failure = mismatch;
         st_mpi_agree(&failure, in_job.rank, copy);
         if (!failure.code)
-            report(copy, in_job, &failure);
+            steptrace_private_pause(report, &(struct request){copy, in_job, &failure});
         MPI_Comm_free(&copy);
     }
     if (!mismatch.code)

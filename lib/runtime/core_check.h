@@ -13,6 +13,7 @@
  */
 #pragma weak steptrace_private_profile_parse
 #pragma weak steptrace_private_profile_text
+#pragma weak steptrace_private_pause
 #pragma weak steptrace_private_snapshot_figures
 #pragma weak steptrace_private_version
 #pragma weak steptrace_span_begin

@@ -24,6 +24,9 @@ STEPTRACE_API int steptrace_private_fail(int code, const char *message);
 /* Prints "steptrace: MESSAGE" on standard error, on rank 0 alone, safely for the host. */
 STEPTRACE_API void steptrace_private_warn(const char *message);
 
+/* Runs work of ours that is to be in none of the thread's open steps. */
+STEPTRACE_API int steptrace_private_pause(int (*work)(void *), void *argument);
+
 /* One call of a step that also runs on a GPU. A plain value, safe after a reset or a thread's exit.
  */
 struct steptrace_private_launch {

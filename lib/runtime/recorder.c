@@ -120,6 +120,15 @@ void st_pause_end(const struct st_pause *pause)
     st_thread.inside = false;
 }
 
+int steptrace_private_pause(int (*work)(void *), void *argument)
+{
+    struct st_pause pause;
+    st_pause_begin(&pause);
+    int status = work(argument);
+    st_pause_end(&pause);
+    return status;
+}
+
 void st_recorder_fold_own(struct st_recorder *recorder)
 {
     unsigned mode = st_mode();

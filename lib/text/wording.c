@@ -52,10 +52,12 @@ void st_write_overhead(struct st_buffer *out, const struct st_run *run)
 {
     st_put(out, "steptrace's own overhead: ");
     if (isfinite(run->overhead_ns)) {
-        st_putf(out, "about %s", st_duration_text(run->overhead_ns, run->unit).text);
+        double ns = run->overhead_ns / (run->ranks ? run->ranks : 1);
+        st_putf(out, "about %s%s%s", st_duration_text(ns, run->unit).text,
+                run->ranks > 1 ? " a rank" : "",
+                ns > run->elapsed_ns && run->elapsed_ns ? " over all threads" : "");
         if (run->elapsed_ns)
-            st_putf(out, ", %s%% of %s,",
-                    st_decimal_text(100 * run->overhead_ns / run->elapsed_ns, 3).text,
+            st_putf(out, ", %s%% of %s,", st_decimal_text(100 * ns / run->elapsed_ns, 3).text,
                     st_duration_text(run->elapsed_ns, run->unit).text);
         st_put(out, " for ");
     }

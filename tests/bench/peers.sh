@@ -31,7 +31,7 @@ fi
 
 # PETSc starts MPI, which needs neither a helper process nor a network for one rank.
 export OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_btl=self
-echo "The 20-row workload for 4.2 million pairs, each timer in a process of its own:"
+echo "Iterations that vary, 5 million pairs, each timer in a process of its own:"
 for name in steptrace SOFA PETSc Tracy; do
     if [ ! -x "$scratch/$name" ]; then
         echo "$name: skipped, as it is not installed or cannot be kept off the network"

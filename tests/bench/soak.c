@@ -1,6 +1,7 @@
 /* Long and large runs: counts stay exact, memory stays flat and time stays linear.
  * usage: soak [DIVISOR], where a divisor shrinks the largest runs. Without one, the last needs
  * 8 GiB, for 65,536 names of 64 KiB. Exits with 1 if a check fails. */
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <steptrace/profile.h>
@@ -18,7 +19,10 @@ enum { LIMIT_ITERATIONS = 8 };
 static const double flat_within_mib = 1;
 
 /* Ten times the rows also fit the caches less well. Quadratic time would be 100 times. */
-static const double linear_within = 25;
+static const double linear_within = 15;
+
+enum { THREADS = 64, ROWS_A_THREAD = 1000 };
+static const double threads_within_mib = 256;
 
 struct cost {
     double peak_mib, cpu_seconds;
@@ -76,18 +80,106 @@ static void one_huge_iteration(long calls)
     expect_calls((const char *[]){"step"}, 1, calls);
 }
 
+static void call_rows(long rows)
+{
+    for (long row = 0; row < rows; row++) {
+        char name[32];
+        snprintf(name, sizeof name, "%ld", row);
+        steptrace_begin(name);
+        steptrace_pop();
+    }
+}
+
 static void many_rows(long rows)
 {
-    char name[32];
     for (int i = 0; i < 500; i++) {
         STEPTRACE_ITERATION_SCOPE("soak");
-        for (long row = 0; row < rows; row++) {
-            snprintf(name, sizeof name, "%ld", row);
-            steptrace_begin(name);
-            steptrace_pop();
-        }
+        call_rows(rows);
     }
-    expect_calls((const char *[]){name}, 1, 500);
+    expect_calls((const char *[]){"0"}, 1, 500);
+}
+
+static struct {
+    pthread_barrier_t gate;
+    steptrace_parent parent;
+    long rounds, rows;
+} team;
+
+static void *work_in_team(void *unused)
+{
+    for (long round = 0; round < team.rounds; round++) {
+        pthread_barrier_wait(&team.gate);
+        steptrace_begin_under(team.parent, "task");
+        call_rows(team.rows);
+        steptrace_pop();
+        pthread_barrier_wait(&team.gate);
+    }
+    pthread_barrier_wait(&team.gate);
+    return unused;
+}
+
+/* All workers have a task in each iteration of each loop, and live until the figures are checked.
+ */
+static void run_team(int threads, long rows, long loops, long iterations)
+{
+    team.rounds = loops * iterations;
+    team.rows = rows;
+    pthread_barrier_init(&team.gate, NULL, threads + 1);
+    for (int i = 0; i < threads; i++) {
+        pthread_t worker;
+        if (pthread_create(&worker, NULL, work_in_team, NULL) != 0)
+            exit(1);
+    }
+    for (long round = 0; round < team.rounds; round++) {
+        char loop[32] = "soak";
+        if (round % loops)
+            snprintf(loop, sizeof loop, "loop %ld", round % loops);
+        steptrace_iteration_begin(loop);
+        team.parent = steptrace_here();
+        pthread_barrier_wait(&team.gate);
+        pthread_barrier_wait(&team.gate);
+        steptrace_iteration_end(loop);
+    }
+    expect_calls((const char *[]){"task", "0"}, 2, threads * iterations);
+}
+
+static void workers_with_rows(long rows)
+{
+    run_team(THREADS, rows, 1, 100);
+}
+
+static void workers_over_loops(long loops)
+{
+    run_team(4, 5, loops, 20);
+}
+
+static void many_workers(long threads)
+{
+    run_team((int)threads, 5, 1, 200);
+}
+
+static void *own_iterations(void *unused)
+{
+    for (int i = 0; i < 100; i++) {
+        STEPTRACE_ITERATION_SCOPE("soak");
+        call_rows(team.rows);
+    }
+    pthread_barrier_wait(&team.gate);
+    pthread_barrier_wait(&team.gate);
+    return unused;
+}
+
+static void threads_with_rows(long rows)
+{
+    team.rows = rows;
+    pthread_barrier_init(&team.gate, NULL, THREADS + 1);
+    for (int i = 0; i < THREADS; i++) {
+        pthread_t thread;
+        if (pthread_create(&thread, NULL, own_iterations, NULL) != 0)
+            exit(1);
+    }
+    pthread_barrier_wait(&team.gate);
+    expect_calls((const char *[]){"0"}, 1, THREADS * 100L);
 }
 
 /* Passes the limits on depth, rows, names and the length of a trace, all in one loop. */
@@ -164,6 +256,14 @@ static void compare_tenfold(const char *what, void (*run)(long), long size,
     all_held &= held;
 }
 
+static void bound_memory(const char *what, void (*run)(long))
+{
+    struct cost cost = measure(run, ROWS_A_THREAD);
+    bool held = cost.peak_mib <= threads_within_mib;
+    print_cost(what, ROWS_A_THREAD, cost, held ? "bounded" : "TOO LARGE");
+    all_held &= held;
+}
+
 int main(int argc, char **argv)
 {
     long divisor = argc > 1 ? strtol(argv[1], NULL, 10) : 1;
@@ -179,6 +279,10 @@ int main(int argc, char **argv)
     compare_tenfold("iterations with history", many_iterations, 100000000 / divisor, is_flat);
     compare_tenfold("calls in one iteration", one_huge_iteration, 100000000 / divisor, is_flat);
     compare_tenfold("rows", many_rows, MAX_ROWS - 4, is_linear);
+    compare_tenfold("loops with workers", workers_over_loops, 2000, is_linear);
+    compare_tenfold("workers", many_workers, 510, is_linear);
+    bound_memory("rows on each of 64 workers", workers_with_rows);
+    bound_memory("rows on each of 64 threads", threads_with_rows);
     print_cost("every limit, bytes a name", 32, measure(every_limit, 32), "");
     print_cost("the same, writing JSON", 32, measure(every_limit_and_json, 32), "");
     long longest = MAX_NAME_BYTES / divisor;

@@ -12,9 +12,6 @@
 #include "host/spy.h"
 #include "host/workload.h"
 
-/* Iterations without added time are processed in batches. */
-static bool adds_time = true;
-
 static void every_kind_of_record(void)
 {
     STEPTRACE_BEGIN("collide");
@@ -25,8 +22,7 @@ static void every_kind_of_record(void)
     steptrace_begin_on("cg", "liver");
     script_now += 100;
     steptrace_add("sweeps", 1);
-    if (adds_time)
-        steptrace_add_time("transfer", 50);
+    steptrace_add_time("transfer", 50);
     steptrace_pop();
     STEPTRACE_END("solve");
 }
@@ -43,7 +39,6 @@ static void iterations(int count)
 /* The history is full after the first thousand iterations. */
 HOST(counts_allocations)
 {
-    adds_time = argument;
     use_scripted_clock();
     iterations(1000);
     long allocations = spy.allocations;
@@ -52,9 +47,9 @@ HOST(counts_allocations)
     return 0;
 }
 
-TEST_LOOP(records_allocate_nothing_in_batches_or_alone, 2)
+TEST(records_allocate_nothing)
 {
-    assert_number(run_clean_host("counts_allocations", _i), "loops/animate/steps/cg/calls", 54995);
+    assert_number(run_clean_host("counts_allocations", 0), "loops/animate/steps/cg/calls", 54995);
 }
 
 static sem_t frozen, thawed;

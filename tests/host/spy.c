@@ -174,6 +174,10 @@ REPLACEMENT int open(const char *path, int flags, ...)
 
 REPLACEMENT int clock_gettime(clockid_t id, struct timespec *now)
 {
+    if (spy.held_raw_ns && id == CLOCK_MONOTONIC_RAW) {
+        *now = (struct timespec){spy.held_raw_ns / 1000000000, spy.held_raw_ns % 1000000000};
+        return 0;
+    }
     static _Atomic(__typeof__(clock_gettime) *) real;
     if (!real)
         real = __extension__(__typeof__(clock_gettime) *) dlsym(RTLD_NEXT, "clock_gettime");

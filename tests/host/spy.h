@@ -18,6 +18,9 @@ struct spy {
 
     /* If set, every clock but the raw one runs 5% fast, as if NTP were correcting the date. */
     bool slews;
+
+    /* If set, what the raw clock reads. */
+    long long held_raw_ns;
 };
 
 extern struct spy spy;
