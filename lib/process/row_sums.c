@@ -26,17 +26,26 @@ void st_row_sums_free(struct st_row_sums *row_sums)
         st_figures_free(row_sums->figures);
     free(row_sums->figures);
     free(row_sums->objects);
+    free(row_sums->amounts);
     st_distribution_free(&row_sums->overflow);
     free(row_sums);
 }
 
 struct st_figures *st_row_sums_figures(struct st_row_sums *row_sums)
 {
-    if (!row_sums->figures && (row_sums->figures = calloc(1, sizeof *row_sums->figures))) {
+    if (!row_sums->figures && *row_sums->roomy_histograms > 0 &&
+        (row_sums->figures = calloc(1, sizeof *row_sums->figures))) {
         st_roomy(&row_sums->figures->call, row_sums->roomy_histograms);
         st_roomy(&row_sums->figures->iteration, row_sums->roomy_histograms);
     }
     return row_sums->figures;
+}
+
+struct st_amounts *st_row_sums_amounts(struct st_row_sums *row_sums)
+{
+    row_sums->unusual = true;
+    return row_sums->amounts ? row_sums->amounts
+                             : (row_sums->amounts = calloc(1, sizeof *row_sums->amounts));
 }
 
 /* A view of the buckets that are in use. */
@@ -75,16 +84,16 @@ bool st_figures_move(struct st_figures *into, struct st_figures *from)
 bool st_distribution_move(struct st_distribution *into, struct st_distribution *from)
 {
     struct st_distribution view = occupied(from);
-    bool moved = into && st_distribution_merge(into, &view);
+    bool moved = st_distribution_merge(into, &view);
     *from = emptied(from);
     return moved;
 }
 
-/* The first `count` leave the column, whether or not there is somewhere for them to go. */
+/* The first `count` leave the column, with or without memory for them. */
 static bool take_calls(struct st_row_sums *row_sums, uint8_t count, struct st_distribution *into)
 {
     struct st_extremes unused;
-    bool whole = !count || (into && st_durations_add(into, row_sums->calls, count, &unused));
+    bool whole = !count || st_durations_add(into, row_sums->calls, count, &unused);
     row_sums->call_count -= count;
     row_sums->ended_calls = 0;
     if (count && row_sums->call_count)
@@ -95,13 +104,11 @@ static bool take_calls(struct st_row_sums *row_sums, uint8_t count, struct st_di
 
 bool st_row_sums_drain_calls(struct st_row_sums *row_sums, struct st_figures *into)
 {
-    return take_calls(row_sums, row_sums->ended_calls, into ? &into->call : NULL);
+    return take_calls(row_sums, row_sums->ended_calls, &into->call);
 }
 
 static bool make_room(struct st_row_sums *row_sums)
 {
-    if (row_sums->ended_calls)
-        return st_row_sums_drain_calls(row_sums, st_row_sums_figures(row_sums));
     row_sums->unusual = true;
     return take_calls(row_sums, row_sums->call_count,
                       st_roomy(&row_sums->overflow, row_sums->roomy_histograms));
@@ -109,6 +116,8 @@ static bool make_room(struct st_row_sums *row_sums)
 
 bool st_row_sums_add_call_slowly(struct st_row_sums *row_sums, uint64_t ns)
 {
+    if (st_row_sums_add_call_quickly(row_sums, ns))
+        return true;
     if (ns >= ST_SHORT_NS) {
         row_sums->unusual = true;
         return st_distribution_add(st_roomy(&row_sums->overflow, row_sums->roomy_histograms), ns);
@@ -121,7 +130,7 @@ bool st_row_sums_add_call_slowly(struct st_row_sums *row_sums, uint64_t ns)
 bool st_row_sums_hand_over(struct st_row_sums *from, struct st_row_sums *into)
 {
     bool whole = true;
-    while (into->call_count + from->call_count > ST_WAITING_CALLS)
+    if (into->call_count + from->call_count > ST_WAITING_CALLS)
         whole &= make_room(into);
     memcpy(into->calls + into->call_count, from->calls, from->call_count * sizeof *from->calls);
     into->call_count += from->call_count;
@@ -137,7 +146,8 @@ bool st_row_sums_hand_over(struct st_row_sums *from, struct st_row_sums *into)
         into->extras.object = from->extras.object;
         into->extras.object_leap_ns = from->extras.object_leap_ns;
     }
-    st_amounts_merge(&into->amounts, &from->amounts);
+    if (from->amounts && (whole &= st_row_sums_amounts(into) != NULL))
+        st_amounts_merge(into->amounts, from->amounts);
     st_row_sums_forget_calls(from);
     return whole;
 }
@@ -145,22 +155,19 @@ bool st_row_sums_hand_over(struct st_row_sums *from, struct st_row_sums *into)
 static void clear_extras(struct st_row_sums *row_sums)
 {
     row_sums->extras = (struct st_extras){0};
-    if (row_sums->amounts.present)
-        row_sums->amounts = (struct st_amounts){0};
+    if (row_sums->amounts)
+        *row_sums->amounts = (struct st_amounts){0};
 }
 
 bool st_row_sums_count_calls(struct st_row_sums *row_sums, struct st_figures *into)
 {
     row_sums->ended_calls = row_sums->call_count;
-    if (into) {
-        into->added_ns += row_sums->extras.added_ns;
-        into->worker_ns += row_sums->extras.worker_ns;
-        st_amounts_merge(&into->amounts, &row_sums->amounts);
-    }
+    into->added_ns += row_sums->extras.added_ns;
+    into->worker_ns += row_sums->extras.worker_ns;
+    if (row_sums->amounts)
+        st_amounts_merge(&into->amounts, row_sums->amounts);
     clear_extras(row_sums);
-    return row_sums->overflow.count
-               ? st_distribution_move(into ? &into->call : NULL, &row_sums->overflow)
-               : into != NULL;
+    return !row_sums->overflow.count || st_distribution_move(&into->call, &row_sums->overflow);
 }
 
 void st_row_sums_forget_calls(struct st_row_sums *row_sums)

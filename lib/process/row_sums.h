@@ -61,7 +61,7 @@ struct st_row_sums {
     _Atomic int *roomy_histograms;
     struct st_objects *objects; /* not yet published, or NULL */
     uint64_t objects_since;
-    struct st_amounts amounts;
+    struct st_amounts *amounts; /* or NULL */
 };
 
 /* A guess that is never right. */
@@ -71,11 +71,15 @@ extern struct st_row_sums st_no_guess;
 struct st_row_sums *st_row_sums_new(uint32_t row, _Atomic int *roomy_histograms);
 void st_row_sums_free(struct st_row_sums *row_sums);
 
-/* Its `figures`, which are made if need be. NULL without memory. */
+/* Its `figures`, which spare it the loop's lock. Rows get them while roomy histograms last. */
 struct st_figures *st_row_sums_figures(struct st_row_sums *row_sums);
+
+/* NULL without memory. */
+struct st_amounts *st_row_sums_amounts(struct st_row_sums *row_sums);
 
 /* Those that return a bool are false if something was lost for lack of memory. */
 
+/* If the column is full, ended calls must have been drained. So too for st_row_sums_hand_over. */
 bool st_row_sums_add_call_slowly(struct st_row_sums *row_sums, uint64_t ns);
 
 /* False if it must be added slowly. */

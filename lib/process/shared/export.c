@@ -49,14 +49,14 @@ static bool pool_figures(const struct st_loop_state_row *from, enum st_scope sco
                          struct st_figures *into)
 {
     struct st_figures pooled = {.gpu.pending = from->gpu ? from->gpu->pending : 0};
-    const struct st_figures *rest = scope == ST_SCOPE_RUN ? &from->closed
+    const struct st_figures *rest = scope == ST_SCOPE_RUN ? from->closed
                                     : from->open          ? &from->open->last_parts
                                                           : NULL;
     bool ok = st_figures_merge(&pooled, &from->window) &&
               (!from->open || st_figures_merge(&pooled, &from->open->so_far[scope])) &&
               (!rest || st_figures_merge(&pooled, rest));
-    if (pooled.threads.count)
-        pooled.threads.count = ST_MAX(pooled.threads.count, from->closed.threads.count);
+    if (pooled.threads.count && from->closed)
+        pooled.threads.count = ST_MAX(pooled.threads.count, from->closed->threads.count);
     st_finish_threads(&pooled);
     /* Two names are one row here if they differ only as a bad byte does from its spelling. */
     ok = ok && st_figures_merge(&pooled, into);

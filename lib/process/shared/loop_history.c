@@ -89,11 +89,11 @@ void st_history_follow_value(struct st_loop_state *loop_state, uint32_t value)
     loop_state->values_with_history += loop_state->values[value].history != NULL;
 }
 
-static uint32_t next_capacity(uint32_t capacity)
+static uint32_t next_capacity(struct st_loop_state *loop_state, uint32_t capacity)
 {
-    enum { GROWTH = 9 };
-    return capacity * GROWTH < ST_HISTORY_POINTS ? capacity * GROWTH
-                                                 : ST_HISTORY_POINTS + capacity % STAGGER;
+    enum { MIDDLE_STAGGER = 8 * STAGGER };
+    return capacity <= STAGGER ? 2 * STAGGER + loop_state->series_grown++ % MIDDLE_STAGGER
+                               : ST_HISTORY_POINTS + capacity % STAGGER;
 }
 
 /* Makes a point for the iteration. */
@@ -106,7 +106,8 @@ static bool reach(struct st_loop_state *loop_state, struct st_series **series, u
             st_series_widen(*series);
             continue;
         }
-        struct st_series *grown = st_series_copy(*series, next_capacity((*series)->capacity), 0);
+        struct st_series *grown =
+            st_series_copy(*series, next_capacity(loop_state, (*series)->capacity), 0);
         st_run_state_check(loop_state->run_state, grown != NULL);
         if (!grown)
             return false;

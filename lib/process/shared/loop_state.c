@@ -35,7 +35,9 @@ void st_loop_state_free(struct st_loop_state *loop_state)
 {
     for (size_t i = 0; i < loop_state->row_index.count; i++) {
         st_figures_free(&loop_state->rows[i].window);
-        st_figures_free(&loop_state->rows[i].closed);
+        if (loop_state->rows[i].closed)
+            st_figures_free(loop_state->rows[i].closed);
+        free(loop_state->rows[i].closed);
         st_gpu_track_free(loop_state->rows[i].gpu);
         free(loop_state->rows[i].history);
         free_open(loop_state->rows[i].open);
@@ -78,6 +80,20 @@ static size_t next_size(const struct st_index *index)
     return ST_MIN(index->count + 1, ST_MAX_ROWS);
 }
 
+/* Rows are large, so the room for later ones is left untouched. */
+static bool reserve_row(struct st_loop_state *loop_state)
+{
+    if (next_size(&loop_state->row_index) <= loop_state->row_capacity)
+        return true;
+    size_t capacity = ST_MAX(2 * loop_state->row_capacity, 1);
+    struct st_loop_state_row *rows = reallocarray(loop_state->rows, capacity, sizeof *rows);
+    if (rows) {
+        loop_state->rows = rows;
+        loop_state->row_capacity = capacity;
+    }
+    return rows != NULL;
+}
+
 uint32_t st_loop_state_row(struct st_loop_state *loop_state, uint32_t parent, enum st_kind kind,
                            uint32_t name, enum st_limit *limit)
 {
@@ -86,9 +102,7 @@ uint32_t st_loop_state_row(struct st_loop_state *loop_state, uint32_t parent, en
     st_lock(&loop_state->lock);
     uint32_t row = st_index_find(index, key);
     if (row == ST_NONE) {
-        row =
-            admit(loop_state, index, key,
-                  ST_RESERVE(loop_state->rows, loop_state->row_capacity, next_size(index)), limit);
+        row = admit(loop_state, index, key, reserve_row(loop_state), limit);
         if (row != ST_NONE)
             loop_state->rows[row] =
                 (struct st_loop_state_row){.parent = row ? parent : ST_NONE,
@@ -173,14 +187,20 @@ bool st_loop_state_row_has_figures(const struct st_loop_state_row *row, enum st_
            (row->open &&
             (has_figures(&row->open->so_far[scope]) || has_figures(&row->open->last_parts))) ||
            (scope == ST_SCOPE_RUN &&
-            (has_figures(&row->closed) || (row->gpu && row->gpu->pending)));
+            ((row->closed && has_figures(row->closed)) || (row->gpu && row->gpu->pending)));
+}
+
+struct st_figures *st_loop_state_closed(struct st_loop_state_row *row)
+{
+    return row->closed ? row->closed : (row->closed = calloc(1, sizeof *row->closed));
 }
 
 void st_loop_state_close_window(struct st_loop_state *loop_state)
 {
     for (size_t i = 0; i < loop_state->row_index.count; i++) {
         struct st_loop_state_row *row = &loop_state->rows[i];
-        st_run_state_check(loop_state->run_state, st_figures_merge(&row->closed, &row->window));
+        st_run_state_check(loop_state->run_state, st_loop_state_closed(row) &&
+                                                      st_figures_merge(row->closed, &row->window));
         st_figures_free(&row->window);
         if (row->open)
             st_figures_free(&row->open->last_parts);

@@ -22,6 +22,7 @@ void st_loop_state_row_appears(struct st_loop_state *loop_state, uint32_t row, u
 void st_loop_state_count_values(struct st_loop_state *loop_state, struct st_iteration_sums *sums,
                                 uint64_t iteration, bool in_history);
 bool st_loop_state_row_has_figures(const struct st_loop_state_row *row, enum st_scope scope);
+struct st_figures *st_loop_state_closed(struct st_loop_state_row *row); /* NULL without memory */
 void st_loop_state_close_window(struct st_loop_state *loop_state);
 
 /* See steptrace_last_ns. */

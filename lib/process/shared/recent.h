@@ -12,10 +12,11 @@ struct st_recent {
     double median;
     double spread; /* as a standard deviation, from the lower half, where no outliers are */
     uint8_t count, next;
+    uint8_t order[ST_RECENT]; /* of the items, the least first */
     double items[ST_RECENT];
 };
 
-/* For a finite x. Once there are many, the two figures follow only every few. */
+/* For a finite x. */
 void st_recent_add(struct st_recent *recent, double x);
 
 #endif

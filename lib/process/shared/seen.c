@@ -23,10 +23,11 @@ static struct st_seen_row see_row(const struct st_row_sums *sums)
 bool st_seen_take(const struct st_loop_state *loop_state, const struct st_iteration_sums *sums,
                   struct st_seen *seen)
 {
-    const struct st_amounts *amounts = &sums->rows[0]->amounts;
+    const struct st_amounts *amounts = sums->rows[0]->amounts;
+    uint32_t quantities = amounts ? amounts->present : 0;
     if (!ST_RESERVE(seen->rows, seen->row_capacity, loop_state->row_index.count) ||
         !ST_RESERVE(seen->tallies, seen->tally_capacity,
-                    sums->values.count + __builtin_popcount(amounts->present)))
+                    sums->values.count + __builtin_popcount(quantities)))
         return false;
     seen->row_count = seen->tally_count = 0;
     ST_FOR_EACH_LISTED (row_sums, sums)
@@ -38,7 +39,7 @@ bool st_seen_take(const struct st_loop_state *loop_state, const struct st_iterat
             seen->tallies[seen->tally_count++] =
                 (struct st_tally){value, false, st_value_samples_sum(&sums->samples[value])};
     }
-    ST_FOR_EACH_BIT (quantity, amounts->present)
+    ST_FOR_EACH_BIT (quantity, quantities)
         seen->tallies[seen->tally_count++] =
             (struct st_tally){quantity, true, (double)amounts->of[quantity]};
     return true;

@@ -40,8 +40,8 @@ struct st_loop_state_row {
     struct st_row_baseline *baseline; /* or NULL */
     struct st_objects *objects;       /* or NULL; their names are the name table's */
     struct st_row_misses misses;
-    uint32_t place_in_whole;          /* of the iteration in hand */
-    struct st_figures window, closed; /* the run is both together */
+    uint32_t place_in_whole;           /* of the iteration in hand */
+    struct st_figures window, *closed; /* the run is both together; NULL until a window closes */
 };
 
 /* Floating-point sums depend on their order, so the run has its own and ignores windows. */
@@ -126,7 +126,7 @@ struct st_loop_state {
 
     uint64_t after_counted; /* how many iterations the history reaches over */
     uint32_t rows_with_history, values_with_history;
-    uint32_t deepest_with_history;
+    uint32_t deepest_with_history, series_grown;
 
     /* The last trace may also be one of the slowest. One slot is always free for a newcomer. */
     struct st_kept_trace traces[ST_SLOWEST + 2], *last, *slowest[ST_SLOWEST];

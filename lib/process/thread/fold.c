@@ -110,8 +110,10 @@ static void add_bytes(const struct st_frame *top, uint64_t bytes)
     if (top->row == ST_NONE || top->excess)
         return;
     struct st_row_sums *row_sums = st_thread_loop_row(st_frame_loop(top), top->row, top->start_ns);
-    st_amounts_add(&row_sums->amounts, ST_QUANTITY_BYTES, bytes);
-    row_sums->unusual = true;
+    if (st_row_sums_amounts(row_sums))
+        st_amounts_add(row_sums->amounts, ST_QUANTITY_BYTES, bytes);
+    else
+        st_frame_limit(top, ST_LIMIT_MEMORY);
 }
 
 static steptrace_parent ref_after(const st_record *record)

@@ -71,16 +71,10 @@ ST_HOT void make_frames(struct st_processor *processor, struct st_frame *base,
     base->guess = guess;
 }
 
-__attribute__((noinline, cold)) static void add_call_slowly(struct st_processor *processor,
-                                                            struct st_row_sums *row, uint64_t ns)
-{
-    st_thread_loop_check(st_processor_top(processor)->thread_loop,
-                         st_row_sums_add_call_slowly(row, ns));
-}
-
 /* In memory, where it leaves the registers to what changes with every record. */
 struct walk {
     struct st_processor *processor;
+    struct st_thread_loop *thread_loop;
     struct st_iteration_sums *sums;
     const st_record *end;
     uint64_t widest_gap, rate;
@@ -139,7 +133,7 @@ take_records(struct walk *walk, const st_record *record, uint64_t stamp, struct 
         uint64_t ns = now_ns - open->open_ns;
         entry->label = open->end;
         if (!st_row_sums_add_call_quickly(open, ns))
-            add_call_slowly(walk->processor, open, ns);
+            st_thread_loop_add_call_slowly(walk->thread_loop, open, ns);
         open->ns += ns;
         open->self_ns += ns - children_ns;
         children_ns = open->siblings_ns + ns;
@@ -186,6 +180,7 @@ const st_record *st_fold_plain(struct st_processor *processor, const st_record *
     struct st_frame *base = st_processor_top(processor);
     uint64_t stamp = processor->latest_stamp, rate = processor->rate;
     struct walk walk = {.processor = processor,
+                        .thread_loop = base->thread_loop,
                         .sums = &base->thread_loop->sums,
                         .widest_gap = processor->widest_gap,
                         .rate = rate,

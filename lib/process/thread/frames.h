@@ -199,11 +199,11 @@ ST_HOT void st_frame_count_call(struct st_processor *processor, const struct st_
     } else {
         if (st_frame_is_beside_parent(frame))
             row_sums->extras.worker_ns += ns;
-        if (frame->is_metered) {
-            row_sums->unusual = true;
+        if (frame->is_metered && st_row_sums_amounts(row_sums))
             st_metering_end(&processor->metering, frame - processor->frames, NULL,
-                            &row_sums->amounts);
-        }
+                            row_sums->amounts);
+        else if (frame->is_metered)
+            st_frame_limit(frame, ST_LIMIT_MEMORY);
         st_thread_loop_end_call(frame->thread_loop, row_sums, ns, ns - frame->children_ns);
     }
     if (processor->observer && frame->role != ST_FRAME_LOOP_CALL)

@@ -125,7 +125,7 @@ void st_open_steps_end(struct st_processor *processor)
     struct st_loop_state *loop_state = frame->thread_loop->loop_state;
     st_lock(&loop_state->lock);
     struct st_loop_state_row *row = &loop_state->rows[frame->row];
-    bool had_memory = add_call(&row->closed, frame, whole) &&
+    bool had_memory = st_loop_state_closed(row) && add_call(row->closed, frame, whole) &&
                       add_call(&row->open->last_parts, frame, in_window(processor, frame, whole));
     st_unlock(&loop_state->lock);
     st_thread_loop_check(frame->thread_loop, had_memory);

@@ -66,39 +66,72 @@ static bool close_inbox(struct st_thread_loop *thread_loop)
     thread_loop->loop_state->run_state->open_inboxes--;
     thread_loop->inbox_open = false;
     st_gpu_close_inbox(thread_loop->loop_state, &thread_loop->inbox);
-    return st_sums_absorb(&thread_loop->sums, &thread_loop->inbox.sums, thread_loop->start_ns);
+    bool whole = true;
+    ST_FOR_EACH_LISTED (from, &thread_loop->inbox.sums) {
+        struct st_row_sums *own = st_sums_find(&thread_loop->sums, from->begin.row);
+        if (own && own->call_count + from->call_count > ST_WAITING_CALLS)
+            whole &= st_row_sums_drain_calls(
+                own, st_row_sums_figures(own)
+                         ? own->figures
+                         : &thread_loop->loop_state->rows[own->begin.row].window);
+    }
+    return whole &
+           st_sums_absorb(&thread_loop->sums, &thread_loop->inbox.sums, thread_loop->start_ns);
 }
 
-/* The first half of emptying a row's column of iterations. It needs no lock. */
+/* Where a row's ended iterations go: its own figures, or else the loop's, under the lock. */
+static struct st_figures *open_figures(const struct st_thread_loop *thread_loop,
+                                       struct st_row_sums *row_sums)
+{
+    if (row_sums->figures || st_row_sums_figures(row_sums))
+        return row_sums->figures;
+    st_lock(&thread_loop->loop_state->lock);
+    return &thread_loop->loop_state->rows[row_sums->begin.row].window;
+}
+
+static void close_figures(const struct st_thread_loop *thread_loop,
+                          const struct st_row_sums *row_sums, bool had_memory)
+{
+    if (!row_sums->figures)
+        st_unlock(&thread_loop->loop_state->lock);
+    st_thread_loop_check(thread_loop, had_memory);
+}
+
+void st_thread_loop_add_call_slowly(struct st_thread_loop *thread_loop,
+                                    struct st_row_sums *row_sums, uint64_t ns)
+{
+    if (row_sums->ended_calls && ns < ST_SHORT_NS)
+        close_figures(thread_loop, row_sums,
+                      st_row_sums_drain_calls(row_sums, open_figures(thread_loop, row_sums)));
+    st_thread_loop_check(thread_loop, st_row_sums_add_call_slowly(row_sums, ns));
+}
+
+/* The first half of emptying a row's column of iterations. */
 static bool count_waiting_iterations(struct st_row_sums *row_sums, struct st_figures *into,
                                      struct st_extremes *ns)
 {
-    if (!into)
-        return false;
     into->self_ns += row_sums->self_sum_ns;
     into->start_sum_ns += row_sums->start_sum_ns;
+    row_sums->self_sum_ns = row_sums->start_sum_ns = 0;
     return st_durations_add(&into->iteration, row_sums->iteration_ns, row_sums->iteration_count,
                             ns);
-}
-
-static void empty_waiting_iterations(struct st_row_sums *row_sums)
-{
-    row_sums->iteration_count = 0;
-    row_sums->self_sum_ns = row_sums->start_sum_ns = 0;
 }
 
 static void drain_iterations(struct st_thread_loop *thread_loop, struct st_row_sums *row_sums)
 {
     struct st_extremes ns;
-    bool whole = count_waiting_iterations(row_sums, st_row_sums_figures(row_sums), &ns);
-    if (whole) {
-        st_lock(&thread_loop->loop_state->lock);
-        st_history_note_waiting(thread_loop->loop_state, row_sums, &ns);
-        st_unlock(&thread_loop->loop_state->lock);
-    }
-    empty_waiting_iterations(row_sums);
+    struct st_figures *figures = open_figures(thread_loop, row_sums);
+    bool whole = count_waiting_iterations(row_sums, figures, &ns);
+    /* Rows that run once an iteration would otherwise all fill their other column in the same one.
+     */
+    if (row_sums->ended_calls > ST_WAITING_CALLS / 2)
+        whole &= st_row_sums_drain_calls(row_sums, figures);
+    close_figures(thread_loop, row_sums, whole);
+    st_lock(&thread_loop->loop_state->lock);
+    st_history_note_waiting(thread_loop->loop_state, row_sums, &ns);
+    st_unlock(&thread_loop->loop_state->lock);
+    row_sums->iteration_count = 0;
     row_sums->iteration_room = ST_WAITING_ITERATIONS;
-    st_thread_loop_check(thread_loop, whole);
 }
 
 static void count_long_iteration(struct st_thread_loop *thread_loop, struct st_row_sums *row_sums)
@@ -106,25 +139,22 @@ static void count_long_iteration(struct st_thread_loop *thread_loop, struct st_r
     struct st_loop_state *loop_state = thread_loop->loop_state;
     if (row_sums->iteration_count)
         drain_iterations(thread_loop, row_sums);
-    struct st_figures *figures = st_row_sums_figures(row_sums);
-    if (!figures || !st_distribution_add(&figures->iteration, row_sums->ns)) {
-        st_thread_loop_check(thread_loop, false);
-        return;
-    }
+    st_lock(&loop_state->lock);
+    struct st_loop_state_row *row = &loop_state->rows[row_sums->begin.row];
+    struct st_figures *figures = st_row_sums_figures(row_sums) ? row_sums->figures : &row->window;
+    bool whole = st_distribution_add(&figures->iteration, row_sums->ns);
     figures->self_ns += row_sums->self_ns;
     figures->start_sum_ns += row_sums->start_ns;
-    st_lock(&loop_state->lock);
-    st_history_note(loop_state, &loop_state->rows[row_sums->begin.row].history,
-                    thread_loop->iteration, (double)row_sums->ns);
+    st_history_note(loop_state, &row->history, thread_loop->iteration, (double)row_sums->ns);
     st_unlock(&loop_state->lock);
+    st_thread_loop_check(thread_loop, whole);
 }
 
 static void count_unusual(struct st_thread_loop *thread_loop, struct st_row_sums *row_sums)
 {
-    struct st_figures *figures = st_row_sums_figures(row_sums);
-    st_thread_loop_check(thread_loop, st_row_sums_count_calls(row_sums, figures));
-    if (figures)
-        st_row_sums_count_threads(row_sums, &figures->threads);
+    struct st_figures *figures = open_figures(thread_loop, row_sums);
+    st_row_sums_count_threads(row_sums, &figures->threads);
+    close_figures(thread_loop, row_sums, st_row_sums_count_calls(row_sums, figures));
     row_sums->shares = (struct st_shares){0};
     row_sums->unusual = false;
 }
@@ -274,7 +304,7 @@ static bool publish_row(struct st_loop_state *loop_state, struct st_row_sums *ro
         struct st_extremes ns;
         whole &= count_waiting_iterations(row_sums, window, &ns);
         st_history_note_waiting(loop_state, row_sums, &ns);
-        empty_waiting_iterations(row_sums);
+        row_sums->iteration_count = 0;
     }
     return (!row_sums->figures || st_figures_move(window, row_sums->figures)) && whole;
 }

@@ -75,14 +75,17 @@ static inline struct st_row_sums *st_thread_loop_row(struct st_thread_loop *thre
     return row_sums;
 }
 
-static inline void st_thread_loop_end_call(const struct st_thread_loop *thread_loop,
+void st_thread_loop_add_call_slowly(struct st_thread_loop *thread_loop,
+                                    struct st_row_sums *row_sums, uint64_t ns);
+
+static inline void st_thread_loop_end_call(struct st_thread_loop *thread_loop,
                                            struct st_row_sums *row_sums, uint64_t ns,
                                            uint64_t self_ns)
 {
     row_sums->ns += ns;
     row_sums->self_ns += self_ns;
-    st_thread_loop_check(thread_loop, st_row_sums_add_call_quickly(row_sums, ns) ||
-                                          st_row_sums_add_call_slowly(row_sums, ns));
+    if (!st_row_sums_add_call_quickly(row_sums, ns))
+        st_thread_loop_add_call_slowly(thread_loop, row_sums, ns);
 }
 
 /* A call with no begin and end, whose duration is the entry's argument. Its row is listed. */
