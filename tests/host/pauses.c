@@ -48,7 +48,7 @@ TEST_LOOP(processing_and_reports_are_in_no_step, 2)
     const cJSON *json = read_json("run.json");
     assert_number(json, "loops/time/steps/0/call_ns/max", 30 * ROUNDS);
     assert_number(json, "loops/time/steps/solve/self_ns", 0);
-    assert_number(json, "loops/time/last/duration_ns", 30 * ROUNDS);
+    assert_number(json, "loops/time/traces/last/duration_ns", 30 * ROUNDS);
     assert_number(json, "loops/cg/steps/multiply/call_ns/max", 10);
     assert_number(json, "loops/cg/steps/reduce/call_ns/max", 20);
     ck_assert_double_ge(json_number(json, "run/worst_pause_ns"), SECOND);
