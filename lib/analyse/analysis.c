@@ -6,39 +6,37 @@
 #include "analyse/series.h"
 #include "base/array.h"
 
-/* Without a history nothing says when a row ran, only that it keeps coming back. */
-static bool recurs(const struct st_loop *loop, const struct st_row *row)
+/* One that runs in every iteration of a part of the run marks a phase instead. */
+static bool runs_now_and_then(const struct st_loop *loop, const struct st_row *row)
 {
-    uint64_t times = row->figures.iteration.count;
-    return !row->history && times >= 3 &&
-           times <= loop->rows[row->parent].figures.iteration.count / 2;
+    const struct st_row *parent = &loop->rows[row->parent];
+    double times = st_times_run(row);
+    return times <= 0.75 * st_times_run(parent) &&
+           (!row->history || row->history->max_gap > 1 || times < ST_SHORTEST_STRETCH);
 }
 
-static void subtract(struct st_series *from, const struct st_series *part, uint32_t points)
-{
-    for (uint32_t i = 0; i < points; i++) {
-        struct st_point *point = &from->points[i];
-        if (!point->count || !part->points[i].count)
-            continue;
-        point->sum = fmax(point->sum - part->points[i].sum, 0);
-        point->max = fmax(point->max - part->points[i].max, st_point_mean(point));
-        point->min = fmin(point->min, st_point_mean(point));
-    }
-}
-
-static bool take_out_of_ancestors(struct st_analysis *analysis, const struct st_row *periodic)
+bool st_is_left_out_of(const struct st_analysis *analysis, uint32_t row, uint32_t ancestor)
 {
     const struct st_row *rows = analysis->loop->rows;
-    for (uint32_t at = periodic->parent; at != ST_NONE; at = rows[at].parent) {
-        struct st_row_notes *notes = &analysis->rows[at];
-        if (notes->steady) {
-            if (notes->steady == rows[at].history &&
-                !(notes->steady = st_series_copy(rows[at].history, ST_HISTORY_POINTS, 0)))
-                return false;
-            subtract(notes->steady, periodic->history, analysis->points);
+    return st_is_occasional(analysis, row) && row != ancestor &&
+           analysis->rows[rows[row].parent].occasion == analysis->rows[ancestor].occasion &&
+           st_row_holds(analysis->loop, ancestor, row) &&
+           st_ns_within_parent(&rows[row].figures) > rows[row].figures.call.sum / 2;
+}
+
+static bool take_out_of_ancestors(struct st_analysis *analysis, uint32_t row)
+{
+    const struct st_row *rows = analysis->loop->rows;
+    for (uint32_t at = rows[row].parent; at != ST_NONE && st_is_left_out_of(analysis, row, at);
+         at = rows[at].parent) {
+        struct st_series **steady = &analysis->rows[at].steady;
+        if (*steady && *steady == rows[at].history &&
+            !(*steady = st_series_copy(rows[at].history, ST_HISTORY_POINTS, 0)))
+            return false;
+        for (uint32_t i = 0; *steady && i < analysis->points; i++) {
+            struct st_point *point = &(*steady)->points[i];
+            point->sum = fmax(point->sum - rows[row].history->points[i].sum, 0);
         }
-        if (notes->routine)
-            break;
     }
     return true;
 }
@@ -55,24 +53,29 @@ static bool note_row(struct st_analysis *analysis, uint32_t index)
     uint64_t period = notes->steady ? st_row_period(loop, row) : 0;
     if (period != st_row_period(loop, &loop->rows[row->parent]))
         notes->period = period;
-    notes->routine = notes->period || recurs(loop, row);
-    return !notes->period || take_out_of_ancestors(analysis, row);
+    bool occasional = notes->period || runs_now_and_then(loop, row);
+    notes->occasion = occasional ? index : analysis->rows[row->parent].occasion;
+    return !notes->steady || take_out_of_ancestors(analysis, index);
 }
 
-struct st_analysis *st_analysis_new(const struct st_loop *loop, struct st_findings *findings)
+struct st_analysis *st_analysis_new(const struct steptrace_profile *profile,
+                                    const struct st_loop *loop, struct st_findings *findings)
 {
     struct st_analysis *analysis = calloc(1, sizeof *analysis);
     if (!analysis)
         return NULL;
     const struct st_row *root = &loop->rows[0];
+    analysis->profile = profile;
     analysis->loop = loop;
     analysis->findings = findings;
     analysis->points = root->history ? loop->history.points : 0;
     analysis->ranks = ST_MAX(root->ranks.total_ns.count, 1);
     analysis->total_ns = (double)root->figures.call.sum / (double)analysis->ranks;
+    analysis->sampled = ST_MIN(loop->sampled_count, ST_SAMPLED);
     analysis->rows = calloc(loop->row_count, sizeof *analysis->rows);
+    analysis->tallies = calloc(ST_MOST_QUANTITIES + loop->value_count, sizeof *analysis->tallies);
 
-    bool ok = analysis->rows != NULL;
+    bool ok = analysis->rows && analysis->tallies;
     for (uint32_t i = 0; ok && i < loop->row_count; i++)
         ok = note_row(analysis, i);
     if (ok)
@@ -83,9 +86,13 @@ struct st_analysis *st_analysis_new(const struct st_loop *loop, struct st_findin
 
 void st_analysis_free(struct st_analysis *analysis)
 {
-    for (size_t i = 0; analysis->rows && i < analysis->loop->row_count; i++)
-        if (analysis->rows[i].steady != analysis->loop->rows[i].history)
+    const struct st_loop *loop = analysis->loop;
+    for (size_t i = 0; analysis->rows && i < loop->row_count; i++)
+        if (analysis->rows[i].steady != loop->rows[i].history)
             free(analysis->rows[i].steady);
+    for (size_t i = 0; analysis->tallies && i < ST_MOST_QUANTITIES + loop->value_count; i++)
+        free(analysis->tallies[i]);
+    free(analysis->tallies);
     free(analysis->rows);
     free(analysis);
 }
@@ -106,11 +113,11 @@ double st_analysis_share(const struct st_analysis *analysis, uint32_t row)
     return whole > 0 ? (double)rows[row].figures.call.sum / whole : 0;
 }
 
-/* A step adds nothing to one descendant that has most of its amount, but it does sum up several.
- * The whole loop sums up everything, which is only news if no step has much of it. */
+/* A step adds nothing to descendants that have most of its amount. The whole loop sums up
+ * everything, which is only news if no step has much of it. */
 static bool repeats_descendants(const struct st_row_notes *notes, bool is_root)
 {
-    if (notes->largest_inner / notes->amount >= 0.75)
+    if (notes->inner / notes->amount >= 0.75)
         return true;
     return is_root && notes->inner / notes->amount >= 0.5 &&
            notes->largest_inner / notes->amount >= 0.2;

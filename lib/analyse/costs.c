@@ -1,7 +1,7 @@
-/* Fits each row's time to each value, point by point of the history, and keeps the best fit. */
+/* Fits each row's time to each value over the sampled iterations, and keeps the best fit. */
 #include <math.h>
 
-#include "analyse/analysis.h"
+#include "analyse/sample.h"
 #include "analyse/series.h"
 #include "analyse/statistics.h"
 
@@ -11,16 +11,38 @@ static const double least_swing = 0.03;
 
 enum { MIN_POINTS = 16, TRIMS = 3 };
 
-/* The point's number in analysis->t, the value in x and the time in y. Returns how many. */
-static size_t gather(struct st_analysis *analysis, const struct st_series *times,
-                     const struct st_series *value)
+/* A profile of release 1.0 has no sample. A straight line also holds between two points' means, if
+ * they are over the same iterations. */
+static size_t gather_means(struct st_analysis *analysis, uint32_t row, uint32_t value)
 {
+    const struct st_point *times = analysis->rows[row].steady->points;
+    const struct st_point *values = analysis->loop->values[value].history->points;
     size_t count = 0;
     for (uint32_t i = 0; i < analysis->points; i++) {
-        if (times->points[i].count && value->points[i].count) {
-            analysis->t[count] = i;
-            analysis->x[count] = st_point_mean(&value->points[i]);
-            analysis->y[count++] = st_point_mean(&times->points[i]);
+        if (times[i].count && times[i].count == values[i].count) {
+            analysis->t[count] = (double)i / analysis->points;
+            analysis->x[count] = st_point_mean(&values[i]);
+            analysis->y[count++] = st_point_mean(&times[i]);
+        }
+    }
+    return count;
+}
+
+/* How far into the run in analysis->t, the value in x and the time in y. Returns how many. */
+static size_t gather(struct st_analysis *analysis, uint32_t row, const double *times,
+                     uint32_t value)
+{
+    if (!analysis->sampled)
+        return gather_means(analysis, row, value);
+    const struct st_iteration *sampled = analysis->loop->sampled;
+    const double *values = st_sampled_tallies(analysis, value, false);
+    double span = (double)(sampled[analysis->sampled - 1].number - sampled->number) + 1;
+    size_t count = 0;
+    for (size_t i = 0; values && i < analysis->sampled; i++) {
+        if (isfinite(times[i]) && isfinite(values[i])) {
+            analysis->t[count] = (double)(sampled[i].number - sampled->number) / span;
+            analysis->x[count] = values[i];
+            analysis->y[count++] = times[i];
         }
     }
     return count;
@@ -67,7 +89,7 @@ static void take_out_drift(struct st_analysis *analysis, size_t count)
         t_apart[i] = t[i] - t_by_x.slope * x[i];
     double drift = st_fit_line(t_apart, y, count).slope;
     for (size_t i = 0; i < count; i++)
-        y[i] -= drift * (t[i] - analysis->points / 2.0);
+        y[i] -= drift * (t[i] - 0.5);
 }
 
 /* Any two things that trend or wander fit each other. Only a cause also matches their changes over
@@ -91,19 +113,38 @@ static bool changes_match(struct st_analysis *analysis, size_t count, double slo
     return false;
 }
 
-/* Averaging narrows the value's range, which one iteration's deviation does not suffer from. */
-static double value_stddev(const struct st_analysis *analysis, const struct st_value *value,
-                           const struct st_line *line)
+/* A base just below zero is the noise on a base of nothing. */
+static struct st_cost cost_of(const struct st_analysis *analysis, size_t count, struct st_line line)
 {
-    double widest = line->x_stddev * sqrt((double)analysis->loop->history.width);
-    return fmax(line->x_stddev, fmin(st_moments_stddev(&value->samples), widest));
+    const double *x = analysis->x, *y = analysis->y;
+    struct st_cost cost = {line.base, line.slope,
+                           line.r2,   x[0],
+                           x[0],      analysis->sampled ? 1 : analysis->loop->history.width};
+    double xx = 0, xy = 0, errors = 0;
+    for (size_t i = 0; i < count; i++) {
+        cost.least_value = fmin(cost.least_value, x[i]);
+        cost.most_value = fmax(cost.most_value, x[i]);
+        xx += x[i] * x[i];
+        xy += x[i] * y[i];
+    }
+    for (size_t i = 0; i < count; i++)
+        errors += pow(y[i] - xy / xx * x[i], 2);
+    double y_variance = pow(line.slope * line.x_stddev, 2) / line.r2;
+    double r2 = 1 - errors / (double)count / y_variance;
+    if (line.base < 0 && r2 > line.r2 - 0.005 && r2 >= strong_r2) {
+        cost.base_ns = 0;
+        cost.ns_per_unit = xy / xx;
+        cost.r2 = r2;
+    }
+    return cost;
 }
 
-/* Returns the deviation of the fitted time, or 0 if the fit is not good. */
-static double fit(struct st_analysis *analysis, uint32_t row, const struct st_value *value,
-                  bool less_drift, struct st_cost *cost)
+/* Of the `all` points gathered. Returns the deviation of the fitted time, or 0 if the fit is not
+ * good. */
+static double fit(struct st_analysis *analysis, uint32_t row, size_t all, bool less_drift,
+                  struct st_cost *cost)
 {
-    size_t all = gather(analysis, analysis->rows[row].steady, value->history), count = all;
+    size_t count = all;
     if (all < MIN_POINTS)
         return 0;
     if (less_drift) {
@@ -116,28 +157,30 @@ static double fit(struct st_analysis *analysis, uint32_t row, const struct st_va
     struct st_line line = fit_robustly(analysis, &count);
     if (line.r2 < strong_r2 || count < all - all / 4)
         return 0;
-    double swing_ns = fabs(line.slope) * value_stddev(analysis, value, &line);
+    double swing_ns = fabs(line.slope) * line.x_stddev;
     double median_ns = st_distribution_percentile(&analysis->loop->rows[row].figures.iteration, 50);
     if (swing_ns < least_swing * median_ns || !changes_match(analysis, count, line.slope))
         return 0;
-    *cost = (struct st_cost){line.base, line.slope, line.r2};
+    *cost = cost_of(analysis, count, line);
     return swing_ns;
 }
 
 static double examine(struct st_analysis *analysis, uint32_t row, struct st_finding *finding)
 {
     const struct st_loop *loop = analysis->loop;
-    if (!analysis->rows[row].steady || st_analysis_share(analysis, row) < ST_WORTH_MENTIONING)
+    if (!analysis->rows[row].steady || st_analysis_share(analysis, row) < ST_WORTH_MENTIONING ||
+        st_row_waits(loop, row))
         return 0;
-    double best_swing_ns = 0;
+    double times[ST_SAMPLED], best_swing_ns = 0;
+    for (size_t i = 0; i < analysis->sampled; i++)
+        times[i] = st_steady_ns(analysis, &loop->sampled[i], row);
     for (uint32_t i = 0; i < loop->value_count; i++) {
         struct st_cost cost = {0};
         if (!loop->values[i].history)
             continue;
-        double swing_ns = fit(analysis, row, &loop->values[i], false, &cost);
-        /* Wide points average the value's swings away but not a drift, which then hides them. */
+        double swing_ns = fit(analysis, row, gather(analysis, row, times, i), false, &cost);
         if (swing_ns == 0)
-            swing_ns = fit(analysis, row, &loop->values[i], true, &cost);
+            swing_ns = fit(analysis, row, gather(analysis, row, times, i), true, &cost);
         if (swing_ns > 0 && cost.r2 > finding->cost.r2) {
             finding->value = i;
             finding->cost = cost;
@@ -146,8 +189,8 @@ static double examine(struct st_analysis *analysis, uint32_t row, struct st_find
     }
     double total_swing_ns = best_swing_ns * (double)loop->rows[row].figures.iteration.count;
     finding->kind = ST_FINDING_COST;
-    /* It is how the program works, and so ranks below most things that went wrong. */
-    finding->importance = 0.01 * total_swing_ns / (double)loop->rows[0].figures.call.sum;
+    /* No time is lost by it, so it ranks below all that went wrong. */
+    finding->importance = 1e-18 * total_swing_ns / (double)loop->rows[0].figures.call.sum;
     analysis->rows[row].cost = *finding;
     return total_swing_ns;
 }

@@ -153,8 +153,57 @@ static double examine(struct st_analysis *analysis, uint32_t row, struct st_find
     return share;
 }
 
+/* Waiting makes up for a change in the work, and lost time on the CPU is the machine's doing. */
+static void excuse(struct st_analysis *analysis)
+{
+    const struct st_loop *loop = analysis->loop;
+    double work = 0, preempted_ns = 0;
+    for (uint32_t i = 1; i < loop->row_count; i++)
+        work += st_row_waits(loop, i) ? 0 : fabs(analysis->rows[i].amount);
+    for (size_t i = 0; i < loop->outliers.stutter_count; i++) {
+        const struct st_stutter *stutter = &loop->outliers.stutters[i];
+        if (st_blames_no_step(stutter->cause))
+            preempted_ns += stutter->duration_ns - stutter->typical_ns;
+    }
+    for (uint32_t i = 0; i < loop->row_count; i++) {
+        struct st_row_notes *notes = &analysis->rows[i];
+        double share = fabs(notes->amount);
+        /* The machine takes its time from each step in proportion. */
+        double machine = preempted_ns / analysis->total_ns * st_analysis_share(analysis, i);
+        if (share < 4 * machine ||
+            (st_row_waits(loop, i) && share < 2 * work * (double)analysis->ranks))
+            notes->amount = 0;
+    }
+}
+
+/* Where all the steps in a row changed alike, as when a CPU slows down, the row says it once. */
+static void sum_up(struct st_analysis *analysis, uint32_t row)
+{
+    struct st_row_notes *rows = analysis->rows;
+    if (rows[row].candidate.kind != ST_FINDING_DRIFT)
+        return;
+    double amount = 0, growth = log1p(rows[row].candidate.drift.change);
+    uint32_t end = analysis->loop->rows[row].end, alike = 0;
+    for (uint32_t i = row + 1; i < end; i++) {
+        if (!rows[i].amount)
+            continue;
+        if (fabs(log1p(rows[i].candidate.drift.change) / growth - 1) > 0.25)
+            return;
+        amount += rows[i].amount;
+        alike++;
+    }
+    if (alike < 2)
+        return;
+    rows[row].amount = amount;
+    for (uint32_t i = row + 1; i < end; i++)
+        rows[i].amount = 0;
+}
+
 void st_find_drifts(struct st_analysis *analysis)
 {
     st_analysis_examine(analysis, examine);
+    excuse(analysis);
+    for (uint32_t row = analysis->loop->row_count; row-- > 0;)
+        sum_up(analysis, row);
     st_analysis_report_candidates(analysis);
 }

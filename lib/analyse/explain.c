@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "analyse/analysis.h"
+#include "analyse/sample.h"
 
 /* A result that is not a number matters more than any loss of time, and the first is the cause. */
 static void find_non_finite(struct st_analysis *analysis)
@@ -17,25 +17,6 @@ static void find_non_finite(struct st_analysis *analysis)
                                                           .row = ST_NONE,
                                                           .value = i,
                                                           .importance = importance});
-    }
-}
-
-static void find_periodic(struct st_analysis *analysis)
-{
-    for (uint32_t i = 0; i < analysis->loop->row_count; i++) {
-        const struct st_row *row = &analysis->loop->rows[i];
-        if (!analysis->rows[i].period || row->kind == ST_KIND_MARK)
-            continue;
-        double share = st_analysis_share(analysis, i);
-        struct st_finding finding = {
-            .kind = ST_FINDING_PERIODIC,
-            .row = i,
-            .value = ST_NONE,
-            .importance = -1 / (1 + share), /* after all else */
-            .period = {analysis->rows[i].period, row->history->first_iteration,
-                       st_distribution_mean(&row->figures.iteration), share},
-        };
-        st_analysis_report(analysis, &finding);
     }
 }
 
@@ -55,19 +36,25 @@ static int by_importance(const void *first, const void *second)
     return (a->value > b->value) - (a->value < b->value);
 }
 
-bool st_explain(const struct st_loop *loop, struct st_findings *findings)
+bool st_explain(const struct steptrace_profile *profile, const struct st_loop *loop,
+                struct st_findings *findings)
 {
     *findings = (struct st_findings){0};
-    struct st_analysis *analysis = st_analysis_new(loop, findings);
+    struct st_analysis *analysis = st_analysis_new(profile, loop, findings);
     if (!analysis)
         return false;
     find_non_finite(analysis);
-    find_periodic(analysis);
     if (analysis->total_ns > 0) {
+        st_measure_spread(analysis);
         st_find_costs(analysis);
         st_find_drifts(analysis);
-        st_find_phase(analysis);
+        st_find_phases(analysis);
+        st_find_stutters(analysis);
         st_find_spikes(analysis);
+        st_find_occasional_steps(analysis);
+        st_find_objects(analysis);
+        st_find_missed_budget(analysis);
+        st_find_late_starts(analysis);
         st_find_imbalances(analysis);
     }
     bool failed = analysis->failed;
@@ -88,7 +75,7 @@ void st_findings_free(struct st_findings *findings)
 
 bool st_findings_unusual(const struct st_findings *findings)
 {
-    return findings->count && findings->items[0].kind != ST_FINDING_PERIODIC;
+    return findings->count && findings->items[0].importance >= 0;
 }
 
 bool st_explain_top(const struct steptrace_profile *profile, const struct st_loop **loop,
@@ -98,7 +85,7 @@ bool st_explain_top(const struct steptrace_profile *profile, const struct st_loo
     *loop = NULL;
     for (size_t i = 0; i < profile->loop_count; i++) {
         struct st_findings findings;
-        if (!st_explain(profile->loops[i], &findings))
+        if (!st_explain(profile, profile->loops[i], &findings))
             return false;
         if (st_findings_unusual(&findings)) {
             /* Importance is relative to a loop's own time. */

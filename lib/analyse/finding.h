@@ -6,39 +6,83 @@
 
 enum st_finding_kind {
     ST_FINDING_NON_FINITE,
+    ST_FINDING_BUDGET,
+    ST_FINDING_STUTTER,
     ST_FINDING_SPIKE,
+    ST_FINDING_LATE_START,
     ST_FINDING_DRIFT,
     ST_FINDING_PHASE,
     ST_FINDING_RANK_IMBALANCE,
     ST_FINDING_THREAD_IMBALANCE,
     ST_FINDING_COST,
-    ST_FINDING_PERIODIC, /* a description, not an anomaly */
+    ST_FINDING_OCCASIONAL,
+    ST_FINDING_OBJECT,
+    ST_FINDING_PERIODIC,
     ST_FINDING_KINDS
 };
 
-enum { ST_SPIKE_CAUSES = 3 };
+enum { ST_NAMED = 3 }; /* steps or values in one finding */
+
+/* The values and quantities that were far from their usual, the furthest first. */
+struct st_odd_tallies {
+    struct st_odd_tally {
+        uint32_t index;
+        bool is_quantity;
+        double sum, typical; /* the latter is NaN for one that seldom occurs */
+        double oddness;
+    } items[ST_NAMED];
+    size_t count;
+};
 
 /* An iteration that took far longer than those around it. */
 struct st_spike {
-    /* It is one of the `span` iterations from `iteration` on: 1, unless even history cannot tell.
-     */
-    uint64_t iteration, span;
+    uint64_t iteration;
+    int64_t rank;                 /* or -1 */
     const struct st_trace *trace; /* or NULL */
     double duration_ns, typical_ns;
-    size_t step_count, value_count;
+    uint32_t occasional_row; /* the longest of those whose time typical_ns includes, or ST_NONE */
+    enum st_slowdown cause;
+    size_t step_count;
     struct st_spike_step {
-        uint32_t row;     /* 0 for time outside every step */
-        double excess_ns; /* of self time */
-    } steps[ST_SPIKE_CAUSES];
-    struct st_spike_value {
-        uint32_t index;
-        double value, typical; /* the sum of its samples in an iteration */
-    } values[ST_SPIKE_CAUSES];
+        struct st_blame blame;
+        double mean_calls; /* in an iteration, if more calls account for the excess; else 0 */
+        const struct st_loop *inner_loop; /* these two if one inner iteration accounts for it */
+        const struct st_outlier *inner;
+    } steps[ST_BLAMED];
+    struct st_odd_tallies odd;
+};
+
+/* Many slow iterations with the finding's row to blame. Figures are means over them. */
+struct st_slow_group {
+    uint64_t count, first_iteration, last_iteration;
+    uint64_t every;       /* if they come at regular intervals; else 0 */
+    int64_t rank;         /* or -1 */
+    uint64_t other_ranks; /* that had some too */
+    double duration_ns, typical_ns;
+    double share; /* their excess over the loop's time */
+    enum st_slowdown cause;
+    struct st_odd_tallies odd;
+};
+
+/* The rows on which most misses of the budget were laid; the loop has the figures. */
+struct st_missed_budget {
+    uint32_t rows[ST_NAMED];
+    size_t row_count;
+    const struct st_miss *longest; /* or NULL */
+};
+
+/* The latest of the iterations that began late. */
+struct st_late_start {
+    const struct st_gap *gap;
+    double late_ns, typical_period_ns;
+    size_t count; /* a lower bound if it is ST_LATE_STARTS */
 };
 
 /* The row's time in an iteration, as a straight line in the value. */
 struct st_cost {
     double base_ns, ns_per_unit, r2;
+    double least_value, most_value; /* of those fitted */
+    uint64_t pooled;                /* each point of the fit is the mean of so many iterations */
 };
 
 /* The row's time in an iteration. The finding's value, if it has one, accounts for the change. */
@@ -46,18 +90,24 @@ struct st_drift {
     double first_ns, last_ns;
     double change; /* 0.38 for 38% more */
     double first_value, last_value;
+    const struct st_stretch *jump; /* if most of the change came at once, where it did */
 };
 
-/* A stretch of slow iterations. The finding's row has most of their excess. */
+/* Slow iterations in a row. The finding's row, if it has one, has most of their excess. */
 struct st_phase {
     uint64_t first_iteration, last_iteration;
+    bool open_ended;                           /* it may have gone on for longer */
+    bool less_occasional;                      /* the times leave out occasional steps */
     double duration_ns, typical_ns, excess_ns; /* of one iteration; the excess is the row's */
+    enum st_slowdown cause;
+    int64_t rank; /* or -1 */
 };
 
+/* A step that runs now and then. */
 struct st_period {
-    uint64_t every, first_iteration;
-    double mean_ns; /* each time */
-    double share;   /* of the loop's time */
+    uint64_t every, first_iteration; /* the former is 0 unless it is periodic */
+    double mean_ns;                  /* each time */
+    double share;                    /* of the loop's time */
 };
 
 struct st_imbalance {
@@ -70,9 +120,18 @@ struct st_imbalance {
 struct st_finding {
     enum st_finding_kind kind;
     uint32_t row, value; /* or ST_NONE */
-    double importance;   /* for ordering; mostly a share of the loop's time */
+    /* For slow iterations among ranks with no waiting step known: a row that leapt as much as
+     * `row`, so that either may have waited for the other. Else 0. */
+    uint32_t rival;
+    /* For ordering: the share of the loop's time that it costs. It is below 0 for one that only
+     * describes how the program works. */
+    double importance;
     union {
         struct st_spike spike;
+        struct st_slow_group stutter;
+        struct st_missed_budget budget;
+        struct st_late_start late;
+        const struct st_object *object;
         struct st_cost cost;
         struct st_drift drift;
         struct st_phase phase;

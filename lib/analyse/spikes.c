@@ -1,239 +1,292 @@
-/* Each row's history is searched on its own, as well as the whole loop's: a spike in one step stays
- * visible there, even beside checkpoints that take far longer. */
+/* The outliers that stand out from the whole run's noise too, and that no other finding covers. */
 #include <math.h>
 
-#include "analyse/blame.h"
+#include "analyse/odd_tallies.h"
+#include "analyse/sample.h"
 #include "analyse/series.h"
+#include "analyse/slow_iterations.h"
 #include "base/array.h"
 
-enum { MIN_NEIGHBOURS = 4, MAX_LISTED = 20, MAX_EXAMINED = 100 };
+enum { MAX_LISTED = 20 };
 
-struct search {
-    struct st_analysis *analysis;
-    double *typical_ns; /* of an iteration, at each point */
-    double *excess_ns;  /* the most by which a row stands out there, or 0 */
-    double *margin_ns;  /* the least that would have stood out */
-    double *waiting_ns; /* how long ranks may have waited there for another's periodic step */
-    size_t listed;
-};
+/* A step that ran only once is described as such, unless its iteration took this many times more.
+ */
+static const double one_off_factor = 20;
 
-static void test_point(struct search *search, uint32_t index, uint32_t point)
+/* The row or the outermost one around it that first ran in this iteration. */
+static uint32_t newcomer(const struct st_loop *loop, uint32_t row, uint64_t iteration)
 {
-    const struct st_analysis *analysis = search->analysis;
-    const struct st_row_notes *notes = &analysis->rows[index];
-    double longest = notes->steady->points[point].max;
-    double least = ST_LEAST_EXCESS * search->typical_ns[point];
-    /* A worker's time, say, can leap while the iteration's does not. */
-    if (analysis->loop->rows[0].history->points[point].max - search->typical_ns[point] <= least)
-        return;
-
-    struct st_usual usual = st_usual_around(analysis->loop, notes->steady, point, 1);
-    double level = 0, margin = least;
-    if (usual.points >= MIN_NEIGHBOURS) {
-        level = usual.level;
-        margin = st_point_margin(&analysis->loop->rows[index], &usual, least);
-    } else if (index == 0 || notes->routine) {
-        return;
+    for (uint32_t parent; row && (parent = loop->rows[row].parent) != 0; row = parent) {
+        const struct st_row *outer = &loop->rows[parent];
+        if (outer->figures.iteration.count > 1 &&
+            !(outer->history && outer->history->first_iteration == iteration))
+            break;
     }
-    if (longest - level > fmax(margin, notes->routine ? 0 : search->waiting_ns[point])) {
-        bool first = search->excess_ns[point] == 0;
-        search->margin_ns[point] = first ? margin : fmin(margin, search->margin_ns[point]);
-        search->excess_ns[point] = fmax(longest - level, search->excess_ns[point]);
-    }
+    return row;
 }
 
-static void test_row(struct search *search, uint32_t index)
+/* What the row takes when it runs again, if that is much like its first call. Else NaN. */
+static double like_later_ns(const struct st_analysis *analysis, const struct st_outlier *outlier,
+                            uint32_t row)
 {
-    const struct st_analysis *analysis = search->analysis;
-    const struct st_row *row = &analysis->loop->rows[index];
-    const struct st_series *series = analysis->rows[index].steady;
-    double shortest = row->figures.iteration.count > MIN_NEIGHBOURS ? INFINITY : 0;
-    for (uint32_t i = 0; i < analysis->points; i++)
-        if (series->points[i].count)
-            shortest = fmin(shortest, st_point_mean(&series->points[i]));
-
-    for (uint32_t i = 0; i < analysis->points; i++)
-        if (series->points[i].count &&
-            series->points[i].max - shortest > ST_LEAST_EXCESS * search->typical_ns[i])
-            test_point(search, index, i);
+    const struct st_distribution *times = &analysis->loop->rows[row].figures.iteration;
+    const struct st_row_time *first = st_iteration_row(&outlier->whole, row);
+    if (!first || st_times_run(&analysis->loop->rows[row]) < 2)
+        return NAN;
+    double later_ns = st_distribution_percentile(times, 50);
+    double bar_ns = st_occasional_bar_ns(analysis, row);
+    return first->ns - later_ns > bar_ns ? NAN : later_ns;
 }
 
-static void allow_waiting(struct search *search, const struct st_series *periodic)
+/* Takes over the blame that holds up. Returns the excess to go by: the rest is the noise of
+ * occasional steps, or a first call that proves to be like the later ones. */
+static double weigh_blame(const struct st_analysis *analysis, const struct st_outlier *outlier,
+                          struct st_spike *spike)
 {
-    for (uint32_t i = 0; i < search->analysis->points; i++)
-        if (periodic->points[i].count)
-            search->waiting_ns[i] += (1 + ST_LEAST_EXCESS) * periodic->points[i].max;
-}
-
-static void test_history(struct search *search)
-{
-    const struct st_analysis *analysis = search->analysis;
-    for (uint32_t i = 0; i < analysis->points; i++) {
-        struct st_usual usual = st_usual_around(analysis->loop, analysis->rows[0].steady, i, 1);
-        bool ran = analysis->rows[0].steady->points[i].count > 0;
-        search->typical_ns[i] = ran && usual.points >= MIN_NEIGHBOURS ? usual.level : INFINITY;
-        search->excess_ns[i] = search->waiting_ns[i] = 0;
+    double blamed_ns = 0;
+    uint32_t excused[ST_BLAMED] = {0};
+    for (size_t i = 0; i < outlier->blamed_count; i++) {
+        const struct st_blame *blame = &outlier->blamed[i];
+        if (blame->is_first_call) {
+            uint32_t row = newcomer(analysis->loop, blame->row, spike->iteration);
+            double later_ns = like_later_ns(analysis, outlier, row);
+            if (!isnan(later_ns)) {
+                spike->typical_ns += row == excused[0] || row == excused[1] ? 0 : later_ns;
+                excused[i] = row;
+                continue;
+            }
+        } else if (analysis->rows[blame->row].occasion &&
+                   !(blame->excess_ns > st_occasional_bar_ns(analysis, blame->row))) {
+            continue;
+        }
+        spike->steps[spike->step_count++].blame = *blame;
+        blamed_ns += blame->excess_ns;
     }
-    for (uint32_t i = 0; analysis->ranks > 1 && i < analysis->loop->row_count; i++)
-        if (analysis->rows[i].period)
-            allow_waiting(search, analysis->loop->rows[i].history);
-    for (uint32_t i = 0; analysis->points && i < analysis->loop->row_count; i++)
-        if (analysis->rows[i].steady)
-            test_row(search, i);
+    double excess_ns = spike->duration_ns - spike->typical_ns;
+    return spike->step_count < outlier->blamed_count ? fmin(blamed_ns, excess_ns) : excess_ns;
 }
 
-/* Several ranks' traces may be of one iteration, and a slow phase says all about its own. */
-static bool is_known(const struct st_findings *findings, const struct st_spike *spike)
+static bool is_one_off(const struct st_analysis *analysis, const struct st_blame *blame)
 {
-    for (size_t i = 0; i < findings->count; i++) {
-        const struct st_finding *known = &findings->items[i];
-        if (known->kind == ST_FINDING_SPIKE && known->spike.iteration == spike->iteration &&
-            spike->trace && known->spike.trace && spike->trace->rank != known->spike.trace->rank)
-            return true;
-        if (known->kind == ST_FINDING_PHASE && spike->iteration >= known->phase.first_iteration &&
-            spike->iteration <= known->phase.last_iteration &&
-            spike->duration_ns < (1 + ST_LEAST_EXCESS) * known->phase.duration_ns)
-            return true;
-    }
-    return false;
+    return blame->is_first_call && st_times_run(&analysis->loop->rows[blame->row]) < 2;
 }
 
 /* A checkpoint in the same iteration must not raise the bar for the steps that always run. */
-static double yardstick_ns(const struct search *search, const struct st_spike *spike)
+static bool stands_out(const struct st_analysis *analysis, const struct st_outlier *outlier,
+                       struct st_spike *spike, double excess_ns)
 {
-    const struct st_analysis *analysis = search->analysis;
-    uint32_t point = st_spike_point(analysis, spike);
-    if (point == ST_NONE || !spike->step_count || analysis->ranks > 1)
-        return spike->typical_ns;
-    for (uint32_t row = spike->steps[0].row; row; row = analysis->loop->rows[row].parent)
-        if (analysis->rows[row].routine)
-            return spike->typical_ns;
-    return spike->steps[0].excess_ns > ST_LEAST_EXCESS * search->typical_ns[point]
-               ? fmin(spike->typical_ns, search->typical_ns[point])
-               : spike->typical_ns;
-}
-
-/* The step that is to blame knows which of the point's iterations was its longest. */
-static void pinpoint(const struct st_analysis *analysis, struct st_spike *spike)
-{
-    uint32_t row = spike->step_count ? spike->steps[0].row : 0,
-             point = st_spike_point(analysis, spike);
-    const struct st_series *all = analysis->loop->rows[row].history,
-                           *steady = analysis->rows[row].steady;
-    if (spike->span == 1 || !all || !steady || point == ST_NONE)
-        return;
-    /* Its longest may be that of a checkpoint inside it. */
-    if (all->points[point].after_max && all->points[point].max == steady->points[point].max) {
-        spike->iteration = all->points[point].after_max - 1;
-        spike->span = 1;
+    double yardstick_ns = spike->typical_ns, longest_ns = 0.1 * spike->typical_ns;
+    uint32_t occasion = spike->step_count ? analysis->rows[spike->steps->blame.row].occasion : 0;
+    for (uint32_t i = 0; i < outlier->whole.row_count; i++) {
+        const struct st_row_time *time = &outlier->whole.rows[i];
+        const struct st_row *row = &analysis->loop->rows[time->row];
+        if (!st_is_left_out_of(analysis, time->row, 0) || st_times_run(row) < 2 ||
+            (occasion == time->row && spike->steps->blame.is_first_call))
+            continue;
+        yardstick_ns -= occasion ? 0 : time->ns;
+        if (time->ns > longest_ns) {
+            longest_ns = time->ns;
+            spike->occasional_row = time->row;
+        }
     }
+    yardstick_ns = fmax(yardstick_ns, 0.2 * spike->typical_ns);
+    if (occasion && !spike->steps->blame.is_first_call)
+        return excess_ns > ST_LEAST_EXCESS * yardstick_ns;
+    double tries = (double)st_loop_iterations(analysis->loop);
+    /* In a long run the sampled iterations lie far apart, and slow swings pass for noise. */
+    return excess_ns > st_spike_bar(analysis->spread, tries) * yardstick_ns ||
+           (excess_ns > yardstick_ns && excess_ns > 30 * outlier->spread_ns);
 }
 
-/* False if the iteration proves not to be a spike. */
-static bool report(struct search *search, struct st_spike spike, double margin_ns)
+/* Into the one slow iteration of an inner loop, or else to a step's number of calls. */
+static void follow(const struct st_analysis *analysis, const struct st_outlier *outlier,
+                   struct st_spike_step *step)
 {
-    struct st_analysis *analysis = search->analysis;
-    st_blame_steps(analysis, &spike);
-    double excess_ns = spike.duration_ns - spike.typical_ns;
-    if (!(excess_ns > fmax(margin_ns, ST_LEAST_EXCESS * yardstick_ns(search, &spike))))
-        return false;
-    if (is_known(analysis->findings, &spike))
-        return true;
-    st_blame_values(analysis, &spike);
-    pinpoint(analysis, &spike);
-
-    /* One iteration is a small share of any long run. The root lifts it among other findings. */
-    struct st_finding finding = {.kind = ST_FINDING_SPIKE,
-                                 .row = spike.step_count ? spike.steps[0].row : ST_NONE,
-                                 .value = spike.value_count ? spike.values[0].index : ST_NONE,
-                                 .importance = sqrt(excess_ns / analysis->total_ns),
-                                 .spike = spike};
-    st_analysis_report(analysis, &finding);
-    search->listed++;
-    return true;
+    const struct st_blame *blame = &step->blame;
+    const struct st_row *row = &analysis->loop->rows[blame->row];
+    const struct st_loop *inner = row->kind == ST_KIND_LOOP && blame->calls
+                                      ? st_profile_find_loop(analysis->profile, row->name, false)
+                                      : NULL;
+    for (size_t i = 0; inner && i < inner->outliers.kept_count; i++) {
+        const struct st_outlier *slow = &inner->outliers.kept[i];
+        if (slow->rank == outlier->rank && slow->whole.number >= blame->first_inner &&
+            slow->whole.number <= blame->last_inner &&
+            st_outlier_excess_ns(slow) > blame->excess_ns / 2) {
+            step->inner_loop = inner;
+            step->inner = slow;
+            return;
+        }
+    }
+    const struct st_figures *figures = &row->figures;
+    const struct st_row_time *time = st_iteration_row(&outlier->whole, blame->row);
+    if (!time || figures->iteration.count < 2 || figures->call.count <= blame->calls ||
+        blame->is_first_call)
+        return;
+    double mean_calls =
+        (double)(figures->call.count - blame->calls) / (double)(figures->iteration.count - 1);
+    /* The mean is the whole run's, so it must be about what the row's typical time here allows. */
+    double typical_calls = (double)blame->calls * (1 - blame->excess_ns / time->self_ns);
+    if ((double)blame->calls > 1.5 * mean_calls && typical_calls > mean_calls / 1.5 &&
+        typical_calls < 1.5 * mean_calls)
+        step->mean_calls = mean_calls;
 }
 
-static void report_traces(struct search *search)
+/* Keeps the costliest, and counts the others. */
+static void list(struct st_analysis *analysis, const struct st_finding *finding)
 {
-    const struct st_analysis *analysis = search->analysis;
+    struct st_finding *least = NULL;
+    size_t listed = 0;
+    for (size_t i = 0; i < analysis->findings->count; i++) {
+        struct st_finding *known = &analysis->findings->items[i];
+        if (known->kind != ST_FINDING_SPIKE)
+            continue;
+        /* Only different runs have two iterations of one number. */
+        if (known->spike.iteration == finding->spike.iteration &&
+            (analysis->ranks > 1 || analysis->profile->run.sources == 1))
+            return;
+        listed++;
+        least = !least || known->importance < least->importance ? known : least;
+    }
+    if (listed < MAX_LISTED) {
+        st_analysis_report(analysis, finding);
+        return;
+    }
+    analysis->findings->more_spikes++;
+    if (finding->importance > least->importance)
+        *least = *finding;
+}
+
+static void examine(struct st_analysis *analysis, const struct st_outlier *outlier,
+                    const struct st_trace *trace)
+{
+    struct st_finding finding = {.kind = ST_FINDING_SPIKE, .row = ST_NONE, .value = ST_NONE};
+    struct st_spike *spike = &finding.spike;
+    *spike = (struct st_spike){outlier->whole.number,
+                               analysis->ranks > 1 || trace ? outlier->rank : -1,
+                               trace,
+                               (double)outlier->whole.duration_ns,
+                               outlier->typical_ns,
+                               ST_NONE,
+                               .cause = outlier->cause};
+    double excess_ns = weigh_blame(analysis, outlier, spike);
+    if (!stands_out(analysis, outlier, spike, excess_ns) ||
+        st_is_within_phase(analysis, spike->iteration, spike->iteration, spike->duration_ns))
+        return;
+    if (spike->step_count && !st_blames_no_step(spike->cause)) {
+        finding.row = spike->steps->blame.row;
+        finding.rival = st_rival_of(analysis, finding.row, spike->iteration, excess_ns);
+    }
+    /* Without history, nothing shows whether this rank only waited for another. */
+    bool may_have_waited =
+        analysis->ranks > 1 && !analysis->points && !analysis->loop->outliers.judged;
+    if (finding.rival || may_have_waited || st_blames_no_step(spike->cause))
+        spike->step_count = 0;
+    for (uint32_t i = 0; !st_blames_no_step(spike->cause) && i < outlier->whole.tally_count; i++) {
+        struct st_odd_tally tally = st_outlier_tally(outlier, i);
+        if (st_tally_is_odd(analysis, spike->iteration, &tally))
+            st_odd_tallies_add(&spike->odd, &tally);
+    }
+    size_t one_offs = 0;
+    for (size_t i = 0; i < spike->step_count; i++) {
+        follow(analysis, outlier, &spike->steps[i]);
+        one_offs += is_one_off(analysis, &spike->steps[i].blame);
+    }
+    if (one_offs && one_offs == spike->step_count && !spike->odd.count &&
+        spike->duration_ns < one_off_factor * spike->typical_ns)
+        return;
+    finding.importance = (spike->duration_ns - spike->typical_ns) / analysis->total_ns;
+    list(analysis, &finding);
+}
+
+static const struct st_trace *trace_of(const struct st_loop *loop, const struct st_outlier *outlier)
+{
+    for (const struct st_trace *trace = loop->slowest; trace < loop->slowest + loop->slowest_count;
+         trace++)
+        if (trace->iteration == outlier->whole.number && trace->rank == outlier->rank &&
+            trace->duration_ns == outlier->whole.duration_ns)
+            return trace;
+    return NULL;
+}
+
+/* Whether it only waited for another rank's slow iteration or occasional step. */
+static bool is_awaited_work(const struct st_analysis *analysis, const struct st_outlier *wait)
+{
     const struct st_loop *loop = analysis->loop;
-    uint32_t explained[ST_SLOWEST];
-    size_t explained_count = 0;
+    if (analysis->ranks == 1)
+        return false;
+    for (size_t i = 0; wait->cause == ST_SLOW_WAITING && i < loop->outliers.kept_count; i++) {
+        const struct st_outlier *other = &loop->outliers.kept[i];
+        if (other->cause != ST_SLOW_WAITING && other->whole.number == wait->whole.number &&
+            st_outlier_excess_ns(other) > st_outlier_excess_ns(wait) / 2)
+            return true;
+    }
+    return st_awaits_occasional_step(analysis, wait);
+}
 
+static bool is_in_stretch(const struct st_outliers *outliers, uint64_t iteration)
+{
+    for (size_t i = 0; i < outliers->stretch_count; i++)
+        if (iteration - outliers->stretches[i].first_iteration < outliers->stretches[i].count)
+            return true;
+    return false;
+}
+
+static bool is_traced(const struct st_loop *loop, uint64_t iteration)
+{
+    for (size_t i = 0; i < loop->slowest_count; i++)
+        if (loop->slowest[i].iteration == iteration)
+            return true;
+    return false;
+}
+
+static void examine_rebuilt(struct st_analysis *analysis)
+{
+    const struct st_loop *loop = analysis->loop;
+    struct st_outlier outlier;
     for (size_t i = 0; i < loop->slowest_count; i++) {
         const struct st_trace *trace = &loop->slowest[i];
-        struct st_spike spike = {.iteration = trace->iteration, .span = 1, .trace = trace};
-        uint32_t point = st_spike_point(analysis, &spike);
-        if (point == ST_NONE) {
-            if (st_loop_iterations(loop) > 2 * MIN_NEIGHBOURS && !loop->implicit)
-                report(search, spike, st_run_margin(&loop->rows[0]));
-        } else if (search->excess_ns[point] > 0) {
-            /* A wide point's spike may be in another iteration than this one. */
-            double margin_ns = loop->history.width > 1 ? search->margin_ns[point] / 2 : 0;
-            if (report(search, spike, margin_ns))
-                explained[explained_count++] = point;
-        }
-    }
-    while (explained_count)
-        search->excess_ns[explained[--explained_count]] = 0;
-}
-
-/* Those that only the history shows, largest first. */
-static void report_points(struct search *search)
-{
-    struct st_analysis *analysis = search->analysis;
-    uint64_t width = analysis->loop->history.width;
-    for (size_t tried = 0; tried < analysis->points; tried++) {
-        uint32_t worst = 0;
-        for (uint32_t i = 0; i < analysis->points; i++)
-            worst = search->excess_ns[i] > search->excess_ns[worst] ? i : worst;
-        if (search->excess_ns[worst] == 0)
-            return;
-        search->excess_ns[worst] = 0;
-        if (search->listed >= MAX_LISTED) {
-            analysis->findings->more_spikes++;
+        if (loop->outliers.judged &&
+            !(is_in_stretch(&loop->outliers, trace->iteration) &&
+              st_is_within_phase(analysis, trace->iteration, trace->iteration, 0)))
             continue;
-        }
-        if (tried >= MAX_EXAMINED)
-            return;
-        const struct st_series *all = analysis->rows[0].steady;
-        uint64_t first = ST_MAX(worst * width, all->first_iteration);
-        uint64_t last = ST_MIN((worst + 1) * width - 1, all->last_iteration);
-        if (first <= last && first / width == worst)
-            report(search, (struct st_spike){.iteration = first, .span = last - first + 1}, 0);
+        if (st_rebuild_from_trace(analysis, trace, &outlier) &&
+            !is_awaited_work(analysis, &outlier))
+            examine(analysis, &outlier, trace);
+        st_outlier_free(&outlier);
+    }
+    for (uint32_t i = 0; !loop->outliers.judged && i < analysis->points; i++) {
+        if (st_rebuild_from_point(analysis, i, &outlier) && !is_traced(loop, outlier.whole.number))
+            examine(analysis, &outlier, NULL);
+        st_outlier_free(&outlier);
     }
 }
 
-static uint64_t common_divisor(uint64_t a, uint64_t b)
+void st_spacing_add(struct st_spacing *spacing, uint64_t iteration)
 {
-    while (b) {
-        uint64_t rest = a % b;
-        a = b;
-        b = rest;
+    spacing->first = spacing->count++ ? spacing->first : iteration;
+    uint64_t other = ST_MAX(iteration, spacing->first) - ST_MIN(iteration, spacing->first);
+    while (other) {
+        uint64_t rest = spacing->every % other;
+        spacing->every = other;
+        other = rest;
     }
-    return a;
-}
-
-/* Work done every Nth iteration inside a step that always runs looks like spikes. */
-static void find_spacing(struct st_findings *findings)
-{
-    uint64_t first = 0, spacing = 0, count = 0;
-    for (size_t i = 0; i < findings->count; i++) {
-        const struct st_finding *finding = &findings->items[i];
-        if (finding->kind != ST_FINDING_SPIKE || finding->spike.span != 1)
-            continue;
-        uint64_t iteration = finding->spike.iteration;
-        first = count++ ? first : iteration;
-        spacing = common_divisor(spacing, ST_MAX(iteration, first) - ST_MIN(iteration, first));
-    }
-    findings->spike_spacing = count >= 5 && spacing >= 5 ? spacing : 0;
 }
 
 void st_find_spikes(struct st_analysis *analysis)
 {
-    struct search search = {analysis, analysis->x, analysis->y, analysis->work, analysis->t, 0};
-    test_history(&search);
-    report_traces(&search);
-    report_points(&search);
-    find_spacing(analysis->findings);
+    const struct st_loop *loop = analysis->loop;
+    if (loop->implicit)
+        return;
+    for (size_t i = 0; i < ST_MIN(loop->outliers.kept_count, ST_OUTLIERS); i++)
+        if (!analysis->grouped[i] && !is_awaited_work(analysis, &loop->outliers.kept[i]))
+            examine(analysis, &loop->outliers.kept[i], trace_of(loop, &loop->outliers.kept[i]));
+    examine_rebuilt(analysis);
+
+    /* Work done every Nth iteration inside a step that always runs looks like spikes. */
+    struct st_findings *findings = analysis->findings;
+    struct st_spacing spacing = {0};
+    for (size_t i = 0; i < findings->count; i++)
+        if (findings->items[i].kind == ST_FINDING_SPIKE)
+            st_spacing_add(&spacing, findings->items[i].spike.iteration);
+    findings->spike_spacing = spacing.count >= 5 && spacing.every >= 5 ? spacing.every : 0;
 }

@@ -12,12 +12,15 @@ enum { SHOWN_OF_A_KIND = 5 };
 
 static const char *const plurals[ST_FINDING_KINDS] = {
     [ST_FINDING_NON_FINITE] = "values that stopped being finite",
+    [ST_FINDING_STUTTER] = "stutters",
     [ST_FINDING_SPIKE] = "spikes",
     [ST_FINDING_DRIFT] = "drifts",
     [ST_FINDING_PHASE] = "slow phases",
     [ST_FINDING_RANK_IMBALANCE] = "rank imbalances",
     [ST_FINDING_THREAD_IMBALANCE] = "thread imbalances",
     [ST_FINDING_COST] = "costs",
+    [ST_FINDING_OCCASIONAL] = "occasional steps",
+    [ST_FINDING_OBJECT] = "costly objects",
     [ST_FINDING_PERIODIC] = "periodic steps",
 };
 
@@ -74,6 +77,10 @@ static bool print_findings(struct st_buffer *out, const struct steptrace_profile
     if (!loop->implicit && !loop->history.points && st_loop_iterations(loop))
         st_putf(out, "  Costs, drift and periods need a history, which %s.\n",
                 profile->run.sources > 1 ? "merged runs do not keep" : "this profile lacks");
+    else if (!loop->implicit && !loop->outliers.judged && !loop->sampled_count &&
+             st_loop_iterations(loop))
+        st_put(out,
+               "  Stutters and lesser spikes need whole iterations, which this profile lacks.\n");
     return true;
 }
 
@@ -82,7 +89,7 @@ static bool print_loop(struct st_buffer *out, const struct steptrace_profile *pr
                        const struct st_print_options *options)
 {
     struct st_findings findings;
-    if (!st_explain(loop, &findings))
+    if (!st_explain(profile, loop, &findings))
         return false;
     /* Set-up has no iterations to compare, so to call it usual would only distract. */
     bool ok = true;

@@ -1,5 +1,6 @@
 #include "format/explain_json.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "format/findings.h"
@@ -20,34 +21,138 @@ static void add_non_finite(struct st_json *json, const struct st_loop *loop,
     st_json_integer(json, "count", value->non_finite);
 }
 
+static void add_rank(struct st_json *json, int64_t rank)
+{
+    if (rank >= 0)
+        st_json_integer(json, "rank", rank);
+}
+
+static void add_slowness(struct st_json *json, double duration_ns, double typical_ns,
+                         enum st_slowdown cause)
+{
+    st_json_number(json, "duration_ns", duration_ns);
+    st_json_number(json, "typical_ns", typical_ns);
+    st_json_string(json, "cause", st_slowdown_names[cause]);
+}
+
+static void add_odd(struct st_json *json, const struct steptrace_profile *profile,
+                    const struct st_loop *loop, const struct st_odd_tallies *odd)
+{
+    for (int quantities = 0; quantities < 2; quantities++) {
+        st_json_array(json, quantities ? "quantities" : "values");
+        for (const struct st_odd_tally *tally = odd->items; tally < odd->items + odd->count;
+             tally++) {
+            if (tally->is_quantity != quantities)
+                continue;
+            st_json_object(json, NULL);
+            st_json_string(json, "name",
+                           quantities ? profile->quantities[tally->index].name
+                                      : loop->values[tally->index].name);
+            st_json_number(json, "value", tally->sum);
+            st_json_number(json, "typical", isnan(tally->typical) ? 0 : tally->typical);
+            st_json_end(json);
+        }
+        st_json_end(json);
+    }
+}
+
+/* Leaves the step's object open. */
+static void begin_step(struct st_json *json, const struct st_loop *loop,
+                       const struct st_blame *blame)
+{
+    st_json_object(json, NULL);
+    st_json_path(json, loop, blame->row);
+    st_json_number(json, "excess_ns", blame->excess_ns);
+    if (blame->object)
+        st_json_string(json, "object", blame->object);
+}
+
+static void add_inner(struct st_json *json, const struct st_loop *loop,
+                      const struct st_outlier *inner)
+{
+    st_json_object(json, "inner");
+    st_json_integer(json, "iteration", inner->whole.number);
+    add_slowness(json, (double)inner->whole.duration_ns, inner->typical_ns, inner->cause);
+    st_json_array(json, "steps");
+    for (size_t i = 0; i < inner->blamed_count; i++) {
+        begin_step(json, loop, &inner->blamed[i]);
+        st_json_end(json);
+    }
+    st_json_end(json);
+    st_json_end(json);
+}
+
 static void add_spike(struct st_json *json, const struct st_loop *loop,
                       const struct st_finding *finding)
 {
     const struct st_spike *spike = &finding->spike;
     st_json_integer(json, "iteration", spike->iteration);
-    st_json_integer(json, "span", spike->span);
-    if (spike->trace && spike->trace->rank >= 0)
-        st_json_integer(json, "rank", spike->trace->rank);
-    st_json_number(json, "duration_ns", spike->duration_ns);
-    st_json_number(json, "typical_ns", spike->typical_ns);
-
+    st_json_integer(json, "span", 1);
+    add_rank(json, spike->rank);
+    add_slowness(json, spike->duration_ns, spike->typical_ns, spike->cause);
     st_json_array(json, "steps");
-    for (size_t i = 0; i < spike->step_count; i++) {
-        st_json_object(json, NULL);
-        st_json_path(json, loop, spike->steps[i].row);
-        st_json_number(json, "excess_ns", spike->steps[i].excess_ns);
+    for (const struct st_spike_step *step = spike->steps; step < spike->steps + spike->step_count;
+         step++) {
+        begin_step(json, loop, &step->blame);
+        if (step->inner)
+            add_inner(json, step->inner_loop, step->inner);
+        if (step->mean_calls > 0) {
+            st_json_integer(json, "calls", step->blame.calls);
+            st_json_number(json, "mean_calls", step->mean_calls);
+        }
         st_json_end(json);
     }
     st_json_end(json);
-    st_json_array(json, "values");
-    for (size_t i = 0; i < spike->value_count; i++) {
+}
+
+static void add_stutter(struct st_json *json, const struct st_loop *loop,
+                        const struct st_finding *finding)
+{
+    (void)loop;
+    const struct st_slow_group *stutter = &finding->stutter;
+    st_json_integer(json, "count", stutter->count);
+    st_json_number(json, "share", stutter->share);
+    st_json_integer(json, "first_iteration", stutter->first_iteration);
+    st_json_integer(json, "last_iteration", stutter->last_iteration);
+    if (stutter->every)
+        st_json_integer(json, "every", stutter->every);
+    add_rank(json, stutter->rank);
+    add_slowness(json, stutter->duration_ns, stutter->typical_ns, stutter->cause);
+}
+
+static void add_budget(struct st_json *json, const struct st_loop *loop,
+                       const struct st_finding *finding)
+{
+    const struct st_budget *budget = &loop->pace.budget;
+    st_json_integer(json, "budget_ns", budget->budget_ns);
+    st_json_integer(json, "misses", budget->misses);
+    st_json_integer(json, "first_miss", budget->first_miss);
+    st_json_integer(json, "longest_streak", budget->longest_streak);
+    st_json_integer(json, "over_ns", budget->over_ns);
+    st_json_array(json, "steps");
+    for (size_t i = 0; i < finding->budget.row_count; i++) {
+        uint32_t row = finding->budget.rows[i];
         st_json_object(json, NULL);
-        add_value_name(json, "name", loop, spike->values[i].index);
-        st_json_number(json, "value", spike->values[i].value);
-        st_json_number(json, "typical", spike->values[i].typical);
+        st_json_path(json, loop, row);
+        st_json_integer(json, "misses", loop->rows[row].misses.count);
+        st_json_integer(json, "over_ns", loop->rows[row].misses.over_ns);
         st_json_end(json);
     }
     st_json_end(json);
+}
+
+static void add_late_start(struct st_json *json, const struct st_loop *loop,
+                           const struct st_finding *finding)
+{
+    (void)loop;
+    const struct st_late_start *late = &finding->late;
+    st_json_integer(json, "iteration", late->gap->iteration);
+    add_rank(json, late->gap->rank);
+    st_json_number(json, "late_ns", late->late_ns);
+    st_json_integer(json, "gap_ns", late->gap->gap_ns);
+    st_json_integer(json, "period_ns", late->gap->period_ns);
+    st_json_number(json, "typical_ns", late->typical_period_ns);
+    st_json_integer(json, "count", late->count);
 }
 
 static void add_drift(struct st_json *json, const struct st_loop *loop,
@@ -57,6 +162,8 @@ static void add_drift(struct st_json *json, const struct st_loop *loop,
     st_json_number(json, "first_ns", finding->drift.first_ns);
     st_json_number(json, "last_ns", finding->drift.last_ns);
     add_value_name(json, "value", loop, finding->value);
+    if (finding->drift.jump)
+        st_json_integer(json, "jump_iteration", finding->drift.jump->first_iteration);
 }
 
 static void add_phase(struct st_json *json, const struct st_loop *loop,
@@ -65,8 +172,9 @@ static void add_phase(struct st_json *json, const struct st_loop *loop,
     (void)loop;
     st_json_integer(json, "first_iteration", finding->phase.first_iteration);
     st_json_integer(json, "last_iteration", finding->phase.last_iteration);
-    st_json_number(json, "duration_ns", finding->phase.duration_ns);
-    st_json_number(json, "typical_ns", finding->phase.typical_ns);
+    st_json_bool(json, "open_ended", finding->phase.open_ended);
+    add_rank(json, finding->phase.rank);
+    add_slowness(json, finding->phase.duration_ns, finding->phase.typical_ns, finding->phase.cause);
     st_json_number(json, "excess_ns", finding->phase.excess_ns);
 }
 
@@ -102,11 +210,37 @@ static void add_cost(struct st_json *json, const struct st_loop *loop,
 static void add_periodic(struct st_json *json, const struct st_loop *loop,
                          const struct st_finding *finding)
 {
-    (void)loop;
-    st_json_integer(json, "every", finding->period.every);
-    st_json_integer(json, "first_iteration", finding->period.first_iteration);
+    if (finding->period.every)
+        st_json_integer(json, "every", finding->period.every);
+    else
+        st_json_integer(json, "count", loop->rows[finding->row].figures.iteration.count);
+    if (loop->rows[finding->row].history)
+        st_json_integer(json, "first_iteration", finding->period.first_iteration);
     st_json_number(json, "mean_ns", finding->period.mean_ns);
     st_json_number(json, "share", finding->period.share);
+}
+
+static void add_object(struct st_json *json, const struct st_loop *loop,
+                       const struct st_finding *finding)
+{
+    st_json_string(json, "object", finding->object->name);
+    st_json_integer(json, "calls", finding->object->calls);
+    st_json_integer(json, "total_ns", finding->object->ns);
+    st_json_number(json, "share",
+                   (double)finding->object->ns / (double)loop->rows[finding->row].figures.call.sum);
+}
+
+static void add_rivals(struct st_json *json, const struct st_loop *loop,
+                       const struct st_finding *finding)
+{
+    st_json_array(json, "either");
+    for (int i = 0; i < 2; i++) {
+        st_json_object(json, NULL);
+        st_json_path(json, loop,
+                     i == (finding->row < finding->rival) ? finding->rival : finding->row);
+        st_json_end(json);
+    }
+    st_json_end(json);
 }
 
 static const struct list {
@@ -123,6 +257,11 @@ static const struct list {
     {"rank_imbalances", add_imbalance, ST_FINDING_RANK_IMBALANCE, true},
     {"thread_imbalances", add_imbalance, ST_FINDING_THREAD_IMBALANCE, true},
     {"periodic", add_periodic, ST_FINDING_PERIODIC, true},
+    {"stutters", add_stutter, ST_FINDING_STUTTER, true},
+    {"missed_budgets", add_budget, ST_FINDING_BUDGET, false},
+    {"late_starts", add_late_start, ST_FINDING_LATE_START, false},
+    {"occasional", add_periodic, ST_FINDING_OCCASIONAL, true},
+    {"objects", add_object, ST_FINDING_OBJECT, true},
 };
 
 static void add_list(struct st_json *json, const struct list *list,
@@ -136,8 +275,14 @@ static void add_list(struct st_json *json, const struct list *list,
             continue;
         st_json_object(json, NULL);
         if (list->has_path)
-            st_json_path(json, loop, finding->row);
+            st_json_path(json, loop, finding->row == ST_NONE || finding->rival ? 0 : finding->row);
+        if (finding->rival)
+            add_rivals(json, loop, finding);
         list->add(json, loop, finding);
+        if (finding->kind == ST_FINDING_SPIKE)
+            add_odd(json, profile, loop, &finding->spike.odd);
+        else if (finding->kind == ST_FINDING_STUTTER)
+            add_odd(json, profile, loop, &finding->stutter.odd);
         char *sentence = st_finding_sentence(profile, loop, finding);
         json->out->failed |= !sentence;
         st_json_string(json, "text", sentence);
@@ -157,7 +302,7 @@ bool st_print_explain_json(struct st_buffer *out, const struct steptrace_profile
     for (size_t i = 0; i < profile->loop_count; i++) {
         const struct st_loop *loop = profile->loops[i];
         struct st_findings findings;
-        out->failed |= !st_explain(loop, &findings);
+        out->failed |= !st_explain(profile, loop, &findings);
         st_json_object(&json, NULL);
         st_json_string(&json, "name", loop->name);
         st_json_bool(&json, "implicit", loop->implicit);

@@ -5,33 +5,7 @@
 #include <stdlib.h>
 
 #include "base/buffer.h"
-#include "text/number.h"
-#include "text/path.h"
-
-struct speaker {
-    struct st_buffer *out;
-    const struct st_run *run;
-    const struct st_loop *loop;
-    struct st_labels labels;
-};
-
-static struct st_number duration(const struct speaker *speaker, double ns)
-{
-    return st_duration_text(ns, speaker->run->unit);
-}
-
-/* An estimate has no use for more than about three digits. */
-static struct st_number roughly(double x)
-{
-    return fabs(x) >= 1e-3 && fabs(x) < 1e9 ? st_count_text(x) : st_scalar_text(x);
-}
-
-static struct st_number whole_percent(double fraction)
-{
-    if (fraction > 0 && fraction < 0.0001)
-        return (struct st_number){"under 0.01"};
-    return st_decimal_text(100 * fraction, fabs(fraction) < 0.0095 ? 2 : 0);
-}
+#include "format/speaker.h"
 
 static void say_row(struct speaker *speaker, uint32_t row)
 {
@@ -39,27 +13,6 @@ static void say_row(struct speaker *speaker, uint32_t row)
         st_path_write(speaker->out, speaker->loop, row, &speaker->labels);
     else
         st_put(speaker->out, speaker->loop->implicit ? "The whole program" : "An iteration");
-}
-
-static void say_value(struct speaker *speaker, uint32_t value)
-{
-    st_path_write_name(speaker->out, speaker->loop->values[value].name, &speaker->labels);
-}
-
-/* Findings go by the sum of a value's samples in each iteration. */
-static bool is_summed(const struct speaker *speaker, uint32_t value)
-{
-    return speaker->loop->values[value].samples.count > st_loop_iterations(speaker->loop);
-}
-
-static void say_excess(struct speaker *speaker, uint32_t row, double excess_ns)
-{
-    st_put(speaker->out, "; ");
-    if (row)
-        say_row(speaker, row);
-    else
-        st_put(speaker->out, "code outside any step");
-    st_putf(speaker->out, " took %s more", duration(speaker, excess_ns).text);
 }
 
 static void say_non_finite(struct speaker *speaker, const struct st_finding *finding)
@@ -71,37 +24,6 @@ static void say_non_finite(struct speaker *speaker, const struct st_finding *fin
         st_putf(speaker->out, " in iteration %" PRIu64, value->first_non_finite_iteration);
     st_putf(speaker->out, " (NaN or infinite in %" PRIu64 " of %" PRIu64 " samples)",
             value->non_finite, value->non_finite + value->samples.count);
-}
-
-static void say_spike(struct speaker *speaker, const struct st_finding *finding)
-{
-    const struct st_spike *spike = &finding->spike;
-    struct st_buffer *out = speaker->out;
-    if (spike->span == 1)
-        st_putf(out, "Iteration %" PRIu64, spike->iteration);
-    else
-        st_putf(out, "One of iterations %" PRIu64 " to %" PRIu64, spike->iteration,
-                spike->iteration + spike->span - 1);
-    if (spike->trace && !speaker->run->ranks && speaker->run->sources > 1)
-        st_putf(out, " of run %" PRIu64, spike->trace->source + 1);
-    st_putf(out, " took %s", duration(speaker, spike->duration_ns).text);
-    if (spike->trace && spike->trace->rank >= 0)
-        st_putf(out, " on rank %" PRId64, spike->trace->rank);
-    st_putf(out, ", typically %s", duration(speaker, spike->typical_ns).text);
-
-    for (size_t i = 0; i < spike->step_count; i++) {
-        say_excess(speaker, spike->steps[i].row, spike->steps[i].excess_ns);
-        if (speaker->run->ranks > 1)
-            st_put(out, " on some rank");
-    }
-    for (size_t i = 0; i < spike->value_count; i++) {
-        const struct st_spike_value *value = &spike->values[i];
-        st_put(out, "; ");
-        say_value(speaker, value->index);
-        st_putf(out, " %s %s, typically %s",
-                is_summed(speaker, value->index) ? "added up to" : "was",
-                st_scalar_text(value->value).text, roughly(value->typical).text);
-    }
 }
 
 static void say_drift(struct speaker *speaker, const struct st_finding *finding)
@@ -122,21 +44,14 @@ static void say_drift(struct speaker *speaker, const struct st_finding *finding)
                 whole_percent(fabs(drift->change)).text);
     st_putf(out, " over the run, from %s to %s", duration(speaker, drift->first_ns).text,
             duration(speaker, drift->last_ns).text);
+    if (drift->jump)
+        st_putf(out, ", mostly at iteration %" PRIu64, drift->jump->first_iteration);
     if (finding->value != ST_NONE) {
         st_put(out, ", as ");
         say_value(speaker, finding->value);
         st_putf(out, " went from %s to %s", roughly(drift->first_value).text,
                 roughly(drift->last_value).text);
     }
-}
-
-static void say_phase(struct speaker *speaker, const struct st_finding *finding)
-{
-    const struct st_phase *phase = &finding->phase;
-    st_putf(speaker->out, "Iterations %" PRIu64 " to %" PRIu64 " took about %s each, the others %s",
-            phase->first_iteration, phase->last_iteration,
-            duration(speaker, phase->duration_ns).text, duration(speaker, phase->typical_ns).text);
-    say_excess(speaker, finding->row, phase->excess_ns);
 }
 
 static void say_saving(struct speaker *speaker, const struct st_imbalance *imbalance)
@@ -187,18 +102,55 @@ static void say_cost(struct speaker *speaker, const struct st_finding *finding)
     double slope = fabs(cost->ns_per_unit);
     say_row(speaker, finding->row);
     st_put(out, " takes ");
-    if (cost->base_ns >= 0 || cost->ns_per_unit < 0)
+    if (cost->base_ns > 0)
         st_putf(out, "%s %c ", duration(speaker, cost->base_ns).text,
                 cost->ns_per_unit < 0 ? '-' : '+');
     if (slope < 1)
         st_putf(out, "%.3g ns", slope);
     else
         st_put(out, st_duration_text(slope, ST_UNIT_AUTO).text);
-    st_put(out, is_summed(speaker, finding->value) ? " × the sum of " : " × ");
+    /* A line that would go below zero holds only for the values that occurred. */
+    if (cost->base_ns < 0)
+        st_putf(out, " %s for each unit of ", cost->ns_per_unit < 0 ? "less" : "more");
+    else
+        st_put(out, " × ");
+    st_put(out, is_summed(speaker, finding->value) ? "the sum of " : "");
     say_value(speaker, finding->value);
-    if (cost->base_ns < 0 && cost->ns_per_unit > 0)
-        st_putf(out, " - %s", duration(speaker, -cost->base_ns).text);
-    st_putf(out, " (R² %s)", st_decimal_text(cost->r2, 2).text);
+    if (cost->base_ns < 0)
+        st_putf(out, " between %s and %s", roughly(cost->least_value).text,
+                roughly(cost->most_value).text);
+    st_putf(out, " (R² %s", st_decimal_text(cost->r2, 2).text);
+    if (cost->pooled > 1)
+        st_putf(out, ", over means of %" PRIu64 " iterations", cost->pooled);
+    st_put_char(out, ')');
+}
+
+static void say_occasional(struct speaker *speaker, const struct st_finding *finding)
+{
+    const struct st_row *row = &speaker->loop->rows[finding->row];
+    const struct st_period *period = &finding->period;
+    uint64_t times = row->figures.iteration.count;
+    say_row(speaker, finding->row);
+    if (row->history && row->history->first_iteration == row->history->last_iteration)
+        st_putf(speaker->out, " ran only in iteration %" PRIu64 " and took ",
+                period->first_iteration);
+    else
+        st_putf(speaker->out, " ran in %" PRIu64 " of %" PRIu64 " iterations and took %s", times,
+                st_loop_iterations(speaker->loop), times > 1 ? "on average " : "");
+    st_putf(speaker->out, "%s, %s%% of the loop's time", duration(speaker, period->mean_ns).text,
+            whole_percent(period->share).text);
+}
+
+static void say_object(struct speaker *speaker, const struct st_finding *finding)
+{
+    const struct st_object *object = finding->object;
+    double total_ns = (double)speaker->loop->rows[finding->row].figures.call.sum;
+    say_row(speaker, finding->row);
+    st_putf(speaker->out, " spends %s%s%% of its time on ", object->doubt_ns ? "at least " : "",
+            whole_percent((double)object->ns / total_ns).text);
+    st_path_write_name(speaker->out, object->name, &speaker->labels);
+    st_putf(speaker->out, ", %s a call",
+            duration(speaker, (double)object->ns / (double)object->calls).text);
 }
 
 static void say_periodic(struct speaker *speaker, const struct st_finding *finding)
@@ -216,16 +168,21 @@ static char *compose(const struct steptrace_profile *profile, const struct st_lo
 {
     static void (*const say[ST_FINDING_KINDS])(struct speaker *, const struct st_finding *) = {
         [ST_FINDING_NON_FINITE] = say_non_finite,
-        [ST_FINDING_SPIKE] = say_spike,
+        [ST_FINDING_BUDGET] = st_say_budget,
+        [ST_FINDING_STUTTER] = st_say_stutter,
+        [ST_FINDING_SPIKE] = st_say_spike,
+        [ST_FINDING_LATE_START] = st_say_late_start,
         [ST_FINDING_DRIFT] = say_drift,
-        [ST_FINDING_PHASE] = say_phase,
+        [ST_FINDING_PHASE] = st_say_phase,
         [ST_FINDING_RANK_IMBALANCE] = say_rank_imbalance,
         [ST_FINDING_THREAD_IMBALANCE] = say_thread_imbalance,
         [ST_FINDING_COST] = say_cost,
+        [ST_FINDING_OCCASIONAL] = say_occasional,
+        [ST_FINDING_OBJECT] = say_object,
         [ST_FINDING_PERIODIC] = say_periodic,
     };
     struct st_buffer sentence = {0};
-    struct speaker speaker = {&sentence, &profile->run, loop, {{0}, false}};
+    struct speaker speaker = {&sentence, profile, &profile->run, loop, {{0}, false}};
     if (name_loop) {
         st_path_write(speaker.out, loop, 0, &speaker.labels);
         st_put(speaker.out, ": ");

@@ -29,10 +29,18 @@ static void add_index(struct st_json *json, const char *key, uint32_t index)
         st_json_integer(json, key, index);
 }
 
+static uint32_t oddest_value(const struct st_odd_tallies *odd)
+{
+    for (size_t i = 0; i < odd->count; i++)
+        if (!odd->items[i].is_quantity)
+            return odd->items[i].index;
+    return ST_NONE;
+}
+
 static void add_spike_links(struct st_json *json, const struct st_loop *loop,
                             const struct st_spike *spike)
 {
-    add_index(json, "value", spike->value_count ? spike->values[0].index : ST_NONE);
+    add_index(json, "value", oddest_value(&spike->odd));
     for (uint32_t i = 0; i < loop->slowest_count; i++)
         if (spike->trace == &loop->slowest[i])
             add_index(json, "slowest", i);
@@ -43,12 +51,17 @@ static void add_finding(struct st_json *json, const struct steptrace_profile *pr
 {
     static const char *const kinds[ST_FINDING_KINDS] = {
         [ST_FINDING_NON_FINITE] = "non-finite",
+        [ST_FINDING_BUDGET] = "budget",
+        [ST_FINDING_STUTTER] = "stutter",
         [ST_FINDING_SPIKE] = "spike",
+        [ST_FINDING_LATE_START] = "late",
         [ST_FINDING_DRIFT] = "drift",
         [ST_FINDING_PHASE] = "phase",
         [ST_FINDING_RANK_IMBALANCE] = "ranks",
         [ST_FINDING_THREAD_IMBALANCE] = "threads",
         [ST_FINDING_COST] = "cost",
+        [ST_FINDING_OCCASIONAL] = "occasional",
+        [ST_FINDING_OBJECT] = "object",
         [ST_FINDING_PERIODIC] = "periodic",
     };
     char *sentence = st_finding_sentence(profile, loop, finding);
@@ -61,7 +74,8 @@ static void add_finding(struct st_json *json, const struct steptrace_profile *pr
         add_spike_links(json, loop, &finding->spike);
     } else {
         add_index(json, "row", finding->row);
-        add_index(json, "value", finding->value);
+        bool is_stutter = finding->kind == ST_FINDING_STUTTER;
+        add_index(json, "value", is_stutter ? oddest_value(&finding->stutter.odd) : finding->value);
     }
     st_json_end(json);
 }
@@ -70,7 +84,7 @@ static void add_findings(struct st_json *json, const struct steptrace_profile *p
                          const struct st_loop *loop)
 {
     struct st_findings findings = {0};
-    json->out->failed |= !st_explain(loop, &findings);
+    json->out->failed |= !st_explain(profile, loop, &findings);
     st_json_bool(json, "unusual", st_findings_unusual(&findings));
     st_json_integer(json, "more_spikes", findings.more_spikes);
     st_json_array(json, "findings");

@@ -45,17 +45,22 @@ bool st_outliers_keep(struct st_outliers *outliers, const struct st_outlier *out
     return false;
 }
 
-void st_outliers_keep_stretch(struct st_outliers *outliers, const struct st_stretch *stretch)
+struct st_stretch st_outliers_keep_stretch(struct st_outliers *outliers,
+                                           const struct st_stretch *stretch)
 {
+    if (outliers->stretch_count < ST_STRETCHES) {
+        outliers->stretches[outliers->stretch_count++] = *stretch;
+        return (struct st_stretch){0};
+    }
     struct st_stretch *least = outliers->stretches;
-    for (struct st_stretch *other = least; other < outliers->stretches + outliers->stretch_count;
-         other++)
+    for (struct st_stretch *other = least; other < outliers->stretches + ST_STRETCHES; other++)
         if (other->duration_ns - other->typical_ns < least->duration_ns - least->typical_ns)
             least = other;
-    if (outliers->stretch_count < ST_STRETCHES)
-        outliers->stretches[outliers->stretch_count++] = *stretch;
-    else if (stretch->duration_ns - stretch->typical_ns > least->duration_ns - least->typical_ns)
-        *least = *stretch;
+    struct st_stretch left_out = *least;
+    if (stretch->duration_ns - stretch->typical_ns <= least->duration_ns - least->typical_ns)
+        return *stretch;
+    *least = *stretch;
+    return left_out;
 }
 
 /* Tallies mostly come in one order, so the search starts at `hint`. */

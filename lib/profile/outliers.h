@@ -95,9 +95,24 @@ struct st_outliers {
     uint64_t judged; /* iterations; 0 in a window, a merge of runs and a file of release 1.0 */
 };
 
-/* These keep a copy if it is among those with the most excess. False without memory. */
+/* These keep a copy if it is among those with the most excess. The first is false without memory.
+ * The second returns the stretch that there is now no room for, or one with a count of 0. */
 bool st_outliers_keep(struct st_outliers *outliers, const struct st_outlier *outlier);
-void st_outliers_keep_stretch(struct st_outliers *outliers, const struct st_stretch *stretch);
+struct st_stretch st_outliers_keep_stretch(struct st_outliers *outliers,
+                                           const struct st_stretch *stretch);
+
+/* The same iterations, with no tallies. */
+static inline struct st_stutter st_stretch_as_stutter(const struct st_stretch *stretch)
+{
+    return (struct st_stutter){stretch->row,
+                               stretch->cause,
+                               stretch->rank,
+                               stretch->count,
+                               stretch->first_iteration,
+                               stretch->first_iteration + stretch->count - 1,
+                               stretch->duration_ns,
+                               .typical_ns = stretch->typical_ns};
+}
 
 /* Adds to the stutter of the same row, cause and rank. False without memory. */
 bool st_outliers_count(struct st_outliers *outliers, const struct st_stutter *stutter);

@@ -80,7 +80,8 @@ TEST(a_spike_that_holds_up_all_ranks_is_listed_once_with_its_cause)
     const cJSON *loop = explain_ranks(7, 6, 9000000, 42);
     assert_count(loop, "spikes", 1);
     assert_number(loop, "spikes/0/iteration", 42);
-    assert_contains(json_string(loop, "spikes/0/text"), "compute took 9.00 ms more on some rank");
+    assert_contains(json_string(loop, "spikes/0/text"), "; either compute or halo was slow,");
+    assert_count(loop, "spikes/0/steps", 0);
 }
 
 TEST_LOOP(waiting_for_the_checkpoint_of_one_rank_is_imbalance_and_no_spike, 2)

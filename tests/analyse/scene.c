@@ -135,6 +135,14 @@ int unusual_count(const cJSON *loop)
     return count;
 }
 
+const cJSON *explain_as_release_1(void)
+{
+    struct steptrace_profile *profile = scene_profile();
+    for (size_t i = 0; i < profile->loop_count; i++)
+        st_loop_forget_iterations(profile->loops[i]);
+    return explain_profile(profile);
+}
+
 uint64_t scene_length(uint64_t seed)
 {
     static const uint64_t lengths[] = {100, 200, 300, 400, 500, 700, 2000, 6000};

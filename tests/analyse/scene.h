@@ -11,6 +11,7 @@
 
 #include <math.h>
 
+#include "profile/profile.h"
 #include "support/script.h"
 #include "support/test.h"
 
@@ -38,6 +39,9 @@ struct steptrace_profile *scene_profile(void);
 /* The first loop's object in `steptrace explain --json`. The first frees the profile. */
 const cJSON *explain_profile(struct steptrace_profile *profile);
 const cJSON *scene_explain(struct scene scene);
+
+/* The run so far, without the whole iterations that release 1.0 did not keep. */
+const cJSON *explain_as_release_1(void);
 
 /* How many findings there are, periodic steps aside. */
 int unusual_count(const cJSON *loop);

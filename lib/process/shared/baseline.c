@@ -104,10 +104,11 @@ static double residue_ns(const struct st_loop_state *loop_state, const struct st
     return ns;
 }
 
+/* After a fall, residues are negative until the rows' medians follow, and then out of date. */
 double st_baseline_excess_ns(const struct st_loop_state *loop_state, const struct st_seen *seen)
 {
-    return ST_MIN(residue_ns(loop_state, seen) - loop_state->watch->baseline.residue_ns.median,
-                  (double)seen->duration_ns);
+    double usual_ns = ST_MAX(loop_state->watch->baseline.residue_ns.median, 0);
+    return ST_MIN(residue_ns(loop_state, seen) - usual_ns, (double)seen->duration_ns);
 }
 
 void st_baseline_learn_duration(struct st_loop_state *loop_state, const struct st_seen *seen)

@@ -48,8 +48,11 @@ bool st_streak_enter(const struct st_streak *streak, struct st_outliers *into)
                 stretch.row_excess_ns = row->excess_ns;
             }
         }
-        st_outliers_keep_stretch(into, &stretch);
-        return true;
+        /* One that there is no room for is still counted, unless it was a change of pace. */
+        stretch = st_outliers_keep_stretch(into, &stretch);
+        const struct st_stutter stutter = st_stretch_as_stutter(&stretch);
+        return !stretch.count || stretch.count == ST_LONGEST_STRETCH ||
+               st_outliers_count(into, &stutter);
     }
     bool whole = true;
     for (const struct st_outlier *outlier = streak->waiting;

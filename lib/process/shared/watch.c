@@ -102,10 +102,11 @@ static bool judge_and_learn(struct st_loop_state *loop_state, const struct st_se
 {
     struct st_watch *watch = loop_state->watch;
     bool whole = judge(loop_state, seen);
-    /* A streak is measured against what came before it, until it is the new pace. */
+    /* Slow iterations never join the baseline, which would flip if every second one were slow. A
+     * streak is measured against what came before it, until it is the new pace. */
     uint64_t streak =
         st_streak_reaches(&watch->streak, seen->number + 1) * watch->streak.sums.count;
-    bool typical = !(st_sample_key(seen->number) & loop_state->wanted.baseline_mask) && streak <= 1;
+    bool typical = !(st_sample_key(seen->number) & loop_state->wanted.baseline_mask) && !streak;
     if (typical)
         st_baseline_learn_duration(loop_state, seen);
     whole &= st_baseline_learn_rows(loop_state, seen, typical);
