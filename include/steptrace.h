@@ -80,7 +80,8 @@ STEPTRACE_API void steptrace_next(const char *ending, const char *beginning);
 STEPTRACE_API void steptrace_begin_at(int level, const char *step);
 STEPTRACE_API void steptrace_end_at(int level, const char *step);
 
-/* The object shows in traces and does not split rows. End it with steptrace_end(step). */
+/* The object does not split rows: it shows in traces, and among the row's costliest objects. End
+ * the step with steptrace_end(step). */
 STEPTRACE_API void steptrace_begin_on(const char *step, const char *object);
 
 /* Ends the innermost open step, whatever its name. */

@@ -116,7 +116,7 @@ class copy
 #endif
 
 /* Iterations, marks and values are recorded at every level. */
-enum { any_level = 0, plain_step = 1 };
+enum { even_when_off = -1, any_level = 0, plain_step = 1 };
 
 } // namespace detail
 
@@ -270,6 +270,14 @@ inline void add_time(detail::name step, uint64_t ns) noexcept
     detail::copy copy(detail::plain_step, step);
     if (copy.wanted())
         steptrace_add_time(copy.text(), ns);
+}
+
+/* Says that the time in steps of this name is waiting, not work. */
+inline void declare_wait(detail::name step) noexcept
+{
+    detail::copy copy(detail::even_when_off, step);
+    if (copy.wanted())
+        steptrace_declare_wait(copy.text());
 }
 
 } // namespace STEPTRACE_NAMESPACE_

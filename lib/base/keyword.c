@@ -34,6 +34,15 @@ char *st_trim(char *text)
     return text;
 }
 
+char *st_unquote(char *text)
+{
+    size_t length = strlen(text = st_trim(text));
+    if (length < 2 || !strchr("\"'", text[0]) || strchr(text + 1, text[0]) != text + length - 1)
+        return text;
+    text[length - 1] = '\0';
+    return st_trim(text + 1);
+}
+
 char *st_next_item(char **list)
 {
     for (char *item; (item = strsep(list, ","));)

@@ -19,6 +19,10 @@ void st_list_choice(char *list, size_t size, const char *choice);
 /* Cuts spaces off both ends, in place. */
 char *st_trim(char *text);
 
+/* Trims it, and takes off quotes around the whole, in place. Files of variables, such as Docker's,
+ * keep those that a shell would have removed. */
+char *st_unquote(char *text);
+
 /* The next item of a comma list, trimmed in place, or NULL. It passes over empty ones. */
 char *st_next_item(char **list);
 

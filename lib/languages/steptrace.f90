@@ -16,7 +16,7 @@ module steptrace
   public :: steptrace_begin_at, steptrace_end_at, steptrace_mark, steptrace_mark_on
   public :: steptrace_set, steptrace_add, steptrace_bytes, steptrace_add_time, steptrace_active
   public :: steptrace_parent, steptrace_here, steptrace_begin_under
-  public :: steptrace_span, steptrace_span_begin, steptrace_span_end
+  public :: steptrace_span, steptrace_span_begin, steptrace_span_end, steptrace_declare_wait
   public :: steptrace_configure, steptrace_parse_args, steptrace_help, steptrace_meta
   public :: steptrace_clock, steptrace_set_clock, steptrace_now_ns, steptrace_last_ns
   public :: steptrace_write, steptrace_flush, steptrace_reset, steptrace_error, steptrace_version
@@ -65,6 +65,7 @@ module steptrace
   procedure(takes_name), bind(c, name='steptrace_begin') :: c_begin
   procedure(takes_name), bind(c, name='steptrace_end') :: c_end
   procedure(takes_name), bind(c, name='steptrace_mark') :: c_mark
+  procedure(takes_name), bind(c, name='steptrace_declare_wait') :: c_declare_wait
   procedure(takes_names), bind(c, name='steptrace_next') :: c_next
   procedure(takes_names), bind(c, name='steptrace_begin_on') :: c_begin_on
   procedure(takes_names), bind(c, name='steptrace_mark_on') :: c_mark_on
@@ -282,6 +283,11 @@ contains
     character(room(step)) :: copy
     call terminate(step, copy)
     call c_add_time(copy, as_count(ns))
+  end subroutine
+
+  recursive subroutine steptrace_declare_wait(step)
+    character(*), intent(in) :: step
+    call pass_name(c_declare_wait, step)
   end subroutine
 
   recursive logical function steptrace_active()

@@ -9,6 +9,7 @@
 #include "meter/cpu_time.h"
 #include "runtime/control.h"
 #include "runtime/messages.h"
+#include "runtime/meta.h"
 #include "runtime/nvtx.h"
 #include "runtime/outputs.h"
 #include "runtime/recorder.h"
@@ -77,43 +78,75 @@ void st_configure_apply(void)
                          __ATOMIC_RELAXED);
 }
 
-static void list_loops(char *list, size_t size)
+/* The first few of the names that did occur, for a message about one that did not. */
+struct seen {
+    const char *kind;
+    char text[1024];
+    size_t count;
+};
+
+enum { MOST_LISTED = 8, LISTED_WIDTH = 60 };
+
+static void see(struct seen *seen, const char *name)
 {
-    enum { MOST_LISTED = 8, WIDTH = 60 };
+    if (!seen->count)
+        st_append_text(seen->text, sizeof seen->text, "the %ss seen are ", seen->kind);
+    if (seen->count++ < MOST_LISTED)
+        st_append_text(seen->text, sizeof seen->text, "%s\"%s\"", seen->count > 1 ? ", " : "",
+                       st_name_text(name, LISTED_WIDTH).text);
+}
+
+static void look_at_names(struct seen *loops, struct seen *steps)
+{
     const struct st_run_state *run_state = &st_runtime.run_state;
-    size_t count = 0;
+    struct st_names *names = &st_runtime.names;
     for (size_t i = 0; i < run_state->loop_count; i++) {
         const struct st_loop_state *loop_state = run_state->loops[i];
-        if (!st_loop_state_is_implicit(loop_state) && count++ < MOST_LISTED)
-            st_append_text(
-                list, size, "%s\"%s\"", count == 1 ? "the loops seen are " : ", ",
-                st_name_text(st_run_state_loop_name(run_state, loop_state->name), WIDTH).text);
+        if (!st_loop_state_is_implicit(loop_state))
+            see(loops, st_run_state_loop_name(run_state, loop_state->name));
+        for (size_t row = 1; row < loop_state->row_index.count; row++) {
+            uint32_t name = loop_state->rows[row].name;
+            enum st_kind kind = loop_state->rows[row].kind;
+            if (kind == ST_KIND_MARK || name < ST_NAME_FIRST)
+                continue;
+            st_by_loop_meet(&st_runtime.settings.waits, st_names_text(names, name));
+            if (kind == ST_KIND_STEP &&
+                !(atomic_fetch_or(&names->flags[name], ST_NAME_SEEN) & ST_NAME_SEEN))
+                see(steps, st_names_text(names, name));
+        }
     }
-    if (count > MOST_LISTED)
-        st_append_text(list, size, " and %zu more", count - MOST_LISTED);
-    if (!count)
-        st_append_text(list, size, "no loop was seen, and steps outside loops belong to \"%s\"",
-                       ST_IMPLICIT_LOOP_NAME);
 }
 
-static void check_loops(const char *key, const struct st_by_loop *named, const char *seen)
+static void check_names(const char *key, const struct st_by_loop *named, const struct seen *seen)
 {
+    char more[64] = "";
+    if (seen->count > MOST_LISTED)
+        snprintf(more, sizeof more, " and %zu more", seen->count - MOST_LISTED);
     for (size_t i = 0; i < named->count; i++)
         if (!named->items[i].has_run)
-            st_say("the setting %s names \"%s\", but no loop of that name ran; %s", key,
-                   st_name_text(named->items[i].name, ST_LABEL_MAX_WIDTH).text, seen);
+            st_say("the setting %s names \"%s\", but no %s of that name ran; %s%s", key,
+                   st_name_text(named->items[i].name, ST_LABEL_MAX_WIDTH).text, seen->kind,
+                   seen->text, more);
 }
 
-void st_configure_check_loops(void)
+void st_configure_check_names(void)
 {
-    char seen[1024] = "";
+    struct seen loops = {.kind = "loop"}, steps = {.kind = "step"};
     st_recorders_stop();
-    list_loops(seen, sizeof seen);
+    st_recorders_fold();
+    look_at_names(&loops, &steps);
     st_recorders_resume();
+    if (!loops.count)
+        st_append_text(loops.text, sizeof loops.text,
+                       "no loop was seen, and steps outside loops belong to \"%s\"",
+                       ST_IMPLICIT_LOOP_NAME);
+    if (!steps.count)
+        st_append_text(steps.text, sizeof steps.text, "no step was recorded");
     for (size_t i = 0; i < ST_SETTINGS; i++) {
         const struct st_setting *setting = &st_setting_table[i];
-        if (setting->kind->is_by_loop)
-            check_loops(setting->key, st_setting_field(setting, &st_runtime.settings), seen);
+        if (setting->kind->is_by_loop || i == ST_SETTING_waits)
+            check_names(setting->key, st_setting_field(setting, &st_runtime.settings),
+                        i == ST_SETTING_waits ? &steps : &loops);
     }
 }
 
@@ -206,7 +239,11 @@ static int change(const struct request *request, const struct st_setting **chang
         return -1;
     enum st_source *source = &st_runtime.settings.sources[setting - st_setting_table];
     int status = 0;
-    if (request->source >= *source) {
+    if (setting == &st_setting_table[ST_SETTING_meta]) {
+        /* Sources override each other key by key. */
+        st_meta_add(&scratch.meta, request->source);
+        *source = ST_MAX(*source, request->source);
+    } else if (request->source >= *source) {
         status =
             prepare(&scratch, request->source, error) || install(setting, &scratch, error) ? -1 : 0;
         *source = status ? *source : request->source;

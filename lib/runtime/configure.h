@@ -8,7 +8,7 @@ void st_configure_start(void);
 /* While stopped: makes everything follow st_runtime.settings. */
 void st_configure_apply(void);
 
-/* Not while stopped: tells the user of each loop that a setting names and that has never run. */
-void st_configure_check_loops(void);
+/* Once, not while stopped: tells of each loop or step that a setting names and that never ran. */
+void st_configure_check_names(void);
 
 #endif

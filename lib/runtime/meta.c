@@ -1,4 +1,5 @@
-/* What the program says about its run. */
+#include "runtime/meta.h"
+
 #include <errno.h>
 #include <stdlib.h>
 
@@ -13,6 +14,8 @@ static bool exchange(struct st_meta_pair *pair)
         at++;
 
     struct st_meta_pair old = at < st_runtime.meta_count ? meta[at] : (struct st_meta_pair){0};
+    if (old.source > pair->source)
+        return true;
     if (!pair->value) {
         if (old.key)
             memmove(meta + at, meta + at + 1, (--st_runtime.meta_count - at) * sizeof *meta);
@@ -28,14 +31,9 @@ static bool exchange(struct st_meta_pair *pair)
     return true;
 }
 
-void steptrace_meta(const char *key, const char *value)
+static void set(const char *key, const char *value, enum st_source source)
 {
-    if (!key || st_thread.inside)
-        return;
-    int host_errno = errno;
-    st_thread.inside = true;
-    st_runtime_start();
-    struct st_meta_pair pair = {strdup(key), value ? strdup(value) : NULL};
+    struct st_meta_pair pair = {strdup(key), value ? strdup(value) : NULL, source};
     st_lock(&st_runtime.registry);
     st_runtime.editing = true;
     st_run_state_check(&st_runtime.run_state,
@@ -44,6 +42,25 @@ void steptrace_meta(const char *key, const char *value)
     st_unlock(&st_runtime.registry);
     free(pair.key);
     free(pair.value);
+}
+
+void st_meta_add(struct st_by_loop *pairs, enum st_source source)
+{
+    for (size_t i = 0; i < pairs->count; i++) {
+        char *value = pairs->items[i].name;
+        const char *key = strsep(&value, "=");
+        set(key, value, source);
+    }
+}
+
+void steptrace_meta(const char *key, const char *value)
+{
+    if (!key || st_thread.inside)
+        return;
+    int host_errno = errno;
+    st_thread.inside = true;
+    st_runtime_start();
+    set(key, value, ST_FROM_CODE);
     st_thread.inside = false;
     errno = host_errno;
 }

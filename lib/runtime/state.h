@@ -31,6 +31,7 @@ enum st_mode {
 
 struct st_meta_pair {
     char *key, *value;
+    enum st_source source;
 };
 
 /* Who would write a report: a forked child may have only its parent's outputs. */

@@ -24,7 +24,7 @@ static bool parse_named(char *item, struct st_by_loop *setting, st_parser *parse
     char *equals = strrchr(item, '=');
     uint64_t value = 0;
     *equals = '\0';
-    return parse(st_trim(equals + 1), &value, why) && *st_trim(item) &&
+    return parse(st_unquote(equals + 1), &value, why) && *st_trim(item) &&
            st_by_loop_add(setting, st_trim(item), value, why);
 }
 

@@ -1,5 +1,6 @@
 #include "settings/setting_values.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <limits.h>
 #include <math.h>
@@ -71,15 +72,57 @@ static bool parse_rank(char *text, void *field, struct st_error *why)
     return true;
 }
 
+static bool is_none(const char *text)
+{
+    return st_same_keyword(text, "none") || st_same_keyword(text, "off");
+}
+
+/* Cuts the text at the first of `ends` that is not within quotes, which only its start can open. */
+static char *next_field(char **text, const char *ends, char *found)
+{
+    char *start = *text + strspn(*text, ST_SPACES);
+    char *end = *start && strchr("\"'", *start) ? strchr(start + 1, *start) : NULL;
+    end = end ? end : start;
+    end += strcspn(end, ends);
+    *found = *end;
+    *text = end + (*end != '\0');
+    *end = '\0';
+    return st_unquote(start);
+}
+
 static bool parse_names(char *text, void *field, struct st_error *why)
 {
     struct st_by_loop *names = field;
-    if (st_same_keyword(text, "none"))
+    if (is_none(text))
         return true;
-    for (const char *name; (name = st_next_item(&text));)
-        if (!st_by_loop_add(names, name, 1, why))
+    for (char end; *text;) {
+        const char *name = next_field(&text, ",", &end);
+        if (*name && !st_by_loop_add(names, name, 1, why))
             return false;
+    }
     return names->count > 0;
+}
+
+static bool parse_pairs(char *text, void *field, struct st_error *why)
+{
+    struct st_by_loop *pairs = field;
+    if (is_none(text))
+        return true;
+    for (char end; *text;) {
+        char *key = next_field(&text, ",=", &end);
+        if (!*key && end != '=')
+            continue;
+        if (!*key || end != '=' || strchr(key, '='))
+            return false;
+        const char *value = next_field(&text, ",", &end);
+        /* The value lies further on in the same text. */
+        size_t length = strlen(key);
+        key[length] = '=';
+        memmove(key + length + 1, value, strlen(value) + 1);
+        if (!st_by_loop_add(pairs, key, 1, why))
+            return false;
+    }
+    return pairs->count > 0;
 }
 
 static bool parse_enable(char *text, void *field, struct st_error *why)
@@ -96,9 +139,9 @@ static bool parse_enable(char *text, void *field, struct st_error *why)
 
 static bool parse_time(char *text, uint64_t *ns)
 {
-    static const char *const units[] = {"ns", "us",  "\u00b5s", "\u03bcs", "ms",
-                                        "s",  "sec", "m",       "min",     "h"};
-    static const double unit_ns[] = {1, 1e3, 1e3, 1e3, 1e6, 1e9, 1e9, 60e9, 60e9, 3600e9};
+    static const char *const units[] = {"ns",   "us", "\u00b5s", "\u03bcs", "usec", "ms",
+                                        "msec", "s",  "sec",     "m",       "min",  "h"};
+    static const double unit_ns[] = {1, 1e3, 1e3, 1e3, 1e3, 1e6, 1e6, 1e9, 1e9, 60e9, 60e9, 3600e9};
     double number;
     const char *rest = parse_number(text, &number);
     int unit = rest ? st_find_keyword(rest, units, ST_COUNT(units)) : -1;
@@ -131,16 +174,23 @@ static bool parse_time_or_rate(char *text, void *field, struct st_error *why)
     double rate;
     const char *rest = parse_number(text, &rate);
     int unit = rest ? st_find_keyword(rest, units, ST_COUNT(units)) : -1;
-    (void)why;
+    if (rest && !*rest && rate > 0)
+        return !st_fail(why, EINVAL,
+                        "%.30s needs a unit, as in %.30sms for a time or %.30sHz for a rate", text,
+                        text, text);
     if (unit >= 0 && rate >= 1e9 / LARGEST_COUNT)
         *ns = (uint64_t)llround((unit == 2 ? 1e6 : 1e9) / rate);
     else if (!parse_time(text, ns))
-        return st_same_keyword(text, "none");
+        return is_none(text) || (rest && !*rest);
     return *ns > 0;
 }
 
 static bool parse_budget(char *text, void *field, struct st_error *why)
 {
+    for (const char *comma = strchr(text, ','); comma; comma = strchr(comma + 1, ','))
+        if (comma > text && isdigit((unsigned char)comma[-1]) && isdigit((unsigned char)comma[1]))
+            return !st_fail(why, EINVAL, "write \"%.100s\" with a decimal point, as in 16.7ms",
+                            text);
     return st_by_loop_parse(text, field, parse_time_or_rate, parse_time_or_rate, why);
 }
 
@@ -158,3 +208,4 @@ const struct st_setting_kind st_count_by_loop_setting = {parse_count_by_loop, st
 const struct st_setting_kind st_budget_setting = {parse_budget, st_by_loop_release,
                                                   .is_by_loop = true};
 const struct st_setting_kind st_names_setting = {parse_names, .release = st_by_loop_release};
+const struct st_setting_kind st_pairs_setting = {parse_pairs, .release = st_by_loop_release};

@@ -47,16 +47,6 @@ const struct st_setting *st_setting_find(const char *key, size_t length, struct 
     return NULL;
 }
 
-/* Files of variables, such as Docker's, keep the quotes that a shell would have removed. */
-static char *unquote(char *text)
-{
-    size_t length = strlen(text);
-    if (length < 2 || !strchr("\"'", text[0]) || strchr(text + 1, text[0]) != text + length - 1)
-        return text;
-    text[length - 1] = '\0';
-    return st_trim(text + 1);
-}
-
 int st_setting_read(const struct st_setting *setting, const char *spelt, const char *text,
                     struct st_settings *scratch, struct st_error *error)
 {
@@ -64,8 +54,8 @@ int st_setting_read(const struct st_setting *setting, const char *spelt, const c
     char *copy = strdup(text);
     if (!copy)
         st_fail(&why, ENOMEM, "there is no memory for it");
-    bool read = copy && setting->kind->parse(unquote(st_trim(copy)),
-                                             st_setting_field(setting, scratch), &why);
+    bool read =
+        copy && setting->kind->parse(st_unquote(copy), st_setting_field(setting, scratch), &why);
     free(copy);
     if (read)
         return 0;

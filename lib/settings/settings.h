@@ -27,6 +27,8 @@ enum st_source { ST_FROM_DEFAULT, ST_FROM_CODE, ST_FROM_ENVIRONMENT, ST_FROM_COM
         "the longest that an iteration should take") \
     ROW(waits, struct st_by_loop, st_names_setting, "none", \
         "none, or a comma list of step names", "steps whose time is waiting, not work") \
+    ROW(meta, struct st_by_loop, st_pairs_setting, "none", \
+        "a comma list of KEY=VALUE, such as mesh=fine,cells=\"64,64\", or none", "added to the run's meta") \
     ROW(level, uint64_t, st_count_setting, "1", \
         "a whole number", "the highest level of step to record") \
     ROW(unit, int, st_unit_setting, "auto", \

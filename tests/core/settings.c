@@ -56,15 +56,36 @@ TEST_LOOP(settings_are_taken_as_people_type_them, sizeof as_typed / sizeof *as_t
 }
 
 static const char *const bad[][3] = {
-    {"warmup", "-1", "whole number"},    {"warmup", "3x", "\"3x\""},
-    {"warmup", "1.5", "whole number"},   {"warmup", "nan", "whole number"},
-    {"warmup", "", "whole number"},      {"warmup", NULL, "no value"},
-    {"wamrup", "1", "enable, output"},   {"unit", "weeks", "h-min-sec"},
-    {"interval", "1,000", "30s"},        {"interval", "0,5s", "30s"},
-    {"interval", "a=", "30s"},           {"echo", "maybe", "on or off"},
-    {"output", "tabel", "table, trace"}, {"output", "jsn:run.json", "\"jsn\""},
-    {"output", "run.xml", ".json"},      {"output", "+run.json", "jsonl"},
-    {"output", "json:", "no file"},      {"output", "a.json,csv:a.json", "both"},
+    {"warmup", "-1", "whole number"},
+    {"warmup", "3x", "\"3x\""},
+    {"warmup", "1.5", "whole number"},
+    {"warmup", "nan", "whole number"},
+    {"warmup", "", "whole number"},
+    {"warmup", NULL, "no value"},
+    {"wamrup", "1", "enable, output"},
+    {"unit", "weeks", "h-min-sec"},
+    {"interval", "1,000", "30s"},
+    {"interval", "0,5s", "30s"},
+    {"interval", "a=", "30s"},
+    {"echo", "maybe", "on or off"},
+    {"output", "tabel", "table, trace"},
+    {"output", "jsn:run.json", "\"jsn\""},
+    {"output", "run.xml", ".json"},
+    {"output", "+run.json", "jsonl"},
+    {"output", "json:", "no file"},
+    {"output", "a.json,csv:a.json", "both"},
+    {"budget", "16.7", "16.7 needs a unit, as in 16.7ms for a time or 16.7Hz"},
+    {"budget", "sim=60", "60 needs a unit"},
+    {"budget", "16,7 ms", "decimal point"},
+    {"budget", "0Hz", "60Hz"},
+    {"budget", "-1ms", "16.7ms"},
+    {"budget", "fast", "16.7ms"},
+    {"waits", ",", "step names"},
+    {"first_iteration", "-1", "whole number"},
+    {"first_iteration", "1,000", "whole number"},
+    {"meta", "mesh", "KEY=VALUE"},
+    {"meta", "=fine", "KEY=VALUE"},
+    {"meta", "mesh=fine,cells=64,64", "cells=\"64,64\""},
 };
 
 TEST_LOOP(a_bad_setting_gets_one_message_and_changes_nothing, sizeof bad / sizeof *bad)
@@ -78,6 +99,81 @@ TEST_LOOP(a_bad_setting_gets_one_message_and_changes_nothing, sizeof bad / sizeo
     ck_assert_int_eq(occurrences(file_text("stderr"), "\n"), 1);
     three_iterations();
     assert_number(loop_json("sim"), "warmup_iterations", 1);
+    ck_assert_int_eq(json_count(script_json(), "run/meta"), 0);
+}
+
+static const struct {
+    const char *text;
+    uint64_t ns;
+} budgets[] = {
+    {"16.7ms", 16700000},         {" 16.7 ms\r", 16700000}, {"'16.7 MS'", 16700000},
+    {"60Hz", 16666667},           {"\"60 fps\"", 16666667}, {"1 kHz", 1000000},
+    {"250 \u00b5s", 250000},      {"2 msec", 2000000},      {"1s, sim = \"50 FPS\"", 20000000},
+    {"1s,other=1ms", 1000000000}, {"1s,sim=none", 0},       {"0", 0},
+};
+
+TEST_LOOP(a_budget_is_a_time_or_a_rate, ST_COUNT(budgets))
+{
+    enter_scratch_directory();
+    ck_assert_int_eq(steptrace_configure("budget", budgets[_i].text), 0);
+    ck_assert_uint_eq(st_by_loop_meet(&st_runtime.settings.budget, "sim"), budgets[_i].ns);
+}
+
+TEST_LOOP(the_first_iteration_may_have_any_number, 3)
+{
+    setenv("STEPTRACE_FIRST_ITERATION", (char *[]){"1000", " '1e3' ", "7, sim = 1000"}[_i], 1);
+    script_start(1);
+    three_iterations();
+    assert_number(loop_json("sim"), "traces/last/iteration", 1002);
+    assert_number(loop_json("sim"), "warmup_iterations", 1);
+}
+
+TEST_LOOP(waits_are_listed_with_or_without_quotes, 3)
+{
+    const char *texts[] = {" halo ,'copy<a, b>',", "\"halo\", \"copy<a, b>\"",
+                           "\"halo,'copy<a, b>'\""};
+    enter_scratch_directory();
+    ck_assert_int_eq(steptrace_configure("waits", texts[_i]), 0);
+    ck_assert_uint_eq(st_runtime.settings.waits.count, 2);
+    ck_assert_str_eq(st_runtime.settings.waits.items[0].name, "halo");
+    ck_assert_str_eq(st_runtime.settings.waits.items[1].name, "copy<a, b>");
+}
+
+TEST(meta_adds_up_and_the_later_source_wins_key_by_key)
+{
+    setenv("STEPTRACE_META", " mesh = very fine, cells=\"64,64\", flags=-DN=3, note=, who=it's me,",
+           1);
+    script_start(1);
+    steptrace_meta("mesh", "coarse");
+    steptrace_meta("cells", NULL);
+    steptrace_meta("commit", "abc");
+    ck_assert_int_eq(steptrace_configure("meta", "'solver=cg'"), 0);
+    char *argv[] = {"sim", "--steptrace-meta=who=you", "--steptrace-meta=run=2", NULL};
+    ck_assert_int_eq(steptrace_parse_args(&(int){3}, argv), 0);
+    char *meta = cJSON_PrintUnformatted(json_at(script_json(), "run/meta"));
+    ck_assert_str_eq(
+        meta, "{\"cells\":\"64,64\",\"commit\":\"abc\",\"flags\":\"-DN=3\",\"mesh\":\"very fine\","
+              "\"note\":\"\",\"run\":\"2\",\"solver\":\"cg\",\"who\":\"you\"}");
+    cJSON_free(meta);
+}
+
+static void wait_in_warm_up_and_outside_loops(void)
+{
+    script_start(1);
+    ITERATIONS (i, "sim", 3)
+        script_step(i ? "solve" : "barrier", 1000);
+    script_step("gather", 1000);
+}
+
+TEST(a_waiting_step_that_never_ran_is_named_at_exit)
+{
+    enter_scratch_directory();
+    setenv("STEPTRACE_WAITS", "barrier,vsinc,gather", 1);
+    run_to_exit(wait_in_warm_up_and_outside_loops);
+    assert_contains(file_text("stderr"), "steptrace: the setting waits names \"vsinc\", but no "
+                                         "step of that name ran; the steps seen are ");
+    assert_contains(file_text("stderr"), "\"solve\"");
+    ck_assert_int_eq(occurrences(file_text("stderr"), "\n"), 1);
 }
 
 TEST(a_misspelt_variable_is_named_and_an_empty_one_is_unset)

@@ -21,6 +21,7 @@ double simulate(int n, const char *name)
 {
     double sum = 0;
     steptrace_meta("name", name);
+    steptrace_declare_wait(name);
     for (int i = 0; i < n; i++) {
         STEPTRACE_ITERATION_SCOPE("outer");
         STEPTRACE_SCOPE("one");

@@ -29,6 +29,7 @@ double simulate(int n, const text &name)
         steptrace::set(name, sum);
         steptrace::add(name, name.length);
         steptrace::add_time(name, 100);
+        steptrace::declare_wait(name);
 #endif
         sum += work(i);
     }

@@ -24,7 +24,9 @@ run steps
 check 'steps, marks and parents' '[(loop("loop") | rows), problems]' \
     '[[["collide",1,1,10],["worker",2,1,3],["solve",1,1,20],["redo",2,1,0],["contact",2,1,0]],[]]'
 check objects '[loop("loop").traces.last.records[].object // empty]' '["liver","liver","wall"]'
-check meta .run.meta '{"mesh":"fine"}'
+check meta .run.meta '{"cells":"64","mesh":"fine"}'
+check 'a waiting step' 'loop("loop") | [row("collide").wait, row("solve").wait]' '[null,true]'
+check 'a budget' 'loop("loop").budget | [.budget_ns, .misses]' '[20,1]'
 
 run spans
 check 'spans overlap' '[(loop("loop") | rows), problems]' '[[["post",1,1,1],["halo",2,2,40]],[]]'

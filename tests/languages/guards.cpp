@@ -102,6 +102,7 @@ static void values()
     steptrace::mark(view("remesh?", 6));
     steptrace::mark("contact", std::string("wall"));
     steptrace::add_time(std::string("copy"), 30);
+    steptrace::declare_wait(view("copy?", 4));
 }
 
 static void step_left_open()

@@ -31,6 +31,7 @@ for standard in 11 17; do
     check 'values' values 'loop("loop") | value("cells") | [.samples, .total]' '[1,42.5]'
     check 'marks and added time' values 'loop("loop") | [rows, .traces.last.records[3].object]' \
         '[[["remesh",1,1,0],["contact",1,1,0],["copy",1,1,30]],"wall"]'
+    check 'a waiting step' values '[loop("loop").steps[] | select(.wait).name]' '["copy"]'
     check 'a guard ends its own step' open '[(loop("loop") | rows), problems]' \
         '[[["outer",1,1,5],["forgotten",2,1,5]],[["unclosed","forgotten",1]]]'
     check 'spans end once, wherever they move' spans '[(loop("loop") | rows), problems]' \

@@ -71,9 +71,12 @@ contains
     call steptrace_begin_under(parent, 'worker ')
     now = now + 3
     call steptrace_end('worker')
+    call steptrace_declare_wait('solve  ')
     call steptrace_meta('mesh ', 'fine ')
     call steptrace_meta('removed', 'soon')
     call steptrace_meta('removed')
+    call steptrace_configure('meta', 'cells = 64 ')
+    call steptrace_configure('budget', '20 ns ')
   end subroutine
 
   subroutine spans()
