@@ -4,8 +4,8 @@
 
 #include "analyse/comparison.h"
 
-/* Each side needs a run. The intervals hold for all rows at once, with ST_CONFIDENCE. False
- * without memory. Free the comparison either way; it does not need the runs to last. */
+/* Each side needs a run, and each run the metric. The intervals hold for all rows at once, with
+ * ST_CONFIDENCE. False without memory. Free the comparison either way, before the runs. */
 bool st_compare(const struct st_runs runs[ST_SIDES], const struct st_compare_options *options,
                 struct st_comparison *comparison);
 

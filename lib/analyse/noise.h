@@ -1,23 +1,18 @@
-/* How far a row's time may differ between runs by chance. */
+/* How far a row's figures may differ between runs by chance. */
 #ifndef ST_ANALYSE_NOISE_H
 #define ST_ANALYSE_NOISE_H
 
-#include "analyse/statistics.h"
-#include "profile/profile.h"
+#include "analyse/measure.h"
 
-/* A row's host time or its GPU time, in one run. */
-struct st_measure {
-    const struct st_loop *loop;
-    const struct st_row *row; /* NULL if it did not run */
-    bool gpu;
-};
+/* From the spread of repeats, each side's as logarithms. */
+struct st_ratio st_noise_between(const struct st_moments logs[ST_SIDES]);
 
-/* Per iteration. In the implicit loop it leaves out named loops, which are compared as such. */
-double st_measure_ns(const struct st_measure *measure);
-
-/* Of the logarithm of the ratio of two runs, judged by the noise within them. Both times must be
- * above 0. `work` has room for ST_HISTORY_POINTS. */
+/* Of the logarithm of the ratio of two runs, judged by the noise within them. Both amounts must be
+ * above 0. */
 struct st_uncertainty st_noise_within(const struct st_measure *old, const struct st_measure *new,
-                                      double *work);
+                                      enum st_aspect aspect);
+
+/* The least variance that one run's logarithm has, however well a few repeats happen to agree. */
+double st_least_noise(const struct st_measure *measure, enum st_aspect aspect, bool equal_lengths);
 
 #endif

@@ -11,6 +11,7 @@ extern const char *const st_diff_format_names[ST_DIFF_FORMATS];
 
 /* As in the JSON: "slower" and so on. */
 extern const char *const st_verdict_names[ST_VERDICTS];
+extern const char *const st_aspect_names[ST_ASPECTS];
 
 /* As a printer in format.h. */
 bool st_print_diff(struct st_buffer *out, const struct st_comparison *comparison,

@@ -37,7 +37,8 @@ struct st_comparison compare_repeats(struct steptrace_profile **old, struct step
 {
     struct st_comparison comparison;
     const struct st_runs runs[ST_SIDES] = {{old, repeats}, {new, repeats}};
-    ck_assert(st_compare(runs, &(struct st_compare_options){0.05, 0.001}, &comparison));
+    ck_assert(
+        st_compare(runs, &(struct st_compare_options){0.05, .min_share = 0.001}, &comparison));
     return comparison;
 }
 

@@ -44,7 +44,8 @@ static struct rates measure(struct trial trial, size_t runs)
         bool caught = slowed->verdict == ST_VERDICT_SLOWER;
         counts.caught += caught;
         counts.false_alarms += comparison.verdicts[ST_VERDICT_SLOWER] > caught;
-        counts.covered += slowed->low <= 0.1 && 0.1 <= slowed->high;
+        counts.covered +=
+            slowed->of[slowed->aspect].low <= 0.1 && 0.1 <= slowed->of[slowed->aspect].high;
         st_comparison_free(&comparison);
     }
     for (size_t i = 0; i < runs; i++) {

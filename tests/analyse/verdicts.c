@@ -110,7 +110,7 @@ TEST(gpu_time_is_compared_apart_from_the_launch)
     struct st_comparison comparison = compare(old, with_gpu_time(500000));
     const struct st_change *host = change_in(&comparison, "launch"), *gpu = host + 1;
     ck_assert(host->verdict == ST_VERDICT_SAME && gpu->gpu && gpu->verdict == ST_VERDICT_SLOWER);
-    ck_assert_double_eq(gpu->change, 0.25);
+    ck_assert_double_eq(gpu->of[ST_TOTAL].change, 0.25);
     st_comparison_free(&comparison);
 }
 

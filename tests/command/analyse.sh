@@ -55,6 +55,44 @@ prints "| verdict"
 jq '.loops[].name += "2"' old1.json >renamed.json
 expect 0 diff old1.json renamed.json
 prints "no step in common"
+expect 1 diff old1.json renamed.json --fail-unsure
+
+expect 1 diff --old old?.json --new slow?.json
+prints "ms in a typical iteration"
+expect 0 diff old1.json slow1.json --ignore solve/cg --fail-unsure
+prints "solve (the rest)"
+prints "No regression (threshold 5%; 1 ignored)."
+expect 0 diff old1.json slow1.json --ignore 'c?'
+expect 0 diff old1.json slow1.json --ignore animate
+warns '--ignore "olve/cg" matches no step' diff old1.json old1.json --ignore olve/cg
+
+(export STEPTRACE_WAITS=cg && simulate waits.json 21 steady slow)
+expect 0 diff old1.json waits.json --threshold 3
+prints "solve (work)"
+prints "With the steps that are not judged, animate changed by +"
+expect 0 diff old1.json waits.json --json
+holds '.loops[1].rows[] | select(.path == ["solve", "cg"]) | .verdict == "waiting" and .change > 0.09'
+
+simulate chatty.json 4 steady chatty
+expect 0 diff old1.json chatty.json --metric Wall
+expect 0 diff old1.json slow1.json --metric bytes --fail-unsure
+expect 1 diff old1.json chatty.json --metric bytes
+prints "in animate: solve, +100.0%, from 1.00 kB to 2.00 kB"
+expect 1 diff old1.json chatty.json --metric bytes --json
+holds '.metric == "bytes" and .verdict == "slower" and (.loops[1].rows[] | select(.path == ["solve"])
+    | .decided_by == "total" and .total.new == 2000 and .new_ns == null and .typical == null)'
+refuses 'no metric "cpu_ns"; the profile has wall, bytes' diff old1.json old2.json --metric cpu_ns
+
+# Repeats that disagree.
+expect 0 diff --old old1.json old2.json --new same1.json slow1.json --threshold 3
+prints "Could not tell"
+prints "it may be anything from -"
+lacks "No regression"
+expect 1 diff --old old1.json old2.json --new same1.json slow1.json --threshold 3 --fail-unsure
+
+steptrace merge --ranks old1.json old2.json -o job.json
+expect 0 diff old3.json job.json
+prints "The old side ran on 1 rank and the new on 2 ranks."
 
 # Awkward names stay text, and stay apart.
 is_clean_text() {

@@ -1,7 +1,7 @@
 /* A small simulation under a scripted clock, whose reports the command's tests read.
  * Arguments: `slow` makes cg 10% slower, `steady` leaves out the spike, `remesh` adds a step,
  * `odd` gives steps and values awkward names, `early` stops after 100 iterations,
- * and a number is the seed. */
+ * `chatty` makes solve move twice the bytes, and a number is the seed. */
 #include <stdbool.h>
 #include <stdlib.h>
 #include <steptrace.h>
@@ -11,7 +11,7 @@
 
 struct simulation {
     uint64_t now_ns, random;
-    bool slow, steady, remesh, odd, early;
+    bool slow, steady, remesh, odd, early, chatty;
     char long_names[2][4096];
 };
 
@@ -51,6 +51,7 @@ static void iterate(struct simulation *sim, int i)
     STEPTRACE_SET("contacts", contacts);
     STEPTRACE_BEGIN("solve");
     sim->now_ns += 300000;
+    STEPTRACE_BYTES(sim->chatty ? 2000 : 1000);
     step(sim, "precondition", 20e3);
     step(sim, "cg", 50e3 * sweeps * (sim->slow ? 1.1 : 1));
     STEPTRACE_SET("cg_iterations", sweeps);
@@ -71,6 +72,7 @@ int main(int argc, char **argv)
         sim.remesh |= strcmp(argv[i], "remesh") == 0;
         sim.odd |= strcmp(argv[i], "odd") == 0;
         sim.early |= strcmp(argv[i], "early") == 0;
+        sim.chatty |= strcmp(argv[i], "chatty") == 0;
         sim.random += strtoull(argv[i], NULL, 10) << 32;
     }
     for (int n = 0; n < 2; n++) {

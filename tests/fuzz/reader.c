@@ -49,7 +49,7 @@ static void analyse(struct steptrace_profile *old, struct steptrace_profile *new
     for (size_t count = 1; count <= ST_COUNT(repeats); count++) {
         struct st_runs runs[ST_SIDES] = {{repeats, count}, {repeats + 2 - count, count}};
         struct st_comparison comparison;
-        need(st_compare(runs, &(struct st_compare_options){0.05, 0.01}, &comparison),
+        need(st_compare(runs, &(struct st_compare_options){0.05, .min_share = 0.01}, &comparison),
              "cannot compare");
         for (int format = 0; format < ST_DIFF_FORMATS; format++)
             need(st_print_diff(&out, &comparison, format, &options), "cannot print a comparison");
