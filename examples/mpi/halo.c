@@ -54,6 +54,7 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
+    steptrace_declare_wait("exchange");
     int slow_rank = size / 2;
     heat[ROWS][COLUMNS / 2] = 1000;
 

@@ -95,6 +95,7 @@ void st_analysis_report_candidates(struct st_analysis *analysis);
 /* In this order, since each leaves out what the earlier ones have said. */
 void st_find_costs(struct st_analysis *analysis);
 void st_find_drifts(struct st_analysis *analysis);
+void st_find_imbalances(struct st_analysis *analysis);
 void st_find_phases(struct st_analysis *analysis);
 void st_find_stutters(struct st_analysis *analysis);
 void st_find_spikes(struct st_analysis *analysis);
@@ -103,6 +104,5 @@ void st_find_occasional_steps(struct st_analysis *analysis);
 void st_find_objects(struct st_analysis *analysis);
 void st_find_missed_budget(struct st_analysis *analysis);
 void st_find_late_starts(struct st_analysis *analysis);
-void st_find_imbalances(struct st_analysis *analysis);
 
 #endif

@@ -48,6 +48,7 @@ bool st_explain(const struct steptrace_profile *profile, const struct st_loop *l
         st_measure_spread(analysis);
         st_find_costs(analysis);
         st_find_drifts(analysis);
+        st_find_imbalances(analysis);
         st_find_phases(analysis);
         st_find_stutters(analysis);
         st_find_spikes(analysis);
@@ -55,7 +56,6 @@ bool st_explain(const struct steptrace_profile *profile, const struct st_loop *l
         st_find_objects(analysis);
         st_find_missed_budget(analysis);
         st_find_late_starts(analysis);
-        st_find_imbalances(analysis);
     }
     bool failed = analysis->failed;
     st_analysis_free(analysis);

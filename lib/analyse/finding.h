@@ -100,7 +100,8 @@ struct st_phase {
     bool less_occasional;                      /* the times leave out occasional steps */
     double duration_ns, typical_ns, excess_ns; /* of one iteration; the excess is the row's */
     enum st_slowdown cause;
-    int64_t rank; /* or -1 */
+    int64_t rank;      /* or -1 */
+    bool rank_is_rows; /* only the row's excess is that rank's, and the durations the mean one's */
 };
 
 /* A step that runs now and then. */
@@ -110,11 +111,30 @@ struct st_period {
     double share;                    /* of the loop's time */
 };
 
+struct st_imbalance_figures {
+    double ratio;   /* the slowest rank's or thread's work over the mean one's */
+    double cost_ns; /* how much shorter the run would be if they were even */
+    double share;   /* the slowest one's work less the mean one's, over the loop's time */
+    int64_t slowest_rank;
+    double its_part;     /* of the cost */
+    bool is_lower_bound; /* from totals alone */
+};
+
+/* An imbalance moves between ranks unless one has this part of its cost. */
+#define ST_FIXED_PART 0.75
+
+static inline bool st_is_moving(const struct st_imbalance_figures *figures)
+{
+    return figures->its_part < ST_FIXED_PART;
+}
+
 struct st_imbalance {
-    double ratio;         /* the slowest rank's or thread's time over the mean one's */
-    double cost_ns;       /* how much shorter the run would be if they were even */
-    double share;         /* cost_ns over the loop's time */
-    uint32_t waiting_row; /* where the other ranks seem to make up the difference, or ST_NONE */
+    struct st_imbalance_figures figures;
+    /* The rest is for ranks. */
+    uint32_t waiting_row; /* where the others make up most of the difference, or ST_NONE */
+    bool waits_in_others; /* and a good part elsewhere */
+    bool certain;         /* else the finding's row may be the waiting, and waiting_row the work */
+    struct st_imbalance_figures other; /* of waiting_row, in that reading */
 };
 
 struct st_finding {

@@ -1,152 +1,303 @@
 /* Rows in which one rank or thread has more to do than the others, who then wait for it. */
 #include <math.h>
+#include <stdlib.h>
 
-#include "analyse/analysis.h"
+#include "analyse/unevenness.h"
 #include "base/array.h"
+#include "profile/work.h"
 
-static const double least_rank_ratio = 1.1, least_thread_ratio = 1.15;
+static const double least_thread_ratio = 1.15;
 
-static const struct st_rank_figures *ranks_of(const struct st_loop *loop, uint32_t row)
-{
-    return st_compared_ranks(loop, &loop->rows[row]);
-}
-
-static double describe(struct st_finding *finding, double ratio, double cost_ns, double whole_ns)
-{
-    double share = cost_ns / whole_ns;
-    if (!(share >= 2 * ST_WORTH_MENTIONING))
-        return 0;
-    finding->importance = share;
-    finding->imbalance = (struct st_imbalance){ratio, cost_ns, share, ST_NONE};
-    return cost_ns;
-}
+enum { MOST_JUDGED = 64 }; /* keeps the time linear in rows */
 
 static double examine_threads(struct st_analysis *analysis, uint32_t index,
                               struct st_finding *finding)
 {
-    const struct st_row *row = &analysis->loop->rows[index];
-    double ratio = st_thread_imbalance(&row->figures.threads);
-    if (row->figures.threads.count < 2 || !(ratio >= least_thread_ratio))
+    const struct st_figures *figures = &analysis->loop->rows[index].figures;
+    if (figures->threads.count < 2 || st_row_waits(analysis->loop, index))
         return 0;
-    double mean_thread_ns = (double)row->figures.call.sum / (double)row->figures.threads.count /
-                            (double)ST_MAX(row->ranks.total_ns.count, 1);
+    double mean_ns = (double)figures->call.sum / (double)figures->threads.count;
+    double ratio = figures->threads.lost_ns ? 1 + (double)figures->threads.lost_ns / mean_ns
+                                            : st_thread_imbalance(&figures->threads);
+    double cost_ns = (ratio - 1) * mean_ns / (double)analysis->ranks;
+    double share = cost_ns / analysis->total_ns;
+    if (!(ratio >= least_thread_ratio && share >= 2 * ST_WORTH_MENTIONING))
+        return 0;
     finding->kind = ST_FINDING_THREAD_IMBALANCE;
-    return describe(finding, ratio, (ratio - 1) * mean_thread_ns, analysis->total_ns);
-}
-
-static double describe_ranks(const struct st_analysis *analysis, struct st_finding *finding,
-                             double mean_ns)
-{
-    const struct st_moments *whole = &ranks_of(analysis->loop, 0)->total_ns;
-    double slowest_ns = ranks_of(analysis->loop, finding->row)->total_ns.max;
-    finding->kind = ST_FINDING_RANK_IMBALANCE;
-    double cost_ns =
-        describe(finding, slowest_ns / mean_ns, slowest_ns - mean_ns, st_moments_mean(whole));
-    /* The run lasts as long as its slowest rank. */
-    finding->imbalance.share = cost_ns / fmax(whole->max, slowest_ns);
+    finding->importance = share;
+    finding->imbalance =
+        (struct st_imbalance){.figures = {ratio, cost_ns, share}, .waiting_row = ST_NONE};
     return cost_ns;
 }
 
-static double range_of(const struct st_row *row)
-{
-    return row->ranks.total_ns.max - row->ranks.total_ns.min;
-}
+enum role {
+    WORKS,
+    WAITS,
+    LOOPS_AND_WAITS, /* an inner loop with waiting steps, which only its own rows tell apart */
+    WITHIN_WAIT
+};
 
-/* An inner loop has findings of its own, which say more. Outside any loop, a step around one is as
- * uneven as the ranks' numbers of iterations, with nothing to show whether a rank stopped early. */
-static bool is_left_to_inner_loop(const struct st_loop *loop, uint32_t index)
-{
-    const struct st_row *row = &loop->rows[index];
-    double inner_ns = 0;
-    for (uint32_t i = index + 1; loop->implicit && i < row->end; i++)
-        inner_ns += loop->rows[i].kind == ST_KIND_LOOP ? range_of(&loop->rows[i]) : 0;
-    return row->kind == ST_KIND_LOOP || inner_ns > range_of(row) / 2;
-}
+struct judge {
+    struct st_analysis *analysis;
+    const struct st_loop *loop;
+    struct st_unevenness *rows;
+    struct row_state {
+        enum role role;
+        bool chosen, paired;
+        double said_ns; /* of its loss: what findings on it or beneath it account for */
+    } * states;
+    double waiting_ns;     /* how much less the fastest rank waits than the mean one */
+    uint32_t most_waiting; /* the row with the most of that, or ST_NONE */
+    bool waits_elsewhere;
+};
 
-static double examine_ranks(struct st_analysis *analysis, uint32_t index,
-                            struct st_finding *finding)
+static void assign_roles(struct judge *judge)
 {
-    const struct st_moments *totals = &ranks_of(analysis->loop, index)->total_ns;
-    double mean_ns = st_moments_mean(totals);
-    if (totals->count < 2 || !(mean_ns > 0) || totals->max < least_rank_ratio * mean_ns ||
-        is_left_to_inner_loop(analysis->loop, index))
-        return 0;
-    return describe_ranks(analysis, finding, mean_ns);
-}
-
-/* Waiting mirrors work: it is as uneven, the other way round, and next to nothing on one rank.
- * Where neighbours wait in one step and the rest in another, each step has only a part of it. */
-static bool waits_for(const struct st_loop *loop, const struct st_rank_figures *waiting,
-                      const struct st_rank_figures *working)
-{
-    const struct st_moments *wait = &waiting->total_ns, *work = &working->total_ns;
-    const struct st_moments *whole = &ranks_of(loop, 0)->total_ns;
-    double range = work->max - work->min;
-    double part = (wait->max - wait->min) / range;
-    bool mirrors =
-        (waiting->min_rank == working->max_rank || waiting->max_rank == working->min_rank) &&
-        part > 0.5;
-    bool is_share = waiting->max_rank != working->max_rank && wait->min < wait->max / 2;
-    return (mirrors || is_share) && part < 1.5 && whole->max - whole->min < range / 2 &&
-           wait->min / wait->max < work->min / work->max;
-}
-
-/* A step that only some ranks run, such as output, is an imbalance if the others wait for it.
- * Makes a candidate of the one that a row waits for, and returns it, or ST_NONE. */
-static uint32_t lone_step_awaited_by(struct st_analysis *analysis, uint32_t index)
-{
-    const struct st_loop *loop = analysis->loop;
-    const struct st_rank_figures *waiting = ranks_of(loop, index);
-    double range = waiting->total_ns.max - waiting->total_ns.min;
-    for (uint32_t i = 0; i < loop->row_count; i++) {
-        const struct st_rank_figures *lone = ranks_of(loop, i);
-        if (lone->total_ns.count >= waiting->total_ns.count ||
-            lone->max_rank != waiting->min_rank || !(fabs(range / lone->total_ns.max - 1) < 0.5))
+    for (uint32_t i = 0; i < judge->loop->row_count; i++) {
+        const struct st_row *row = &judge->loop->rows[i];
+        enum role *role = &judge->states[i].role;
+        if (i && judge->states[row->parent].role != WORKS)
+            *role = WITHIN_WAIT;
+        else if (row->is_wait)
+            *role = WAITS;
+        else if (row->kind == ST_KIND_LOOP &&
+                 st_row_may_wait(judge->analysis->profile, judge->loop, i))
+            *role = LOOPS_AND_WAITS;
+        if (*role != WAITS && *role != LOOPS_AND_WAITS)
             continue;
-        struct st_row_notes *notes = &analysis->rows[i];
-        double mean_ns = (double)lone->total_ns.total / (double)analysis->ranks;
-        notes->amount = describe_ranks(analysis, &notes->candidate, mean_ns);
-        return i;
+        judge->waiting_ns += judge->rows[i].spare_ns;
+        if (judge->most_waiting == ST_NONE ||
+            judge->rows[i].spare_ns > judge->rows[judge->most_waiting].spare_ns)
+            judge->most_waiting = i;
     }
-    return ST_NONE;
 }
 
-/* The costliest candidate that a row seems to wait for, or ST_NONE. */
-static uint32_t awaited_by(const struct st_analysis *analysis, uint32_t waiting)
+/* The child that has the most of the loss, waiting steps aside, or ST_NONE. */
+static uint32_t worst_child(const struct judge *judge, uint32_t parent)
 {
-    const struct st_loop *loop = analysis->loop;
+    uint32_t worst = ST_NONE;
+    for (uint32_t i = parent + 1; i < judge->loop->rows[parent].end; i = judge->loop->rows[i].end)
+        if (judge->states[i].role != WAITS &&
+            (worst == ST_NONE || judge->rows[i].lost_ns > judge->rows[worst].lost_ns))
+            worst = i;
+    return worst;
+}
+
+/* What is uneven in a step is so in its ancestors too. It is said of the innermost row that has
+ * most of it, and of a parent only if that leaves over half of the parent's unsaid. */
+static void choose(struct judge *judge)
+{
+    for (uint32_t i = judge->loop->row_count; i-- > 0;) {
+        struct row_state *state = &judge->states[i];
+        double lost_ns = judge->rows[i].lost_ns;
+        if (state->role == WAITS || state->role == WITHIN_WAIT)
+            continue;
+        if (judge->rows[i].stands_out && state->said_ns < lost_ns / 2) {
+            uint32_t row = i, child;
+            while ((child = worst_child(judge, row)) != ST_NONE &&
+                   judge->rows[child].lost_ns >= 0.75 * lost_ns)
+                row = child;
+            judge->states[row].chosen = judge->states[row].role == WORKS;
+            state->said_ns = lost_ns;
+        }
+        if (judge->loop->rows[i].kind == ST_KIND_LOOP)
+            state->said_ns = lost_ns;
+        if (i)
+            judge->states[judge->loop->rows[i].parent].said_ns += state->said_ns;
+    }
+}
+
+/* The loss that is seen to be real: the ranks wait for it, or their whole work differs by it. Ranks
+ * that wait for neighbours in an undeclared step differ too, but only from iteration to iteration.
+ */
+static double confirmed_ns(const struct judge *judge)
+{
+    bool knows_waits = judge->most_waiting != ST_NONE || judge->waits_elsewhere;
+    return fmax(judge->waiting_ns,
+                knows_waits ? judge->rows[0].lost_ns : judge->rows[0].lasting_ns);
+}
+
+static bool could_mirror(const struct judge *judge, uint32_t a, uint32_t b)
+{
+    return judge->states[a].role == WORKS && !st_row_holds(judge->loop, a, b) &&
+           !st_row_holds(judge->loop, b, a);
+}
+
+/* Waiting mirrors work: the rank that works most waits least, by as much, and the other way round.
+ * This is 1 for a perfect mirror, and 1 / (ranks - 1) for two steps that each have a slow rank. */
+static double likeness(const struct st_unevenness *a, const struct st_unevenness *b)
+{
+    if (!(a->lost_ns > 0 && b->lost_ns > 0))
+        return 0;
+    return fmin(fmin(b->spare_ns / a->lost_ns, a->spare_ns / b->lost_ns), 1);
+}
+
+/* The innermost row that is much like the best mirror of this one, or ST_NONE. */
+static uint32_t best_mirror(const struct judge *judge, uint32_t index)
+{
     uint32_t best = ST_NONE;
-    for (uint32_t i = 0; i < loop->row_count; i++)
-        if (analysis->rows[i].amount > (best == ST_NONE ? 0 : analysis->rows[best].amount) &&
-            waits_for(loop, ranks_of(loop, waiting), ranks_of(loop, i)))
+    double most = 0;
+    for (uint32_t i = 0; i < judge->loop->row_count; i++) {
+        if (!could_mirror(judge, i, index))
+            continue;
+        double like = likeness(&judge->rows[index], &judge->rows[i]);
+        if (like > (best != ST_NONE && st_row_holds(judge->loop, best, i) ? 0.75 * most : most))
             best = i;
+        most = fmax(most, like);
+    }
     return best;
+}
+
+/* Whether the time between iterations could mirror the row. */
+static bool gaps_could_hold(const struct judge *judge, double lost_ns)
+{
+    double gap_ns = st_distribution_mean(&judge->loop->pace.period) -
+                    st_distribution_mean(&judge->loop->rows[0].figures.call);
+    return judge->waiting_ns < lost_ns / 2 &&
+           gap_ns * st_compared_iterations(judge->analysis) >= lost_ns / 2 &&
+           !judge->waits_elsewhere;
+}
+
+static struct st_imbalance_figures figures_of(const struct judge *judge, uint32_t row)
+{
+    const struct st_unevenness *uneven = &judge->rows[row];
+    return (struct st_imbalance_figures){1 + uneven->lost_ns / uneven->mean_ns,
+                                         uneven->lost_ns,
+                                         uneven->lost_ns / st_compared_ns(judge->loop),
+                                         uneven->slowest_rank,
+                                         uneven->its_part,
+                                         uneven->is_lower_bound};
+}
+
+/* The costlier reading is told first. Of two alike, the one whose waiting comes nearer to none. */
+static bool comes_first(const struct st_unevenness *a, const struct st_unevenness *b)
+{
+    if (fabs(a->lost_ns - b->lost_ns) > 0.2 * fmax(a->lost_ns, b->lost_ns))
+        return a->lost_ns > b->lost_ns;
+    return a->spare_ns * b->mean_ns <= b->spare_ns * a->mean_ns;
+}
+
+/* A step that waits for noise scatters as much as the noisy steps do, about a smaller mean. Unlike
+ * the work of one slow rank, it is not skewed, or has no step that mirrors it closely. */
+static bool waits_for_noise(const struct judge *judge, uint32_t row, double like)
+{
+    const struct st_unevenness *own = &judge->rows[row];
+    double noise_ns = 0;
+    for (uint32_t i = 0; i < judge->loop->row_count; i++) {
+        if (!could_mirror(judge, i, row))
+            continue;
+        if (judge->rows[i].stands_out)
+            return false;
+        if (st_row_holds(judge->loop, judge->loop->rows[i].parent, row))
+            noise_ns += judge->rows[i].lost_ns;
+    }
+    return own->its_part < ST_FIXED_PART && noise_ns >= own->lost_ns / 3 &&
+           (own->lost_ns < 1.5 * own->spare_ns || like < 0.75);
+}
+
+/* Of those still to be judged; with `beside`, of those that could mirror that row. Or ST_NONE. */
+static uint32_t costliest_left(const struct judge *judge, uint32_t beside)
+{
+    uint32_t next = ST_NONE;
+    for (uint32_t i = 0; i < judge->loop->row_count; i++)
+        if (judge->states[i].chosen && !judge->states[i].paired &&
+            (beside == ST_NONE || could_mirror(judge, i, beside)) &&
+            (next == ST_NONE || judge->rows[i].lost_ns > judge->rows[next].lost_ns))
+            next = i;
+    return next;
+}
+
+static void pair(struct judge *judge, struct st_finding *finding, uint32_t mirror)
+{
+    const struct st_unevenness *own = &judge->rows[finding->row], *other = &judge->rows[mirror];
+    judge->states[mirror].paired = judge->states[finding->row].paired = true;
+    finding->imbalance.waiting_row = comes_first(own, other) ? mirror : finding->row;
+    finding->row = comes_first(own, other) ? finding->row : mirror;
+    finding->imbalance.other = figures_of(judge, finding->imbalance.waiting_row);
+}
+
+/* An inner loop has findings of its own, which say more. They miss only the ranks' counts of its
+ * iterations differing now one way and now another. */
+static bool is_left_to_inner_loop(const struct judge *judge, uint32_t row)
+{
+    const struct st_loop *inner = st_inner_loop(judge->analysis->profile, &judge->loop->rows[row]);
+    return judge->loop->rows[row].kind == ST_KIND_LOOP &&
+           !(inner && inner->common_iterations && judge->rows[row].its_part < ST_FIXED_PART);
+}
+
+/* Where ranks wait only for neighbours, delays that move between them overlap. No more can be saved
+ * than the time in which the mean rank does not work. */
+static void limit_to_waiting(const struct judge *judge, struct st_imbalance_figures *figures)
+{
+    double idle_ns = st_compared_ns(judge->loop) - judge->rows[0].mean_ns;
+    for (uint32_t i = 0; i < judge->loop->row_count; i++)
+        idle_ns += judge->states[i].role == LOOPS_AND_WAITS ? judge->rows[i].mean_ns : 0;
+    figures->cost_ns = fmin(figures->cost_ns, fmax(idle_ns, 0));
+}
+
+static void judge_row(struct judge *judge, uint32_t row)
+{
+    struct st_finding finding = {ST_FINDING_RANK_IMBALANCE, row, ST_NONE,
+                                 .imbalance = {.waiting_row = ST_NONE}};
+    struct st_imbalance *imbalance = &finding.imbalance;
+    double lost_ns = judge->rows[row].lost_ns;
+    uint32_t mirror = best_mirror(judge, row);
+    double like = mirror == ST_NONE ? 0 : likeness(&judge->rows[row], &judge->rows[mirror]);
+    bool is_offset = confirmed_ns(judge) < lost_ns / 2;
+    bool is_mirrored =
+        like > 0.35 && confirmed_ns(judge) < 0.75 * (lost_ns + judge->rows[mirror].lost_ns);
+    if (!is_mirrored && (!is_offset || like < 0.15))
+        mirror = is_offset ? costliest_left(judge, row) : ST_NONE;
+    if ((is_mirrored || is_offset) && waits_for_noise(judge, row, like))
+        return;
+    if (mirror != ST_NONE) {
+        if (judge->states[mirror].paired)
+            return;
+        pair(judge, &finding, mirror);
+    } else if (is_left_to_inner_loop(judge, row)) {
+        return;
+    } else if (!is_offset && !gaps_could_hold(judge, lost_ns)) {
+        imbalance->certain = true;
+        if (judge->waiting_ns >= lost_ns / 2) {
+            imbalance->waiting_row = judge->most_waiting;
+            imbalance->waits_in_others =
+                judge->rows[judge->most_waiting].spare_ns < 0.75 * judge->waiting_ns;
+        }
+    }
+    imbalance->figures = figures_of(judge, finding.row);
+    if (imbalance->certain && imbalance->waiting_row != ST_NONE)
+        limit_to_waiting(judge, &imbalance->figures);
+    finding.importance = imbalance->figures.cost_ns / st_compared_ns(judge->loop);
+    st_analysis_report(judge->analysis, &finding);
 }
 
 static void find_rank_imbalances(struct st_analysis *analysis)
 {
-    enum { MOST_PAIRED = 256 }; /* keeps the time linear in rows */
-    struct st_row_notes *rows = analysis->rows;
-    st_analysis_examine(analysis, examine_ranks);
-
-    for (uint32_t i = 0, tried = 0; i < analysis->loop->row_count && tried < MOST_PAIRED; i++) {
-        if (!rows[i].amount)
-            continue;
-        tried++;
-        uint32_t working = awaited_by(analysis, i);
-        if (working == ST_NONE)
-            working = lone_step_awaited_by(analysis, i);
-        if (working != ST_NONE) {
-            rows[working].candidate.imbalance.waiting_row = i;
-            rows[i].amount = 0;
+    struct judge judge = {analysis,
+                          analysis->loop,
+                          st_measure_unevenness(analysis),
+                          calloc(analysis->loop->row_count, sizeof *judge.states),
+                          .most_waiting = ST_NONE,
+                          .waits_elsewhere = st_waits_elsewhere(analysis->profile, analysis->loop)};
+    if (judge.rows && judge.states) {
+        assign_roles(&judge);
+        choose(&judge);
+        for (uint32_t turn = 0, row;
+             turn < MOST_JUDGED && (row = costliest_left(&judge, ST_NONE)) != ST_NONE; turn++) {
+            judge.states[row].chosen = false;
+            judge_row(&judge, row);
         }
+    } else {
+        analysis->failed = true;
     }
-    st_analysis_report_candidates(analysis);
+    free(judge.rows);
+    free(judge.states);
 }
 
 void st_find_imbalances(struct st_analysis *analysis)
 {
-    find_rank_imbalances(analysis);
+    if (analysis->ranks > 1 && st_compared_ns(analysis->loop) > 0)
+        find_rank_imbalances(analysis);
     st_analysis_examine(analysis, examine_threads);
     st_analysis_report_candidates(analysis);
 }

@@ -178,11 +178,11 @@ static void examine_stretch(struct st_analysis *analysis, const struct st_stretc
         .phase = {stretch->first_iteration, stretch->first_iteration + stretch->count - 1,
                   stretch->count >= ST_LONGEST_STRETCH, false, stretch->duration_ns / count,
                   stretch->typical_ns / count, stretch->row_excess_ns / count, stretch->cause,
-                  analysis->ranks > 1 ? stretch->rank : -1}};
+                  .rank = analysis->ranks > 1 ? stretch->rank : -1}};
     struct st_phase *phase = &finding.phase;
     double excess_ns = phase->duration_ns - phase->typical_ns;
     if (!(excess_ns > st_group_bar(analysis->spread) * phase->typical_ns) ||
-        st_stutter_behind(analysis, stretch))
+        st_stutter_behind(analysis, stretch) || st_stretch_only_waited(analysis, stretch))
         return;
 
     struct span span = phase->open_ended ? follow(analysis, phase) : (struct span){0};
@@ -208,6 +208,8 @@ static void examine_stretch(struct st_analysis *analysis, const struct st_stretc
             phase->less_occasional = has_occasional_time(analysis);
             measure_rises(analysis, span);
             phase->excess_ns = finding.row == ST_NONE ? 0 : analysis->rows[finding.row].amount;
+            phase->rank_is_rows = true;
+            st_blame_phase_among_ranks(analysis, &finding);
         }
     }
     if (!(phase->excess_ns > 0))
@@ -236,6 +238,7 @@ static void examine_span(struct st_analysis *analysis, struct span span, double 
     if (phase->last_iteration < phase->first_iteration || count < ST_SHORTEST_STRETCH)
         return;
     blame(analysis, span, &finding);
+    st_blame_phase_among_ranks(analysis, &finding);
 
     double excess_ns = phase->duration_ns - phase->typical_ns;
     bool at_start = phase->first_iteration == analysis->rows[0].steady->first_iteration;

@@ -12,12 +12,21 @@ bool st_is_within_phase(const struct st_analysis *analysis, uint64_t first, uint
 const struct st_stutter *st_stutter_behind(const struct st_analysis *analysis,
                                            const struct st_stretch *stretch);
 
-/* How much longer the slowest rank worked in an occasional row than the fastest, over the run. */
-double st_uneven_ns(const struct st_analysis *analysis, uint32_t row);
+/* Whether work on another rank explains it. These come after the search for imbalances. */
+bool st_outlier_only_waited(const struct st_analysis *analysis, const struct st_outlier *outlier);
+bool st_stutter_only_waited(const struct st_analysis *analysis, const struct st_stutter *wait,
+                            const struct st_outlier *const *members, size_t member_count);
+bool st_stretch_only_waited(const struct st_analysis *analysis, const struct st_stretch *stretch);
 
-/* Whether the outlier's rank seems only to have waited for another's occasional step. */
-bool st_awaits_occasional_step(const struct st_analysis *analysis,
-                               const struct st_outlier *outlier);
+/* The longest that a rank may wait in one iteration for a rank imbalance that was found. */
+double st_wait_for_imbalance_ns(const struct st_analysis *analysis,
+                                const struct st_finding *finding);
+
+/* For a phase whose figures are the mean rank's: the step whose work rose, and its rank. */
+void st_blame_phase_among_ranks(struct st_analysis *analysis, struct st_finding *finding);
+
+/* Whether the loop, or one inside it, has a waiting step. */
+bool st_knows_waits(const struct st_analysis *analysis);
 
 /* A finding's `rival`, given the row that it would blame. */
 uint32_t st_rival_of(const struct st_analysis *analysis, uint32_t row, uint64_t iteration,

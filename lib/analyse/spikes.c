@@ -208,21 +208,6 @@ static const struct st_trace *trace_of(const struct st_loop *loop, const struct 
     return NULL;
 }
 
-/* Whether it only waited for another rank's slow iteration or occasional step. */
-static bool is_awaited_work(const struct st_analysis *analysis, const struct st_outlier *wait)
-{
-    const struct st_loop *loop = analysis->loop;
-    if (analysis->ranks == 1)
-        return false;
-    for (size_t i = 0; wait->cause == ST_SLOW_WAITING && i < loop->outliers.kept_count; i++) {
-        const struct st_outlier *other = &loop->outliers.kept[i];
-        if (other->cause != ST_SLOW_WAITING && other->whole.number == wait->whole.number &&
-            st_outlier_excess_ns(other) > st_outlier_excess_ns(wait) / 2)
-            return true;
-    }
-    return st_awaits_occasional_step(analysis, wait);
-}
-
 static bool is_in_stretch(const struct st_outliers *outliers, uint64_t iteration)
 {
     for (size_t i = 0; i < outliers->stretch_count; i++)
@@ -250,7 +235,7 @@ static void examine_rebuilt(struct st_analysis *analysis)
               st_is_within_phase(analysis, trace->iteration, trace->iteration, 0)))
             continue;
         if (st_rebuild_from_trace(analysis, trace, &outlier) &&
-            !is_awaited_work(analysis, &outlier))
+            !st_outlier_only_waited(analysis, &outlier))
             examine(analysis, &outlier, trace);
         st_outlier_free(&outlier);
     }
@@ -278,7 +263,7 @@ void st_find_spikes(struct st_analysis *analysis)
     if (loop->implicit)
         return;
     for (size_t i = 0; i < ST_MIN(loop->outliers.kept_count, ST_OUTLIERS); i++)
-        if (!analysis->grouped[i] && !is_awaited_work(analysis, &loop->outliers.kept[i]))
+        if (!analysis->grouped[i] && !st_outlier_only_waited(analysis, &loop->outliers.kept[i]))
             examine(analysis, &loop->outliers.kept[i], trace_of(loop, &loop->outliers.kept[i]));
     examine_rebuilt(analysis);
 

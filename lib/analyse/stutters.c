@@ -239,28 +239,6 @@ static void claim_members(struct st_analysis *analysis, const struct group *grou
     }
 }
 
-/* Whether other ranks' slow iterations, or their occasional steps, account for a wait. */
-static bool is_awaited_work(const struct st_analysis *analysis, const struct group *group)
-{
-    const struct st_loop *loop = analysis->loop;
-    const struct st_stutter *wait = &group->all;
-    size_t awaiting = 0;
-    for (size_t i = group->spike_count; analysis->ranks > 1 && i < group->kept_count; i++)
-        awaiting += st_awaits_occasional_step(analysis, group->kept[i]);
-    if (analysis->ranks == 1 ||
-        !(st_row_waits(loop, wait->row) || awaiting > group->kept_count / 2))
-        return false;
-    double work_ns = 0;
-    for (size_t i = 0; i < loop->outliers.stutter_count; i++) {
-        const struct st_stutter *other = &loop->outliers.stutters[i];
-        if (!st_row_waits(loop, other->row) && other->row != wait->row)
-            work_ns += (other->duration_ns - other->typical_ns) * (double)(1 + other->other_ranks);
-    }
-    for (uint32_t i = 0; i < loop->row_count; i++)
-        work_ns += st_uneven_ns(analysis, i);
-    return work_ns > (wait->duration_ns - wait->typical_ns) / 2;
-}
-
 void st_find_stutters(struct st_analysis *analysis)
 {
     const struct st_outliers *outliers = &analysis->loop->outliers;
@@ -272,7 +250,8 @@ void st_find_stutters(struct st_analysis *analysis)
         if (!stands_out(analysis, &group.all))
             continue;
         claim_members(analysis, &group);
-        if (!is_awaited_work(analysis, &group))
+        if (!st_stutter_only_waited(analysis, &group.all, group.kept + group.spike_count,
+                                    group.kept_count - group.spike_count))
             report(analysis, &group);
     }
 }

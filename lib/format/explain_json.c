@@ -178,24 +178,42 @@ static void add_phase(struct st_json *json, const struct st_loop *loop,
     st_json_number(json, "excess_ns", finding->phase.excess_ns);
 }
 
-static void add_imbalance(struct st_json *json, const struct st_loop *loop,
-                          const struct st_finding *finding)
+static void add_loss(struct st_json *json, const struct st_imbalance_figures *figures)
 {
-    const struct st_row *row = &loop->rows[finding->row];
-    if (finding->kind == ST_FINDING_RANK_IMBALANCE) {
-        st_json_integer(json, "ranks", row->ranks.total_ns.count);
-        st_json_integer(json, "slowest_rank", st_compared_ranks(loop, row)->max_rank);
-    } else {
-        st_json_integer(json, "threads", row->figures.threads.count);
-    }
-    st_json_number(json, "ratio", finding->imbalance.ratio);
-    st_json_number(json, "cost_ns", finding->imbalance.cost_ns);
-    st_json_number(json, "share", finding->imbalance.share);
-    if (finding->imbalance.waiting_row != ST_NONE) {
+    st_json_number(json, "ratio", figures->ratio);
+    st_json_number(json, "cost_ns", figures->cost_ns);
+    st_json_number(json, "share", figures->share);
+}
+
+static void add_ranks_loss(struct st_json *json, const struct st_imbalance_figures *figures)
+{
+    st_json_integer(json, "slowest_rank", figures->slowest_rank);
+    st_json_bool(json, "moving", st_is_moving(figures));
+    add_loss(json, figures);
+    st_json_bool(json, "at_least", figures->is_lower_bound);
+}
+
+static void add_rank_imbalance(struct st_json *json, const struct st_loop *loop,
+                               const struct st_finding *finding)
+{
+    const struct st_imbalance *imbalance = &finding->imbalance;
+    st_json_integer(json, "ranks", loop->rows[finding->row].ranks.total_ns.count);
+    add_ranks_loss(json, &imbalance->figures);
+    st_json_bool(json, "certain", imbalance->certain);
+    if (imbalance->waiting_row != ST_NONE) {
         st_json_object(json, "waiting");
-        st_json_path(json, loop, finding->imbalance.waiting_row);
+        st_json_path(json, loop, imbalance->waiting_row);
+        if (!imbalance->certain)
+            add_ranks_loss(json, &imbalance->other);
         st_json_end(json);
     }
+}
+
+static void add_thread_imbalance(struct st_json *json, const struct st_loop *loop,
+                                 const struct st_finding *finding)
+{
+    st_json_integer(json, "threads", loop->rows[finding->row].figures.threads.count);
+    add_loss(json, &finding->imbalance.figures);
 }
 
 static void add_cost(struct st_json *json, const struct st_loop *loop,
@@ -254,8 +272,8 @@ static const struct list {
     {"drifts", add_drift, ST_FINDING_DRIFT, true},
     {"phases", add_phase, ST_FINDING_PHASE, true},
     {"non_finite", add_non_finite, ST_FINDING_NON_FINITE, false},
-    {"rank_imbalances", add_imbalance, ST_FINDING_RANK_IMBALANCE, true},
-    {"thread_imbalances", add_imbalance, ST_FINDING_THREAD_IMBALANCE, true},
+    {"rank_imbalances", add_rank_imbalance, ST_FINDING_RANK_IMBALANCE, true},
+    {"thread_imbalances", add_thread_imbalance, ST_FINDING_THREAD_IMBALANCE, true},
     {"periodic", add_periodic, ST_FINDING_PERIODIC, true},
     {"stutters", add_stutter, ST_FINDING_STUTTER, true},
     {"missed_budgets", add_budget, ST_FINDING_BUDGET, false},

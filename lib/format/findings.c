@@ -54,46 +54,6 @@ static void say_drift(struct speaker *speaker, const struct st_finding *finding)
     }
 }
 
-static void say_saving(struct speaker *speaker, const struct st_imbalance *imbalance)
-{
-    st_putf(speaker->out, "; this imbalance costs about %s, %s%% of the %s",
-            duration(speaker, imbalance->cost_ns).text, whole_percent(imbalance->share).text,
-            speaker->loop->implicit ? "run" : "loop's time");
-}
-
-static void say_rank_imbalance(struct speaker *speaker, const struct st_finding *finding)
-{
-    const struct st_rank_figures *ranks =
-        st_compared_ranks(speaker->loop, &speaker->loop->rows[finding->row]);
-    struct st_buffer *out = speaker->out;
-    st_putf(out, "Slowest is rank %" PRId64 ", which spent %s in ", ranks->max_rank,
-            duration(speaker, ranks->total_ns.max).text);
-    st_path_write(out, speaker->loop, finding->row, &speaker->labels);
-    if (speaker->loop->compares_common)
-        st_putf(out, " over the first %" PRIu64 " iteration%s", speaker->loop->common_iterations,
-                speaker->loop->common_iterations == 1 ? "" : "s");
-    uint64_t all = speaker->loop->rows[0].ranks.total_ns.count;
-    st_putf(out, ", %s times the mean rank's", st_decimal_text(finding->imbalance.ratio, 2).text);
-    if (ranks->total_ns.count < all)
-        st_putf(out, " (it runs on %" PRIu64 " of %" PRIu64 " ranks)", ranks->total_ns.count, all);
-    say_saving(speaker, &finding->imbalance);
-    if (finding->imbalance.waiting_row != ST_NONE) {
-        st_put(out, "; the others seem to wait in ");
-        st_path_write(out, speaker->loop, finding->imbalance.waiting_row, &speaker->labels);
-    }
-}
-
-static void say_thread_imbalance(struct speaker *speaker, const struct st_finding *finding)
-{
-    st_put(speaker->out, "In ");
-    st_path_write(speaker->out, speaker->loop, finding->row, &speaker->labels);
-    st_putf(speaker->out,
-            " the busiest of %" PRIu64 " threads works %s times as long as their mean",
-            speaker->loop->rows[finding->row].figures.threads.count,
-            st_decimal_text(finding->imbalance.ratio, 2).text);
-    say_saving(speaker, &finding->imbalance);
-}
-
 static void say_cost(struct speaker *speaker, const struct st_finding *finding)
 {
     const struct st_cost *cost = &finding->cost;
@@ -174,8 +134,8 @@ static char *compose(const struct steptrace_profile *profile, const struct st_lo
         [ST_FINDING_LATE_START] = st_say_late_start,
         [ST_FINDING_DRIFT] = say_drift,
         [ST_FINDING_PHASE] = st_say_phase,
-        [ST_FINDING_RANK_IMBALANCE] = say_rank_imbalance,
-        [ST_FINDING_THREAD_IMBALANCE] = say_thread_imbalance,
+        [ST_FINDING_RANK_IMBALANCE] = st_say_rank_imbalance,
+        [ST_FINDING_THREAD_IMBALANCE] = st_say_thread_imbalance,
         [ST_FINDING_COST] = say_cost,
         [ST_FINDING_OCCASIONAL] = say_occasional,
         [ST_FINDING_OBJECT] = say_object,

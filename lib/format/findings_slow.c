@@ -175,13 +175,14 @@ void st_say_phase(struct speaker *speaker, const struct st_finding *finding)
     st_putf(speaker->out, "Iterations %" PRIu64 " to %s%" PRIu64 " took about %s each",
             phase->first_iteration, phase->open_ended ? "at least " : "", phase->last_iteration,
             duration(speaker, phase->duration_ns).text);
-    say_rank(speaker, phase->rank);
+    say_rank(speaker, phase->rank_is_rows ? -1 : phase->rank);
     st_putf(speaker->out, ", typically %s%s", duration(speaker, phase->typical_ns).text,
             phase->less_occasional ? ", occasional steps aside" : "");
     if (finding->rival)
         say_rivals(speaker, finding);
     else if (finding->row != ST_NONE)
         say_excess(speaker, finding->row, causes[phase->cause].verb, phase->excess_ns);
+    say_rank(speaker, phase->rank_is_rows && !finding->rival ? phase->rank : -1);
     say_cause(speaker, phase->cause, "they");
 }
 

@@ -52,4 +52,8 @@ void st_say_phase(struct speaker *speaker, const struct st_finding *finding);
 void st_say_budget(struct speaker *speaker, const struct st_finding *finding);
 void st_say_late_start(struct speaker *speaker, const struct st_finding *finding);
 
+/* In findings_ranks.c. */
+void st_say_rank_imbalance(struct speaker *speaker, const struct st_finding *finding);
+void st_say_thread_imbalance(struct speaker *speaker, const struct st_finding *finding);
+
 #endif

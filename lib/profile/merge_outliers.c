@@ -1,5 +1,5 @@
-/* Keeps the outliers, stutters and stretches of the ranks whose work leapt most. A quarter of each
- * list is for those that blame a waiting step: they matter where no work explains them. */
+/* Keeps the outliers, stutters and stretches of the ranks whose work leapt most. Those that may
+ * only have waited compete apart: they matter where no work explains them. */
 #include <stdlib.h>
 
 #include "base/array.h"
@@ -9,13 +9,19 @@
 
 static size_t contest(struct st_contender *contenders, size_t count, size_t room)
 {
-    return st_contest(contenders, count, room - room / 4, room / 4);
+    return st_contest(contenders, count, room - room / ST_WAITED_PART, room / ST_WAITED_PART);
+}
+
+/* An inner loop may hold waiting steps, and may not be merged yet. */
+static bool may_have_waited(const struct st_loop *loop, uint32_t row)
+{
+    return st_row_waits(loop, row) || (row != ST_NONE && loop->rows[row].kind == ST_KIND_LOOP);
 }
 
 static struct st_contender outlier_contender(const struct st_loop *loop,
                                              const struct st_outlier *outlier, size_t at)
 {
-    bool waited = outlier->blamed_count && st_row_waits(loop, outlier->blamed[0].row);
+    bool waited = outlier->blamed_count && may_have_waited(loop, outlier->blamed[0].row);
     double excess_ns = st_outlier_excess_ns(outlier);
     for (size_t i = 0; !waited && i < outlier->blamed_count; i++)
         excess_ns -= st_row_waits(loop, outlier->blamed[i].row) ? outlier->blamed[i].excess_ns : 0;
@@ -66,7 +72,7 @@ static bool merge_stutters(struct st_loop *loop, struct st_outliers *from)
                                   (uint64_t)stutter->row * ST_SLOWDOWNS + stutter->cause,
                                   stutter->duration_ns - stutter->typical_ns,
                                   stutter->rank,
-                                  st_row_waits(loop, stutter->row),
+                                  may_have_waited(loop, stutter->row),
                                   stutter->other_ranks};
     }
     into->stutter_count = contest(contenders, count, ST_MERGED_STUTTERS);
@@ -87,9 +93,12 @@ static void merge_stretches(struct st_loop *loop, const struct st_outliers *from
     for (size_t i = 0; i < count; i++) {
         all[i] =
             i < into->stretch_count ? into->stretches[i] : from->stretches[i - into->stretch_count];
-        contenders[i] = (struct st_contender){
-            i,           all[i].first_iteration,         all[i].duration_ns - all[i].typical_ns,
-            all[i].rank, st_row_waits(loop, all[i].row), 0};
+        contenders[i] = (struct st_contender){i,
+                                              all[i].first_iteration,
+                                              all[i].duration_ns - all[i].typical_ns,
+                                              all[i].rank,
+                                              may_have_waited(loop, all[i].row),
+                                              0};
     }
     into->stretch_count = contest(contenders, count, ST_STRETCHES);
     for (size_t i = 0; i < into->stretch_count; i++)

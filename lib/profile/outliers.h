@@ -10,6 +10,8 @@ enum {
     ST_BLAMED = 3,
     ST_STUTTERS = 32,
     ST_MERGED_STUTTERS = 64,
+    ST_WAITED_PART =
+        4, /* a merge leaves one in so many of each list to those that may have waited */
     ST_STRETCHES = 8,
     ST_SHORTEST_STRETCH = 8,
     ST_LONGEST_STRETCH = 64 /* after so many slow iterations in a row, they are the typical ones */

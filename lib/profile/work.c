@@ -9,6 +9,40 @@ bool st_row_waits(const struct st_loop *loop, uint32_t row)
     return row != ST_NONE;
 }
 
+const struct st_loop *st_inner_loop(const struct steptrace_profile *profile,
+                                    const struct st_row *row)
+{
+    return row->kind == ST_KIND_LOOP ? st_profile_find_loop(profile, row->name, false) : NULL;
+}
+
+static bool has_waits(const struct st_loop *loop)
+{
+    for (size_t i = 0; i < loop->row_count; i++)
+        if (loop->rows[i].is_wait)
+            return true;
+    return false;
+}
+
+bool st_waits_elsewhere(const struct steptrace_profile *profile, const struct st_loop *loop)
+{
+    for (size_t i = 0; i < profile->loop_count; i++)
+        if (profile->loops[i] != loop && has_waits(profile->loops[i]))
+            return true;
+    return false;
+}
+
+bool st_row_may_wait(const struct steptrace_profile *profile, const struct st_loop *loop,
+                     uint32_t row)
+{
+    const struct st_loop *inner = row == ST_NONE ? NULL : st_inner_loop(profile, &loop->rows[row]);
+    if (st_row_waits(loop, row) || (inner && has_waits(inner)))
+        return true;
+    for (size_t i = 0; inner && i < inner->row_count; i++)
+        if (inner->rows[i].kind == ST_KIND_LOOP)
+            return st_waits_elsewhere(profile, loop);
+    return false;
+}
+
 /* A worker's waiting is part of the worker's row, and not of the step that it works for. */
 static void lay_on_ancestors(const struct st_loop *loop, uint32_t row, double ns, double *waited_ns)
 {

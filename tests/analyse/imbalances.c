@@ -1,6 +1,6 @@
 #include <pthread.h>
 
-#include "analyse/scene.h"
+#include "analyse/job.h"
 #include "profile/merge.h"
 
 static void add_rank(struct steptrace_profile *pool)
@@ -13,11 +13,13 @@ static void add_rank(struct steptrace_profile *pool)
 
 /* Each iteration ends in a barrier. The slow rank computes `extra_ns` longer in `when`, or always.
  */
-static const cJSON *explain_ranks(int ranks, int slow_rank, uint64_t extra_ns, int when)
+static const cJSON *explain_ranks(int ranks, int slow_rank, uint64_t extra_ns, int when,
+                                  const char *wait)
 {
     struct steptrace_profile *pool = st_profile_new();
     for (int rank = 0; rank < ranks; rank++) {
         scene_start();
+        steptrace_declare_wait(wait);
         for (int i = 0; i <= 100; i++) {
             uint64_t late_ns = when < 0 || i == when ? extra_ns : 0;
             STEPTRACE_ITERATION_BEGIN("step");
@@ -32,52 +34,104 @@ static const cJSON *explain_ranks(int ranks, int slow_rank, uint64_t extra_ns, i
     return explain_profile(pool);
 }
 
-TEST_LOOP(a_slow_rank_is_named_and_those_that_wait_for_it_are_not, 3)
+TEST(a_rank_imbalance_reads_as_a_sentence)
+{
+    const cJSON *loop = explain_ranks(4, 2, 2000000, -1, "halo");
+    ck_assert_int_eq(unusual_count(loop), 1);
+    assert_string(loop, "rank_imbalances/0/waiting/path/0", "halo");
+    assert_string(
+        loop, "rank_imbalances/0/text",
+        "In compute the slowest rank, rank 2, works 1.33 times as long as the mean one; this "
+        "imbalance costs about 150 ms, 25% of the loop's time; the others wait in halo.");
+}
+
+TEST_LOOP(mirrored_steps_get_both_readings, 3)
 {
     const int ranks = (int[]){2, 4, 7}[_i];
-    const cJSON *loop = explain_ranks(ranks, ranks - 1, 2000000, -1);
+    const cJSON *loop = explain_ranks(ranks, ranks - 1, 2000000, -1, "vsync");
     ck_assert_int_eq(unusual_count(loop), 1);
+    ck_assert(cJSON_IsFalse(json_at(loop, "rank_imbalances/0/certain")));
     assert_string(loop, "rank_imbalances/0/path/0", "compute");
     assert_number(loop, "rank_imbalances/0/slowest_rank", ranks - 1);
     assert_near(loop, "rank_imbalances/0/cost_ns", 200e6 * (ranks - 1) / ranks, 1e-9);
     assert_string(loop, "rank_imbalances/0/waiting/path/0", "halo");
+    assert_near(loop, "rank_imbalances/0/waiting/cost_ns", 200e6 / ranks, 1e-9);
 }
 
-TEST(a_rank_imbalance_reads_as_a_sentence)
+/* Rank r spends `us[r][i]` in each step i, which has the letter of that place as its name. */
+static struct steptrace_profile *job_of(int ranks, const int us[][4], const char *waits)
 {
-    assert_string(explain_ranks(4, 2, 2000000, -1), "rank_imbalances/0/text",
-                  "Slowest is rank 2, which spent 600 ms in compute, 1.33 times the mean "
-                  "rank's; this imbalance costs about 150 ms, 25% of the loop's time; the others "
-                  "seem to wait in halo.");
-}
-
-TEST(waiting_that_is_split_over_two_steps_is_not_blamed)
-{
-    static const uint64_t compute[] = {4100, 4000, 6000, 4050}, halo[] = {50, 2100, 100, 700};
     struct steptrace_profile *pool = st_profile_new();
-    for (int rank = 0; rank < 4; rank++) {
+    for (int rank = 0; rank < ranks; rank++) {
         scene_start();
+        ck_assert_int_eq(steptrace_configure("waits", waits), 0);
         for (int i = 0; i <= 100; i++) {
-            STEPTRACE_ITERATION_SCOPE("step");
-            script_step("compute", 1000 * compute[rank]);
-            script_step("halo", 1000 * halo[rank]);
-            script_step("allreduce", 1000 * (6200 - compute[rank] - halo[rank]));
+            steptrace_iteration_begin("step");
+            for (int step = 0; step < 3; step++)
+                script_step((char[]){(char)('a' + step), '\0'}, 1000 * (uint64_t)us[rank][step]);
+            steptrace_iteration_end("step");
+            script_now += 1000 * (uint64_t)us[rank][3];
         }
         add_rank(pool);
     }
-    const cJSON *loop = explain_profile(pool);
+    return pool;
+}
+
+static void assert_certain(const cJSON *loop, const char *entry, bool wanted)
+{
+    ck_assert_int_eq(
+        cJSON_IsTrue(json_at(json_at(json_at(loop, "rank_imbalances"), entry), "certain")), wanted);
+}
+
+TEST_LOOP(waiting_in_two_steps_is_certain_only_if_both_are_declared, 3)
+{
+    static const int us[][4] = {
+        {4100, 50, 2050}, {4000, 2100, 100}, {6000, 100, 100}, {4050, 700, 1450}};
+    const cJSON *loop = explain_profile(job_of(4, us, (const char *[]){"vsync", "c", "b,c"}[_i]));
     assert_count(loop, "rank_imbalances", 1);
+    assert_certain(loop, "0", _i == 2);
+    assert_string(loop, "rank_imbalances/0/path/0", "a");
     assert_number(loop, "rank_imbalances/0/slowest_rank", 2);
+}
+
+TEST(two_steps_with_a_slow_rank_each_are_two_findings)
+{
+    static const int us[][4] = {
+        {3000, 3000, 4000}, {7000, 3000, 0}, {3000, 6000, 1000}, {3000, 3000, 4000}};
+    const cJSON *loop = explain_profile(job_of(4, us, "c"));
+    assert_count(loop, "rank_imbalances", 2);
+    assert_certain(loop, "0", true);
+    assert_certain(loop, "1", true);
+    assert_number(loop, "rank_imbalances/1/slowest_rank", 2);
+}
+
+TEST_LOOP(time_between_iterations_could_be_the_work_or_the_waiting, 2)
+{
+    const int us[][4] = {{3000, 10, 10, _i * 2000}, {5000, 10, 10, 0}};
+    const cJSON *loop = explain_profile(job_of(2, us, "vsync"));
+    assert_count(loop, "rank_imbalances", 1);
+    assert_certain(loop, "0", !_i);
+}
+
+TEST(totals_alone_give_a_lower_bound_even_where_waiting_is_nested)
+{
+    struct job job = {1, 4, 2, 400, PLANT_PHASE, EXCHANGE_IN_FORCE, .extra_ns = 8e6};
+    struct steptrace_profile *profile = job_run(&job);
+    st_loop_forget_iterations(profile->loops[0]);
+    const cJSON *loop = explain_profile(profile);
+    assert_string(loop, "rank_imbalances/0/path/1", "force");
+    assert_number(loop, "rank_imbalances/0/slowest_rank", 2);
+    assert_contains(json_string(loop, "rank_imbalances/0/text"), "costs at least 600 ms");
 }
 
 TEST(even_ranks_have_no_finding)
 {
-    ck_assert_int_eq(unusual_count(explain_ranks(4, 0, 0, -1)), 0);
+    ck_assert_int_eq(unusual_count(explain_ranks(4, 0, 0, -1, "halo")), 0);
 }
 
 TEST(a_spike_that_holds_up_all_ranks_is_listed_once_with_its_cause)
 {
-    const cJSON *loop = explain_ranks(7, 6, 9000000, 42);
+    const cJSON *loop = explain_ranks(7, 6, 9000000, 42, "vsync");
     assert_count(loop, "spikes", 1);
     assert_number(loop, "spikes/0/iteration", 42);
     assert_contains(json_string(loop, "spikes/0/text"), "; either compute or halo was slow,");
@@ -106,20 +160,20 @@ TEST_LOOP(waiting_for_the_checkpoint_of_one_rank_is_imbalance_and_no_spike, 2)
     ck_assert_int_eq(unusual_count(loop), 1);
     assert_string(loop, "rank_imbalances/0/path/0", "save");
     assert_string(loop, "rank_imbalances/0/waiting/path/0", "halo");
-    assert_contains(json_string(loop, "rank_imbalances/0/text"), "(it runs on 1 of 4 ranks)");
+    assert_contains(json_string(loop, "rank_imbalances/0/text"), "which runs on 1 of 4 ranks");
 }
 
-struct job {
+struct task {
     steptrace_parent parent;
     uint64_t start_ns, ns;
 };
 
 static void *work(void *argument)
 {
-    const struct job *job = argument;
-    script_now = job->start_ns;
-    steptrace_begin_under(job->parent, "kernel");
-    script_now += job->ns;
+    const struct task *task = argument;
+    script_now = task->start_ns;
+    steptrace_begin_under(task->parent, "kernel");
+    script_now += task->ns;
     steptrace_end("kernel");
     return NULL;
 }
@@ -131,10 +185,10 @@ static const cJSON *explain_threads(uint64_t longest_ns)
         STEPTRACE_ITERATION_BEGIN("step");
         STEPTRACE_BEGIN("assemble");
         pthread_t threads[2];
-        struct job jobs[] = {{steptrace_here(), script_now, 1000000},
-                             {steptrace_here(), script_now, longest_ns}};
+        struct task tasks[] = {{steptrace_here(), script_now, 1000000},
+                               {steptrace_here(), script_now, longest_ns}};
         for (int t = 0; t < 2; t++)
-            ck_assert_int_eq(pthread_create(&threads[t], NULL, work, &jobs[t]), 0);
+            ck_assert_int_eq(pthread_create(&threads[t], NULL, work, &tasks[t]), 0);
         for (int t = 0; t < 2; t++)
             pthread_join(threads[t], NULL);
         script_now += longest_ns;
@@ -149,6 +203,24 @@ TEST(uneven_threads_are_named_with_what_they_cost)
     assert_string(explain_threads(3000000), "thread_imbalances/0/text",
                   "In assemble/kernel the busiest of 2 threads works 1.50 times as long as their "
                   "mean; this imbalance costs about 10.0 ms, 33% of the loop's time.");
+}
+
+TEST(threads_with_nothing_to_do_count_as_idle)
+{
+    scene_start();
+    for (int i = 0; i <= 200; i++) {
+        STEPTRACE_ITERATION_SCOPE("step");
+        STEPTRACE_SCOPE("assemble");
+        int busy = i % 20 == 1 ? 4 : 1;
+        pthread_t threads[4];
+        struct task task = {steptrace_here(), script_now, 4000000 / busy};
+        for (int t = 0; t < busy; t++)
+            ck_assert_int_eq(pthread_create(&threads[t], NULL, work, &task), 0);
+        for (int t = 0; t < busy; t++)
+            pthread_join(threads[t], NULL);
+        script_now += 4000000;
+    }
+    assert_near(explain_profile(scene_profile()), "thread_imbalances/0/cost_ns", 190 * 3e6, 1e-9);
 }
 
 TEST(even_threads_have_no_finding)

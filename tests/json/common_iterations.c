@@ -37,7 +37,9 @@ TEST_LOOP(a_rank_that_stopped_early_is_no_imbalance, 3)
 TEST(a_slow_rank_is_found_although_it_stopped_early)
 {
     steptrace_profile *job = MERGED(ST_MERGE_RANKS, rank_of(90, 1000), rank_of(10, 3000));
-    assert_contains(printed(job, "explain"), "Slowest is rank 1, which spent 165 us in solve over");
+    assert_contains(
+        printed(job, "explain"),
+        "In solve the slowest rank, rank 1, works 1.50 times as long as the mean one over");
 }
 
 TEST(common_iterations_end_with_a_point_of_the_widest_history)
@@ -74,7 +76,8 @@ static steptrace_profile *rank_with_solver(int sweeps)
 TEST(more_iterations_of_an_inner_loop_are_an_imbalance)
 {
     steptrace_profile *job = MERGED(ST_MERGE_RANKS, rank_with_solver(2), rank_with_solver(6));
-    assert_contains(printed(reloaded(job), "explain"), "rank 1, which spent 60.0 us in smooth,");
+    assert_contains(printed(reloaded(job), "explain"),
+                    "In smooth the slowest rank, rank 1, works 1.50 times");
 }
 
 TEST(the_api_refuses_a_rank_that_it_has_merged)

@@ -59,7 +59,8 @@ TEST(merged_ranks_of_release_1_0_keep_their_spread)
     assert_number(loop, "steps/compute/ranks/max_rank", 2);
     assert_number(loop, "steps/log/ranks/count", 1);
     assert_number(loop, "problems/stray/first_iteration", 3);
-    assert_contains(printed(profile, "explain"), "rank 2, which spent 48.0 us in compute");
+    assert_contains(printed(profile, "explain"),
+                    "in compute the slowest rank, rank 2, works 1.28 times");
 }
 
 /* In each of 3 counted iterations two workers take 1 and 3 us, and the GPU 21, 22 and 23 us. */

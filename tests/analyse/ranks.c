@@ -1,0 +1,172 @@
+/* What explain says of a job, against the truth of every layout, behind a collective and a chain.
+ */
+#include "analyse/job.h"
+#include "analyse/noise_source.h"
+
+enum { JOBS = 4 * LAYOUTS };
+
+static struct job job_of(int number, enum plant plant)
+{
+    uint64_t random = (uint64_t)number << 40 | plant;
+    struct job job = {.seed = random, .plant = plant, .layout = number % LAYOUTS};
+    job.is_chain = number / LAYOUTS % 2;
+    job.iterations = number / LAYOUTS / 2 % 2 ? 3000 : 400;
+    job.ranks = (int[]){2, 3, 5, 8, 24}[(int)(5 * uniform(&random))];
+    job.guilty = (int)(job.ranks * uniform(&random));
+    job.extra_ns = round(8e6 + 12e6 * uniform(&random));
+    job.transfer_ns = (double[]){1e5, 1e6, 6e6}[(int)(3 * uniform(&random))];
+    job.noise = 0.005 + 0.025 * uniform(&random);
+    return job;
+}
+
+#define assert_said(loop, condition) \
+    ck_assert_msg(condition, "%s fails in %.3000s", #condition, cJSON_PrintUnformatted(loop))
+
+static bool blames(const cJSON *entry, const char *step)
+{
+    int depth = json_count(entry, "path");
+    return depth &&
+           !strcmp(cJSON_GetArrayItem(json_at(entry, "path"), depth - 1)->valuestring, step);
+}
+
+static void assert_only_imbalance(const cJSON *loop, const struct job *job, const char *step)
+{
+    assert_count(loop, "rank_imbalances", 1);
+    const cJSON *entry = json_at(loop, "rank_imbalances/0");
+    assert_said(loop, blames(entry, step) && cJSON_IsTrue(json_at(entry, "certain")));
+    assert_near(entry, "share", job->lost_share, 0.1);
+    if (job->plant != PLANT_IDLE)
+        assert_said(loop, cJSON_IsTrue(json_at(entry, "moving")) == (job->plant == PLANT_MOVING));
+    if (job->plant != PLANT_IDLE && job->plant != PLANT_MOVING)
+        assert_number(entry, "slowest_rank", job->guilty);
+}
+
+/* Each of a list's entries blames force on the guilty rank. Where that moves, slow iterations
+ * in a row may have no one step to blame. */
+static void assert_all_blame_force(const cJSON *loop, const char *list, const struct job *job)
+{
+    for (const cJSON *entry = json_at(loop, list)->child; entry; entry = entry->next) {
+        const cJSON *step = strcmp(list, "spikes") ? entry : json_find(entry, "steps/0");
+        assert_said(loop, step && (blames(step, "force") ||
+                                   (job->plant == PLANT_MOVING && !json_count(step, "path"))));
+        assert_said(loop,
+                    job->plant == PLANT_MOVING ||
+                        (json_find(entry, "rank") && json_number(entry, "rank") == job->guilty));
+    }
+}
+
+static const cJSON *explain_job(struct job *job)
+{
+    const cJSON *loop = explain_profile(job_run(job));
+    assert_all_blame_force(loop, "spikes", job);
+    assert_all_blame_force(loop, "stutters", job);
+    assert_all_blame_force(loop, "phases", job);
+    return loop;
+}
+
+TEST_LOOP(a_slow_rank_is_named_with_what_it_costs, JOBS)
+{
+    struct job job = job_of(_i, PLANT_FIXED);
+    assert_only_imbalance(explain_job(&job), &job, "force");
+}
+
+TEST_LOOP(an_imbalance_that_moves_between_ranks_is_seen, JOBS)
+{
+    struct job job = job_of(_i, PLANT_MOVING);
+    assert_only_imbalance(explain_job(&job), &job, "force");
+}
+
+TEST_LOOP(an_idle_rank_is_an_imbalance, JOBS)
+{
+    struct job job = job_of(_i, PLANT_IDLE);
+    job.ranks = 2 + _i % 3;
+    job.guilty = 1;
+    assert_only_imbalance(explain_profile(job_run(&job)), &job, "force");
+}
+
+TEST_LOOP(a_phase_names_the_rank_and_step_that_worked, JOBS)
+{
+    struct job job = job_of(_i, PLANT_PHASE);
+    const cJSON *loop = explain_job(&job);
+    assert_only_imbalance(loop, &job, "force");
+    assert_count(loop, "phases", 1);
+    assert_near(loop, "phases/0/excess_ns", job.extra_ns, 0.1);
+}
+
+TEST_LOOP(a_spike_is_listed_once_however_far_the_waiting_spreads, JOBS)
+{
+    struct job job = job_of(_i, PLANT_SPIKE);
+    job.extra_ns *= 5;
+    const cJSON *loop = explain_job(&job);
+    assert_count(loop, "spikes", 1);
+    assert_number(loop, "spikes/0/iteration", job.iterations / 4);
+}
+
+TEST_LOOP(a_stutter_counts_each_slow_iteration_once, JOBS)
+{
+    struct job job = job_of(_i, PLANT_STUTTER);
+    job.extra_ns *= 3;
+    job.iterations = 1000;
+    const cJSON *loop = explain_job(&job);
+    assert_count(loop, "stutters", 1);
+    assert_near(loop, "stutters/0/count", 50, 0.45);
+    assert_only_imbalance(loop, &job, "force");
+}
+
+TEST_LOOP(output_on_one_rank_is_an_imbalance_and_nothing_else, JOBS)
+{
+    struct job job = job_of(_i, PLANT_OUTPUT);
+    job.extra_ns *= 20;
+    const cJSON *loop = explain_job(&job);
+    assert_only_imbalance(loop, &job, "save");
+    assert_said(loop, unusual_count(loop) == 1);
+}
+
+TEST_LOOP(waiting_for_a_late_start_is_no_spike, JOBS)
+{
+    struct job job = job_of(_i, PLANT_BETWEEN);
+    job.extra_ns *= 5;
+    assert_number(explain_job(&job), "late_starts/0/rank", job.guilty);
+}
+
+TEST_LOOP(waiting_that_no_work_explains_is_a_spike, JOBS)
+{
+    struct job job = job_of(_i, PLANT_NETWORK);
+    job.extra_ns *= 5;
+    const cJSON *loop = explain_profile(job_run(&job));
+    assert_count(loop, "spikes", 1);
+    assert_said(loop, blames(json_at(loop, "spikes/0/steps/0"),
+                             job.layout == EXCHANGE_IN_SOLVER ? "solver" : "exchange"));
+    assert_count(loop, "rank_imbalances", 0);
+}
+
+TEST_LOOP(noise_alone_is_no_imbalance, 2 * JOBS)
+{
+    struct job job = job_of(_i, PLANT_NONE);
+    job.noise = 0.08;
+    job.hiccups = 0.002;
+    job.undeclared = _i >= JOBS;
+    assert_count(explain_profile(job_run(&job)), "rank_imbalances", 0);
+}
+
+TEST_LOOP(with_no_waiting_known_no_step_is_blamed, 4 * JOBS)
+{
+    struct job job =
+        job_of(_i, (enum plant[]){PLANT_FIXED, PLANT_MOVING, PLANT_PHASE, PLANT_SPIKE}[_i / JOBS]);
+    job.undeclared = true;
+    job.layout = job.layout == EXCHANGE_IN_FORCE ? EXCHANGE_LAST : job.layout;
+    job.extra_ns *= job.plant == PLANT_SPIKE ? 3 : 1;
+    const cJSON *loop = explain_profile(job_run(&job));
+    const char *list = job.plant == PLANT_SPIKE ? "spikes" : "rank_imbalances";
+    assert_count(loop, list, 1);
+    for (const cJSON *kind = loop->child; kind; kind = kind->next)
+        for (const cJSON *entry = kind->child; entry && strcmp(kind->string, "drifts");
+             entry = entry->next)
+            assert_said(loop, cJSON_IsFalse(json_find(entry, "certain")) ||
+                                  json_find(entry, "either") ||
+                                  (json_find(entry, "path") && !json_count(entry, "path")));
+    const char *text = json_string(json_at(loop, list), "0/text");
+    assert_contains(text, "force");
+    assert_contains(text, job.layout == EXCHANGE_IN_SOLVER ? "solver" : "exchange");
+    assert_contains(text, "the setting waits");
+}
