@@ -71,6 +71,14 @@ static bool is_one_off(const struct st_analysis *analysis, const struct st_blame
     return blame->is_first_call && st_times_run(&analysis->loop->rows[blame->row]) < 2;
 }
 
+static bool has_many_like_it(const struct st_outliers *outliers, double excess_ns)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < outliers->kept_count; i++)
+        count += st_outlier_excess_ns(&outliers->kept[i]) > excess_ns / 2;
+    return count > MAX_LISTED;
+}
+
 /* A checkpoint in the same iteration must not raise the bar for the steps that always run. */
 static bool stands_out(const struct st_analysis *analysis, const struct st_outlier *outlier,
                        struct st_spike *spike, double excess_ns)
@@ -95,7 +103,8 @@ static bool stands_out(const struct st_analysis *analysis, const struct st_outli
     double tries = (double)st_loop_iterations(analysis->loop);
     /* In a long run the sampled iterations lie far apart, and slow swings pass for noise. */
     return excess_ns > st_spike_bar(analysis->spread, tries) * yardstick_ns ||
-           (excess_ns > yardstick_ns && excess_ns > 30 * outlier->spread_ns);
+           (excess_ns > yardstick_ns && excess_ns > 30 * outlier->spread_ns &&
+            !has_many_like_it(&analysis->loop->outliers, excess_ns));
 }
 
 /* Into the one slow iteration of an inner loop, or else to a step's number of calls. */

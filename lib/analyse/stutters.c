@@ -194,6 +194,9 @@ static bool stands_out(const struct st_analysis *analysis, const struct st_stutt
                excess_ns > st_group_bar(analysis->spread) * all->typical_ns / count;
     if (all->row != ST_NONE && analysis->rows[all->row].occasion)
         return excess_ns > st_occasional_bar_ns(analysis, all->row);
+    /* However noisy the run is, this is too much to pass over. */
+    if (excess_ns > 2 * all->typical_ns / count && excess_ns * count > 0.1 * analysis->total_ns)
+        return true;
     return excess_ns > st_group_bar(analysis->spread) * all->typical_ns / count;
 }
 
