@@ -34,11 +34,11 @@ struct st_analysis {
     double total_ns; /* the loop's time on the mean rank */
     struct st_row_notes *rows;
 
-    size_t sampled;            /* the loop's sampled iterations */
-    bool slow[ST_SAMPLED];     /* those of them that are no part of the noise */
-    double spread;             /* log(p90 / p50) of the others, against their neighbours */
-    double **tallies;          /* see st_sampled_tallies */
-    bool grouped[ST_OUTLIERS]; /* the kept outliers that a stutter speaks for */
+    size_t sampled;                    /* the loop's sampled iterations */
+    bool slow[ST_SAMPLED];             /* those of them that are no part of the noise */
+    double spread;                     /* log(p90 / p50) of the others, against their neighbours */
+    struct st_sampled_tally **tallies; /* see st_sampled_tally */
+    bool grouped[ST_OUTLIERS];         /* the kept outliers that a stutter speaks for */
 
     /* Room to work in, which would be too much for a small stack. */
     double t[ST_HISTORY_POINTS], x[ST_HISTORY_POINTS], y[ST_HISTORY_POINTS];

@@ -35,13 +35,13 @@ static size_t gather(struct st_analysis *analysis, uint32_t row, const double *t
     if (!analysis->sampled)
         return gather_means(analysis, row, value);
     const struct st_iteration *sampled = analysis->loop->sampled;
-    const double *values = st_sampled_tallies(analysis, value, false);
+    const struct st_sampled_tally *values = st_sampled_tally(analysis, value, false);
     double span = (double)(sampled[analysis->sampled - 1].number - sampled->number) + 1;
     size_t count = 0;
     for (size_t i = 0; values && i < analysis->sampled; i++) {
-        if (isfinite(times[i]) && isfinite(values[i])) {
+        if (isfinite(times[i]) && isfinite(values->sums[i])) {
             analysis->t[count] = (double)(sampled[i].number - sampled->number) / span;
-            analysis->x[count] = values[i];
+            analysis->x[count] = values->sums[i];
             analysis->y[count++] = times[i];
         }
     }

@@ -3,30 +3,16 @@
 #include <math.h>
 
 #include "analyse/sample.h"
-#include "analyse/statistics.h"
 #include "base/array.h"
 
 /* However steady a value is, a change of a few percent explains nothing. */
 static const double least_change = 0.2;
 
-enum { MIN_SAMPLES = 8 };
-
-/* How far from their neighbours the iterations that were not slow may lie. NaN with too few. */
-static double usual_distance(struct st_analysis *analysis, const double *usual)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < analysis->sampled; i++)
-        if (isfinite(usual[i]))
-            analysis->work[count++] =
-                fabs(usual[i] - st_quantile_around(usual, analysis->sampled, i, 0.5));
-    return count < MIN_SAMPLES ? NAN : st_quantile(analysis->work, count, 0.97);
-}
-
 /* The mean and deviation of the others, which compare only if an iteration has at most one. */
 static double distance_in_run(const struct st_loop *loop, const struct st_odd_tally *tally)
 {
     const struct st_moments *all = tally->is_quantity ? NULL : &loop->values[tally->index].samples;
-    if (!all || all->count < MIN_SAMPLES || all->count > st_loop_iterations(loop))
+    if (!all || all->count < ST_FEW_SAMPLES || all->count > st_loop_iterations(loop))
         return NAN;
     long double others = (all->total - tally->sum) / (all->count - 1);
     long double squares = all->squares - (tally->sum - others) * (tally->sum - all->mean);
@@ -53,16 +39,15 @@ bool st_tally_is_odd(struct st_analysis *analysis, uint64_t iteration, struct st
         (tally->is_quantity && analysis->profile->quantities[tally->index].unit == ST_IN_NS))
         return false;
 
-    const double *all = st_sampled_tallies(analysis, tally->index, tally->is_quantity);
-    double *usual = analysis->x;
-    size_t count = all ? analysis->sampled : 0, at = 0;
-    for (size_t i = 0; i < count; i++) {
-        usual[i] = analysis->slow[i] || loop->sampled[i].number == iteration ? NAN : all[i];
-        at += loop->sampled[i].number < iteration;
-    }
-    double noise = count ? usual_distance(analysis, usual) : NAN;
-    if (isnan(noise))
-        noise = distance_in_run(loop, tally);
+    const struct st_sampled_tally *all =
+        st_sampled_tally(analysis, tally->index, tally->is_quantity);
+    if (!all)
+        return false;
+    const double *usual = all->usual;
+    size_t count = analysis->sampled, at = 0;
+    while (at < count && loop->sampled[at].number < iteration)
+        at++;
+    double noise = isnan(all->noise) ? distance_in_run(loop, tally) : all->noise;
     /* What is typical lags behind a value that trends, so the iterations after it count too. */
     double low = st_quantile_around(usual, count, at, 0.25);
     double high = st_quantile_around(usual, count, at, 0.75);

@@ -25,16 +25,28 @@ double st_steady_ns(const struct st_analysis *analysis, const struct st_iteratio
     return ns < occasional_ns ? 0 : ns - occasional_ns;
 }
 
-const double *st_sampled_tallies(struct st_analysis *analysis, uint32_t index, bool is_quantity)
+const struct st_sampled_tally *st_sampled_tally(struct st_analysis *analysis, uint32_t index,
+                                                bool is_quantity)
 {
-    double **tallies = &analysis->tallies[index + (is_quantity ? 0 : ST_MOST_QUANTITIES)];
-    if (*tallies)
-        return *tallies;
-    *tallies = calloc(ST_SAMPLED, sizeof **tallies);
-    analysis->failed |= !*tallies;
-    for (size_t i = 0; *tallies && i < analysis->sampled; i++)
-        (*tallies)[i] = st_iteration_tally(&analysis->loop->sampled[i], index, is_quantity);
-    return *tallies;
+    struct st_sampled_tally **kept =
+        &analysis->tallies[index + (is_quantity ? 0 : ST_MOST_QUANTITIES)];
+    if (*kept)
+        return *kept;
+    struct st_sampled_tally *tally = *kept = calloc(1, sizeof *tally);
+    analysis->failed |= !tally;
+    if (!tally)
+        return NULL;
+    for (size_t i = 0; i < analysis->sampled; i++) {
+        tally->sums[i] = st_iteration_tally(&analysis->loop->sampled[i], index, is_quantity);
+        tally->usual[i] = analysis->slow[i] ? NAN : tally->sums[i];
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < analysis->sampled; i++)
+        if (isfinite(tally->usual[i]))
+            analysis->work[count++] =
+                fabs(tally->usual[i] - st_quantile_around(tally->usual, analysis->sampled, i, 0.5));
+    tally->noise = count < ST_FEW_SAMPLES ? NAN : st_quantile(analysis->work, count, 0.97);
+    return tally;
 }
 
 double st_quantile_around(const double *x, size_t count, size_t at, double fraction)

@@ -7,12 +7,21 @@
 /* A slow iteration is only worth a word if it is slower by this share. */
 #define ST_LEAST_EXCESS 0.25
 
+enum { ST_FEW_SAMPLES = 8 }; /* fewer say nothing about what is usual */
+
 /* A row's time less that of its occasional descendants. NaN if it did not run. */
 double st_steady_ns(const struct st_analysis *analysis, const struct st_iteration *iteration,
                     uint32_t row);
 
-/* A value or quantity in each sampled iteration, or NaN. NULL without memory. */
-const double *st_sampled_tallies(struct st_analysis *analysis, uint32_t index, bool is_quantity);
+struct st_sampled_tally {
+    double sums[ST_SAMPLED];  /* in each sampled iteration, or NaN */
+    double usual[ST_SAMPLED]; /* the same, but NaN in the slow ones too */
+    double noise;             /* how far from their neighbours those may lie; NaN with too few */
+};
+
+/* Of a value or a quantity, after st_measure_spread. NULL without memory. */
+const struct st_sampled_tally *st_sampled_tally(struct st_analysis *analysis, uint32_t index,
+                                                bool is_quantity);
 
 /* Of the finite ones of `x` within a dozen places of `at`. NaN if there are none. */
 double st_quantile_around(const double *x, size_t count, size_t at, double fraction);
