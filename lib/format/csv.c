@@ -101,7 +101,17 @@ static void write_figures(struct st_buffer *out, const struct steptrace_profile 
     st_put_char(out, '\n');
 }
 
-/* Further quantities get lines and not columns, so that all runs can share one header. */
+/* These get lines and not columns, so that all runs can share one header. */
+static void write_quantity(struct st_buffer *out, const struct st_run *run,
+                           const struct st_loop *loop, uint32_t row, const char *name,
+                           struct st_mean mean)
+{
+    if (!mean.count)
+        return;
+    write_subject(out, run, loop, row, name);
+    st_putf(out, ",%s,%.15g,,,,,,,,,,\n", st_integer_text(mean.total).text, mean.value);
+}
+
 static bool print_loop(struct st_buffer *out, const struct steptrace_profile *profile,
                        const struct st_loop *loop)
 {
@@ -111,13 +121,10 @@ static bool print_loop(struct st_buffer *out, const struct steptrace_profile *pr
     for (uint32_t i = 0; i < loop->row_count; i++) {
         write_subject(out, &profile->run, loop, i, NULL);
         write_figures(out, profile, loop, &rows[i]);
-        for (uint32_t at = ST_FIXED_QUANTITIES; at < profile->quantity_count; at++) {
-            struct st_mean mean = st_view_quantity(profile, loop, &rows[i], at).per_iteration;
-            if (!mean.count)
-                continue;
-            write_subject(out, &profile->run, loop, i, profile->quantities[at].name);
-            st_putf(out, ",%s,%.15g,,,,,,,,,,\n", st_integer_text(mean.total).text, mean.value);
-        }
+        write_quantity(out, &profile->run, loop, i, "open_calls", rows[i].open_calls);
+        for (uint32_t at = ST_FIXED_QUANTITIES; at < profile->quantity_count; at++)
+            write_quantity(out, &profile->run, loop, i, profile->quantities[at].name,
+                           st_view_quantity(profile, loop, &rows[i], at).per_iteration);
     }
     free(rows);
     return true;

@@ -9,6 +9,7 @@
 
 #define INNER_LOOP_TAG " [loop]"
 #define IMPLICIT_LOOP_TAG " [implicit]"
+#define OPEN_TAG " [open]"
 #define UNCOUNTED_TAG " [uncounted]"
 
 /* flamegraph.pl takes a number at the end of a stack for the first count of a differential. */
@@ -22,7 +23,7 @@ static bool is_before_last_number(const char *space)
 static bool begins_tag(const char *at)
 {
     static const char *const tags[] = {
-        INNER_LOOP_TAG, IMPLICIT_LOOP_TAG, UNCOUNTED_TAG, "_[k]", "_[w]", "_[i]", "_[j]"};
+        INNER_LOOP_TAG, IMPLICIT_LOOP_TAG, OPEN_TAG, UNCOUNTED_TAG, "_[k]", "_[w]", "_[i]", "_[j]"};
     for (size_t i = 0; i < ST_COUNT(tags); i++)
         if (strcmp(at, tags[i]) == 0)
             return true;
@@ -49,6 +50,19 @@ static bool has_own_stacks(const struct steptrace_profile *profile, const struct
     return inner && st_loop_iterations(inner);
 }
 
+static void write_stack(struct st_buffer *out, const struct st_loop *loop, const struct st_row *row,
+                        const char *root_tag)
+{
+    if (row->depth) {
+        write_stack(out, loop, &loop->rows[row->parent], root_tag);
+        st_put_char(out, ';');
+    }
+    st_encode_name(out, &encoding, row->depth ? row->name : loop->name);
+    st_putf(out, "%s%s%s", row->depth ? "" : root_tag,
+            row->kind == ST_KIND_LOOP ? INNER_LOOP_TAG : "",
+            row->figures.open_calls ? OPEN_TAG : "");
+}
+
 static void print_loop(struct st_buffer *out, const struct steptrace_profile *profile,
                        const struct st_loop *loop, st_wide *uncounted_ns)
 {
@@ -59,11 +73,8 @@ static void print_loop(struct st_buffer *out, const struct steptrace_profile *pr
             continue;
         if (row->kind == ST_KIND_LOOP)
             *uncounted_ns -= ST_MIN(*uncounted_ns, row->figures.self_ns);
-        st_encode_name(out, &encoding, loop->name);
-        st_putf(out, "%s%s", shares_name ? IMPLICIT_LOOP_TAG : "", i ? ";" : "");
-        st_encode_path(out, &encoding, loop, i);
-        st_putf(out, "%s %.0f\n", row->kind == ST_KIND_LOOP ? INNER_LOOP_TAG : "",
-                (double)row->figures.self_ns);
+        write_stack(out, loop, row, shares_name ? IMPLICIT_LOOP_TAG : "");
+        st_putf(out, " %.0f\n", (double)row->figures.self_ns);
     }
 }
 

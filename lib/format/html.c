@@ -8,6 +8,7 @@
 #include "format/printers.h"
 #include "text/wording.h"
 #include "view/loop_view.h"
+#include "view/pace_view.h"
 #include "view/slices.h"
 #include "json/write.h"
 
@@ -94,6 +95,43 @@ static void add_findings(struct st_json *json, const struct steptrace_profile *p
     st_findings_free(&findings);
 }
 
+static void add_objects(struct st_json *json, const struct st_loop *loop, const struct st_row *row)
+{
+    struct st_object_view views[ST_OBJECTS];
+    size_t count = st_view_objects(loop, row, views);
+    if (!count)
+        return;
+    st_json_array(json, "objects");
+    for (size_t i = 0; i < count; i++) {
+        st_json_object(json, NULL);
+        st_json_string(json, "name", views[i].object->name);
+        st_json_number(json, "share", views[i].share);
+        st_json_number(json, "per_call_ns", views[i].per_call_ns);
+        st_json_bool(json, "at_least", views[i].object->doubt_ns);
+        st_json_end(json);
+    }
+    st_json_end(json);
+}
+
+static void add_pace(struct st_json *json, const struct st_run *run, const struct st_loop *loop)
+{
+    struct st_pace_view view = st_view_pace(loop);
+    st_json_number(json, "period_ns", view.period_ns);
+    st_json_number(json, "jitter_ns", view.jitter_ns);
+    st_json_number(json, "missed_share", view.missed_share);
+    st_json_bool(json, "is_steady", view.is_steady);
+
+    struct st_labels labels = {0};
+    struct st_buffer sentences = {0};
+    for (int part = ST_PACE_MISSES; part < ST_PACE_PARTS; part++)
+        if (st_pace_writers[part](&sentences, run, loop, &labels))
+            st_put_char(&sentences, ' ');
+    char *misses = st_buffer_take(&sentences, NULL);
+    json->out->failed |= !st_labels_free(&labels) || !misses;
+    st_json_string(json, "misses", misses);
+    free(misses);
+}
+
 static void add_row(struct st_json *json, const struct steptrace_profile *profile,
                     const struct st_loop *loop, const struct st_row_view *view)
 {
@@ -107,6 +145,7 @@ static void add_row(struct st_json *json, const struct steptrace_profile *profil
     st_json_number(json, "calls_per_rank", view->calls_per_rank);
     st_json_number(json, "iterations_per_rank", view->iterations_per_rank);
     st_json_number(json, "rank_imbalance", view->rank_imbalance);
+    add_objects(json, loop, view->row);
     st_json_array(json, "quantities");
     ST_FOR_EACH_BIT (at, view->row->figures.amounts.present) {
         struct st_quantity_view quantity = st_view_quantity(profile, loop, view, at);
@@ -168,6 +207,7 @@ static void add_loop(struct st_json *json, const struct steptrace_profile *profi
     st_json_number(json, "warmup_iterations", view.warmup_iterations);
     st_json_number(json, "warmup_ns", view.warmup_ns);
     st_json_bool(json, "compares_common", loop->compares_common);
+    add_pace(json, &profile->run, loop);
     add_findings(json, profile, loop);
 
     struct st_row_view *rows = st_view_rows(loop);

@@ -10,6 +10,7 @@
 #include "text/number.h"
 #include "text/wording.h"
 #include "view/loop_view.h"
+#include "view/pace_view.h"
 
 static const struct st_column fixed_columns[] = {
     {"step", .left = true}, {"kind", .left = true},  {.title = "calls"},    {.title = "GPU"},
@@ -55,7 +56,7 @@ static void add_figures(struct st_grid *grid, const struct steptrace_profile *pr
     const struct st_row *row = view->row;
     struct st_quantity_view cpu = st_view_quantity(profile, loop, view, ST_QUANTITY_CPU);
     struct st_quantity_view bytes = st_view_quantity(profile, loop, view, ST_QUANTITY_BYTES);
-    st_grid_cellf(grid, "%s%s", st_kind_names[row->kind], row->figures.open_calls ? ", open" : "");
+    st_grid_cellf(grid, "%s%s", st_kind_names[row->kind], st_row_notes(row));
     st_grid_cell(grid, st_count_text(view->calls.value).text);
     if (row->kind == ST_KIND_MARK)
         return;
@@ -91,6 +92,26 @@ static bool print_rows(struct st_buffer *out, const struct steptrace_profile *pr
     return st_grid_print_markdown(&grid, out);
 }
 
+static bool print_pace(struct st_buffer *out, const struct st_run *run, const struct st_loop *loop,
+                       struct st_labels *labels)
+{
+    const char *before = "\n- ";
+    for (int part = 0; part < ST_PACE_PARTS; part++) {
+        struct st_buffer line = {0};
+        if (!st_pace_writers[part](&line, run, loop, labels))
+            continue;
+        char *text = st_buffer_take(&line, NULL);
+        if (!text)
+            return false;
+        st_put(out, before);
+        st_text_write_markdown(out, text);
+        st_put_char(out, '\n');
+        free(text);
+        before = "- ";
+    }
+    return true;
+}
+
 static bool print_loop(struct st_buffer *out, const struct steptrace_profile *profile,
                        const struct st_loop *loop, struct st_labels *labels)
 {
@@ -110,7 +131,8 @@ static bool print_loop(struct st_buffer *out, const struct steptrace_profile *pr
     if (st_loop_iterations(loop) && !loop->implicit)
         st_put(out, " Calls, times and bytes are per iteration.");
     st_put(out, has_figures ? "\n\n" : "\n");
-    return !has_figures || print_rows(out, profile, loop, labels);
+    return !has_figures ||
+           (print_rows(out, profile, loop, labels) && print_pace(out, run, loop, labels));
 }
 
 bool st_print_markdown(struct st_buffer *out, const struct steptrace_profile *profile,

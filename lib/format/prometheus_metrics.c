@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/array.h"
+#include "view/pace_view.h"
 
 /* Defines a function of `of` that gives the figure where it applies. */
 #define FIGURE(name, applies, figure)               \
@@ -14,6 +15,7 @@
 #define SECONDS(name, applies, ns) FIGURE(name, applies, st_seconds((double)(ns)))
 
 #define ROOT (of->loop->rows[0].figures)
+#define BUDGET (of->loop->pace.budget)
 #define ROW (of->row->figures)
 #define IS_TIMED (of->row->kind != ST_KIND_MARK)
 #define RANKS (of->row->ranks.total_ns)
@@ -30,9 +32,18 @@ SECONDS(warmup_time, true, of->loop->warmup_ns)
 SECONDS(last_time, of->loop->has_last, of->loop->last.duration_ns)
 SECONDS(slowest_time, ROOT.call.count, ROOT.call.max)
 SECONDS(unaccounted_time, true, ROOT.self_ns)
+SECONDS(jitter, true, st_view_pace(of->loop).jitter_ns)
+SECONDS(budget, BUDGET.budget_ns, BUDGET.budget_ns)
+FIGURE(misses, BUDGET.budget_ns, BUDGET.misses)
+SECONDS(overrun, BUDGET.budget_ns, BUDGET.over_ns)
+FIGURE(streak, BUDGET.budget_ns, BUDGET.longest_streak)
+FIGURE(first_miss, BUDGET.misses, BUDGET.first_miss)
+FIGURE(unaccounted_misses, BUDGET.budget_ns, of->loop->rows[0].misses.count)
 
 FIGURE(calls, true, ROW.call.count)
 FIGURE(open_calls, ROW.open_calls, ROW.open_calls)
+FIGURE(waits, of->row->is_wait, 1)
+FIGURE(row_misses, BUDGET.budget_ns &&IS_TIMED, of->row->misses.count)
 SECONDS(total_time, IS_TIMED, ROW.call.sum)
 SECONDS(self_time, IS_TIMED, ROW.self_ns)
 SECONDS(cpu_time, st_amounts_have(&ROW.amounts, ST_QUANTITY_CPU), ROW.amounts.of[ST_QUANTITY_CPU])
@@ -62,6 +73,11 @@ FIGURE(problems, true, of->problem->count)
 static const struct st_distribution *iteration_times(const struct st_subject *of)
 {
     return &ROOT.call;
+}
+
+static const struct st_distribution *periods(const struct st_subject *of)
+{
+    return of->loop->pace.period.count ? &of->loop->pace.period : NULL;
 }
 
 static const struct st_distribution *call_times(const struct st_subject *of)
@@ -94,9 +110,20 @@ const struct st_metric st_metrics[] = {
     COUNTER(ST_OF_LOOP, "unaccounted_seconds_total", unaccounted_time, "Time outside all steps."),
     COUNTER(ST_OF_LOOP, "warmup_iterations_total", warmup_iterations, "Iterations of warm-up."),
     COUNTER(ST_OF_LOOP, "warmup_seconds_total", warmup_time, "Time in warm-up."),
+    SUMMARY(ST_OF_LOOP, "period_seconds", periods, "From an iteration's begin to the next one's."),
+    GAUGE(ST_OF_LOOP, "period_jitter_seconds", jitter, "Standard deviation of the period."),
+    GAUGE(ST_OF_LOOP, "budget_seconds", budget, "The longest that an iteration should take."),
+    COUNTER(ST_OF_LOOP, "budget_misses_total", misses, "Iterations longer than the budget."),
+    COUNTER(ST_OF_LOOP, "budget_overrun_seconds_total", overrun, "Time past the budget."),
+    GAUGE(ST_OF_LOOP, "budget_longest_streak", streak, "Most misses in a row."),
+    GAUGE(ST_OF_LOOP, "budget_first_miss", first_miss, "Number of the first iteration to miss."),
+    COUNTER(ST_OF_LOOP, "unaccounted_budget_misses_total", unaccounted_misses,
+            "Misses blamed on time outside all steps."),
 
     COUNTER(ST_OF_ROW, "step_calls_total", calls, "Calls of a step, mark or inner loop."),
     GAUGE(ST_OF_ROW, "step_open_calls", open_calls, "Calls that have not ended, and count so far."),
+    GAUGE(ST_OF_ROW, "step_waits", waits, "1 if a step's time is waiting, not work."),
+    COUNTER(ST_OF_ROW, "step_budget_misses_total", row_misses, "Misses blamed on a step itself."),
     COUNTER(ST_OF_ROW, "step_seconds_total", total_time, "Time in a step and its children."),
     COUNTER(ST_OF_ROW, "step_self_seconds_total", self_time, "Time in a step itself."),
     SUMMARY(ST_OF_ROW, "step_call_seconds", call_times, "Time of one call of a step."),

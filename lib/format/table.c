@@ -11,6 +11,7 @@
 #include "text/number.h"
 #include "text/wording.h"
 #include "view/last_iteration.h"
+#include "view/pace_view.h"
 
 enum { VALUE_NAME_WIDTH = 32 };
 
@@ -64,13 +65,29 @@ static bool print_values(struct st_table *table, const struct st_loop *loop)
     return true;
 }
 
+static void print_pace(struct st_table *table, const struct st_loop *loop)
+{
+    bool is_first = true;
+    for (int part = 0; part < ST_PACE_PARTS; part++) {
+        if (!st_pace_writers[part](&table->prose, &table->profile->run, loop, &table->labels))
+            continue;
+        st_put(table->out, is_first ? "\n" : "");
+        st_table_paragraph(table, part == ST_PACE_BUDGET && loop->pace.budget.misses
+                                      ? ST_STYLE_BAD
+                                      : ST_STYLE_PLAIN);
+        is_first = false;
+    }
+}
+
 static bool print_rows(struct st_table *table, const struct st_loop *loop)
 {
     struct st_row_view *rows = st_view_rows(loop);
     table->loop = loop;
     table->rows = rows;
     table->per_iteration = st_view_loop(loop).per_iteration;
-    bool ok = rows && st_table_tree(table) && st_table_sections(table);
+    bool ok = rows && st_table_tree(table);
+    print_pace(table, loop);
+    ok = ok && st_table_sections(table);
     free(rows);
     return ok;
 }

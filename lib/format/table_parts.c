@@ -6,8 +6,10 @@
 
 #include "base/array.h"
 #include "text/number.h"
+#include "text/wording.h"
 
 enum {
+    PROSE_WIDTH = 110,
     HANGING_INDENT = 4,
     SHORTEST_LABEL = 3,
     NARROWEST_NAME = 16 /* rows too deep to leave this much are indented no further */
@@ -18,7 +20,7 @@ static void write_wrapped(struct st_buffer *out, char *text)
     size_t column = 0;
     for (char *word; (word = strsep(&text, " "));) {
         size_t width = st_text_width(word);
-        if (column > HANGING_INDENT && column + width > ST_TABLE_WIDTH) {
+        if (column > HANGING_INDENT && column + width > PROSE_WIDTH) {
             st_putf(out, "\n%*s", HANGING_INDENT, "");
             column = HANGING_INDENT;
         } else if (column) {
@@ -42,11 +44,15 @@ void st_table_paragraph(struct st_table *table, enum st_style style)
     prose->size = 0;
 }
 
-const char *st_table_suffix(const struct st_row *row)
+struct st_label st_table_suffix(const struct st_row *row)
 {
-    if (row->figures.open_calls)
-        return row->kind == ST_KIND_LOOP ? " (loop, open)" : " (open)";
-    return row->kind == ST_KIND_MARK ? " (mark)" : row->kind == ST_KIND_LOOP ? " (loop)" : "";
+    struct st_label suffix = {0};
+    bool is_plain = row->kind == ST_KIND_STEP || row->kind == ST_KIND_ITERATION;
+    const char *notes = st_row_notes(row);
+    if (!is_plain || *notes)
+        snprintf(suffix.text, sizeof suffix.text, " (%s%s)",
+                 is_plain ? "" : st_kind_names[row->kind], notes + (is_plain ? strlen(", ") : 0));
+    return suffix;
 }
 
 unsigned st_table_indentation(const struct st_table *table, unsigned depth)
@@ -84,11 +90,11 @@ void st_table_start_row(struct st_table *table, struct st_grid *grid, const stru
     if (levels < row->depth)
         snprintf(depth, sizeof depth, "[%u] ", row->depth);
     size_t room = table->name_width - ST_GRID_INDENT * levels - strlen(depth);
-    size_t width = room - ST_MIN(strlen(st_table_suffix(row)), room - SHORTEST_LABEL);
+    size_t width = room - ST_MIN(strlen(st_table_suffix(row).text), room - SHORTEST_LABEL);
     struct st_label label = st_label_showing(&table->labels, row->name, width,
                                              differs_from_neighbours_at(table->loop, row));
     st_grid_row(grid, row->depth ? ST_STYLE_PLAIN : ST_STYLE_BOLD, levels);
-    st_grid_cellf(grid, "%s%s%s", depth, label.text, st_table_suffix(row));
+    st_grid_cellf(grid, "%s%s%s", depth, label.text, st_table_suffix(row).text);
 }
 
 void st_table_duration(const struct st_table *table, struct st_grid *grid, double ns)
@@ -103,5 +109,6 @@ void st_table_distribution(const struct st_table *table, struct st_grid *grid,
     st_table_duration(table, grid, st_distribution_mean(calls));
     st_table_duration(table, grid, calls->count ? (double)calls->max : NAN);
     st_table_duration(table, grid, st_distribution_stddev(calls));
+    st_table_duration(table, grid, st_distribution_percentile(calls, 50));
     st_table_duration(table, grid, st_distribution_percentile(calls, 99));
 }

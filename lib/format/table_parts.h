@@ -8,8 +8,8 @@
 #include "view/loop_view.h"
 
 enum {
-    ST_TABLE_WIDTH = 110,
-    ST_TABLE_DISTRIBUTION_CELLS = 5,
+    ST_TABLE_WIDTH = 120,
+    ST_TABLE_DISTRIBUTION_CELLS = 6,
     ST_TABLE_MENTION_WIDTH = 60 /* of a name in a sentence, as in a path */
 };
 
@@ -28,11 +28,11 @@ struct st_table {
     bool tight;
 };
 
-/* Prints the prose written since the last call, in lines that keep within the table's width. */
+/* Prints the prose written since the last call, wrapped into lines. */
 void st_table_paragraph(struct st_table *table, enum st_style style);
 
 /* What follows a row's name, such as " (mark)". */
-const char *st_table_suffix(const struct st_row *row);
+struct st_label st_table_suffix(const struct st_row *row);
 
 /* The levels by which a row at this depth is indented. */
 unsigned st_table_indentation(const struct st_table *table, unsigned depth);
@@ -49,7 +49,7 @@ void st_table_distribution(const struct st_table *table, struct st_grid *grid,
 /* clang-format off */
 #define ST_TABLE_DISTRIBUTION_COLUMNS(heading) \
     {"min", .group = (heading)}, {"mean", .group = (heading)}, {"max", .group = (heading)}, \
-    {"stddev", .group = (heading)}, {"p99", .group = (heading)}
+    {"stddev", .group = (heading)}, {"median", .group = (heading)}, {"p99", .group = (heading)}
 /* clang-format on */
 
 #endif

@@ -10,12 +10,16 @@
 /* So many quantities fit side by side. */
 enum { QUANTITIES_IN_SECTION = 2, QUANTITY_CELLS = 3, THREAD_CELLS = 2, TITLE_WIDTH = 32 };
 
+enum { OBJECTS_SHOWN = 3 };
+static const double least_share_for_objects = 0.01;
+
 struct section {
     const struct st_column *columns;
     size_t column_count;
-    bool (*applies)(const struct section *section, const struct st_row *row);
-    void (*add_cells)(const struct st_table *table, const struct section *section,
-                      struct st_grid *grid, const struct st_row_view *view);
+    bool (*applies)(const struct st_table *table, const struct section *section,
+                    const struct st_row *row);
+    void (*add_cells)(struct st_table *table, const struct section *section, struct st_grid *grid,
+                      const struct st_row_view *view);
     uint32_t quantities; /* a bit for each that it shows */
 };
 
@@ -26,7 +30,7 @@ static bool print_section(struct st_table *table, const struct section *section)
     /* A row is listed if it or a descendant applies: if the next that does lies before its end. */
     for (size_t i = 0, next = 0; i < loop->row_count; i++) {
         while (next < loop->row_count &&
-               (next < i || !section->applies(section, &loop->rows[next])))
+               (next < i || !section->applies(table, section, &loop->rows[next])))
             next++;
         if (next < loop->rows[i].end) {
             st_table_start_row(table, &grid, &loop->rows[i]);
@@ -38,16 +42,18 @@ static bool print_section(struct st_table *table, const struct section *section)
     return st_grid_print(&grid, table->out, table->options->colour);
 }
 
-static bool ran_on_gpu(const struct section *section, const struct st_row *row)
+static bool ran_on_gpu(const struct st_table *table, const struct section *section,
+                       const struct st_row *row)
 {
+    (void)table;
     (void)section;
     return st_gpu_applies(&row->figures.gpu);
 }
 
-static void add_gpu_cells(const struct st_table *table, const struct section *section,
+static void add_gpu_cells(struct st_table *table, const struct section *section,
                           struct st_grid *grid, const struct st_row_view *view)
 {
-    if (ran_on_gpu(section, view->row)) {
+    if (ran_on_gpu(table, section, view->row)) {
         st_grid_cell(grid, st_count_text(view->gpu_calls_per_rank).text);
         st_table_distribution(table, grid, &view->row->figures.gpu.call);
     } else {
@@ -105,8 +111,10 @@ static bool shows_threads(const struct section *section, const struct st_row *ro
     return section->quantities & 1 && row->figures.threads.count;
 }
 
-static bool has_resources(const struct section *section, const struct st_row *row)
+static bool has_resources(const struct st_table *table, const struct section *section,
+                          const struct st_row *row)
 {
+    (void)table;
     return shows_threads(section, row) || row->figures.amounts.present & section->quantities;
 }
 
@@ -126,7 +134,7 @@ static void add_quantity_cells(const struct st_table *table, struct st_grid *gri
                  (in == ST_IN_NS ? st_decimal_text(view.rate, 2) : st_count_text(view.rate)).text);
 }
 
-static void add_resource_cells(const struct st_table *table, const struct section *section,
+static void add_resource_cells(struct st_table *table, const struct section *section,
                                struct st_grid *grid, const struct st_row_view *view)
 {
     const struct st_thread_figures *threads = &view->row->figures.threads;
@@ -161,13 +169,15 @@ static bool print_resources(struct st_table *table, uint32_t first_quantity)
     return print_section(table, &section);
 }
 
-static bool has_ranks(const struct section *section, const struct st_row *row)
+static bool has_ranks(const struct st_table *table, const struct section *section,
+                      const struct st_row *row)
 {
+    (void)table;
     (void)section;
     return row->ranks.total_ns.count && row->kind != ST_KIND_MARK;
 }
 
-static void add_rank_cells(const struct st_table *table, const struct section *section,
+static void add_rank_cells(struct st_table *table, const struct section *section,
                            struct st_grid *grid, const struct st_row_view *view)
 {
     (void)section;
@@ -207,10 +217,56 @@ static bool print_ranks(struct st_table *table)
     return true;
 }
 
+static void add_object(struct st_table *table, struct st_grid *grid,
+                       const struct st_object_view *view)
+{
+    const char *bound = view->object->doubt_ns ? ">=" : "";
+    st_grid_cell(grid, st_label(&table->labels, view->object->name, TITLE_WIDTH).text);
+    st_grid_cellf(grid, "%s%s", bound, st_count_text(view->calls_per_rank).text);
+    st_table_duration(table, grid, view->per_call_ns);
+    st_grid_cellf(grid, "%s%s", bound,
+                  st_duration_text(view->per_iteration_ns, table->profile->run.unit).text);
+    st_grid_cellf(grid, "%s%s", bound, st_percent_text(view->share).text);
+}
+
+static bool has_objects(const struct st_table *table, const struct section *section,
+                        const struct st_row *row)
+{
+    (void)section;
+    struct st_object_view views[ST_OBJECTS];
+    return table->rows[row - table->loop->rows].share >= least_share_for_objects &&
+           st_view_objects(table->loop, row, views);
+}
+
+static void add_object_cells(struct st_table *table, const struct section *section,
+                             struct st_grid *grid, const struct st_row_view *view)
+{
+    struct st_object_view views[ST_OBJECTS];
+    size_t count =
+        has_objects(table, section, view->row) ? st_view_objects(table->loop, view->row, views) : 0;
+    for (size_t i = 0; i < ST_MIN(count, OBJECTS_SHOWN); i++) {
+        if (i) {
+            st_grid_row(grid, ST_STYLE_PLAIN, 0);
+            st_grid_skip(grid, 1);
+        }
+        add_object(table, grid, &views[i]);
+    }
+}
+
+static bool print_objects(struct st_table *table)
+{
+    const struct st_column columns[] = {
+        {"step", .left = true}, {"costliest objects", .left = true}, {.title = "calls"},
+        {.title = "per call"},  {.title = table->per_iteration},     {.title = "of step"},
+    };
+    return print_section(
+        table, &(struct section){columns, ST_COUNT(columns), has_objects, add_object_cells, 0});
+}
+
 bool st_table_sections(struct st_table *table)
 {
     bool ok = print_gpu(table);
     for (uint32_t at = 0; ok && at < table->profile->quantity_count; at += QUANTITIES_IN_SECTION)
         ok = print_resources(table, at);
-    return ok && print_ranks(table);
+    return ok && print_ranks(table) && print_objects(table);
 }

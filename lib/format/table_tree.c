@@ -62,7 +62,8 @@ static bool fit_names(struct st_table *table, struct st_grid figures)
     for (size_t i = 0; i < table->loop->row_count; i++) {
         const struct st_row *row = &table->loop->rows[i];
         size_t name = st_text_width(st_name_text(row->name, ST_TABLE_WIDTH).text);
-        wanted = ST_MAX(wanted, ST_GRID_INDENT * row->depth + name + strlen(st_table_suffix(row)));
+        wanted =
+            ST_MAX(wanted, ST_GRID_INDENT * row->depth + name + strlen(st_table_suffix(row).text));
         st_grid_row(&figures, ST_STYLE_PLAIN, 0);
         st_grid_skip(&figures, 1);
         add_figures(table, &figures, &table->rows[i]);

@@ -40,6 +40,13 @@ void st_write_unfinished(struct st_buffer *out, const struct st_loop *loop)
             loop->unfinished == 1 ? " is" : "s are");
 }
 
+const char *st_row_notes(const struct st_row *row)
+{
+    if (row->figures.open_calls)
+        return row->is_wait ? ", wait, open" : ", open";
+    return row->is_wait ? ", wait" : "";
+}
+
 bool st_write_open_calls(struct st_buffer *out, uint64_t open)
 {
     if (open)

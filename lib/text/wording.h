@@ -17,6 +17,9 @@ void st_write_unfinished(struct st_buffer *out, const struct st_loop *loop);
 /* "2 calls are still open, and count so far." Nothing, and false, for none. */
 bool st_write_open_calls(struct st_buffer *out, uint64_t open);
 
+/* What follows a row's kind: ", wait", ", open", both or nothing. */
+const char *st_row_notes(const struct st_row *row);
+
 /* Our own cost, and our worst pause where that is known. */
 void st_write_overhead(struct st_buffer *out, const struct st_run *run);
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "text/number.h"
@@ -117,6 +118,7 @@ struct st_row_view *st_view_rows(const struct st_loop *loop)
             .calls = mean(figures->call.count, iterations),
             .time = mean(figures->call.sum, iterations),
             .self = mean(figures->self_ns, iterations),
+            .open_calls = mean(figures->open_calls, figures->open_calls ? iterations : 0),
             .share = ratio(figures->call.sum, loop->rows[0].figures.call.sum),
             .calls_per_rank = ratio(figures->call.count, ranks),
             .iterations_per_rank = ratio(figures->iteration.count, ranks),
@@ -173,6 +175,32 @@ struct st_value_view st_view_value(const struct st_loop *loop, const struct st_v
 {
     return (struct st_value_view){ratio(value->samples.count, st_rank_count(loop)),
                                   (double)(value->samples.total / st_iteration_divisor(loop))};
+}
+
+static int costliest_first(const void *first, const void *second)
+{
+    const struct st_object *a = ((const struct st_object_view *)first)->object;
+    const struct st_object *b = ((const struct st_object_view *)second)->object;
+    return a->ns == b->ns ? strcmp(a->name, b->name) : a->ns > b->ns ? -1 : 1;
+}
+
+size_t st_view_objects(const struct st_loop *loop, const struct st_row *row,
+                       struct st_object_view views[ST_OBJECTS])
+{
+    size_t listed = row->objects ? row->objects->count : 0, count = 0;
+    uint64_t most_unlisted_ns = 0;
+    for (size_t i = 0; i < listed; i++)
+        most_unlisted_ns = ST_MAX(most_unlisted_ns, row->objects->items[i].doubt_ns);
+    for (size_t i = 0; i < listed; i++) {
+        const struct st_object *object = &row->objects->items[i];
+        if (object->ns > most_unlisted_ns)
+            views[count++] = (struct st_object_view){
+                object, ratio(object->calls, st_rank_count(loop)), ratio(object->ns, object->calls),
+                ratio(object->ns, st_iteration_divisor(loop)),
+                ratio(object->ns, row->figures.call.sum)};
+    }
+    qsort(views, count, sizeof *views, costliest_first);
+    return count;
 }
 
 void st_write_iterations(struct st_buffer *out, const struct st_run *run,

@@ -22,6 +22,7 @@ struct st_loop_view {
 struct st_row_view {
     const struct st_row *row;
     struct st_mean calls, time, self; /* per iteration */
+    struct st_mean open_calls;        /* likewise */
     double share;                     /* of the loop's time */
     double calls_per_rank, iterations_per_rank, ns_per_rank;
 
@@ -50,6 +51,12 @@ struct st_value_view {
     double samples_per_rank, per_iteration;
 };
 
+struct st_object_view {
+    const struct st_object *object; /* with a doubt, its calls and times are lower bounds */
+    double calls_per_rank, per_call_ns, per_iteration_ns;
+    double share; /* of the row's time */
+};
+
 struct st_loop_view st_view_loop(const struct st_loop *loop);
 
 /* One for each row, for the caller to free. NULL without memory. */
@@ -61,6 +68,11 @@ struct st_quantity_view st_view_quantity(const struct steptrace_profile *profile
 const char *st_rate_heading(const struct steptrace_profile *profile, uint32_t quantity);
 
 struct st_value_view st_view_value(const struct st_loop *loop, const struct st_value *value);
+
+/* The row's objects, the costliest first, but for any that an unlisted one may have outdone.
+ * Returns their number. */
+size_t st_view_objects(const struct st_loop *loop, const struct st_row *row,
+                       struct st_object_view views[ST_OBJECTS]);
 
 /* What totals are divided by to be per iteration. Late work may fill a window that has no
  * iteration, and is then shown whole. */

@@ -80,7 +80,7 @@ TEST(a_loop_in_warmup_is_in_the_stacks_once)
     steptrace_begin("main");
     ITERATIONS (i, "sim", 3)
         script_step("solve", 100);
-    ck_assert_str_eq(script_report("folded"), "program;main;sim [loop] 300\n");
+    ck_assert_str_eq(script_report("folded"), "program;main [open];sim [loop] 300\n");
 }
 
 TEST(the_formats_mark_what_is_open)
@@ -93,6 +93,9 @@ TEST(the_formats_mark_what_is_open)
     assert_contains(table, "1 unfinished iteration is left out.");
     assert_contains(script_report("flat"), "step, open");
     assert_contains(script_report("markdown"), "main | step, open |");
+    assert_contains(script_report("csv"), "/main/open_calls\",\"open_calls\",quantity,2,1,1,1,");
+    assert_contains(script_report("folded"),
+                    "program;main [open] 50\nprogram;main [open];setup 400\n");
     assert_contains(script_report("prometheus"), "steptrace_step_open_calls{");
 }
 

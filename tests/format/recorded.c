@@ -44,7 +44,7 @@ TEST(recursion_past_the_depth_limit_spoils_no_format)
     const char *table = script_report("table");
     assert_contains(table, "nesting passed 256 levels");
     assert_contains(table, "\n  after  ");
-    ck_assert_uint_le(widest_line(table), 110);
+    ck_assert_uint_le(widest_line(table), 120);
     assert_contains(script_report("flat"), "  100 ms  99.0%    391 us   100 ms   99.0%");
     assert_contains(script_report("trace"), " 1.00 ms  end after\n");
     assert_contains(script_report("markdown"), "\n| &emsp;after | step | 1 |  |  | 1.00 ms |");

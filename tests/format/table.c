@@ -42,15 +42,15 @@ TEST(the_table_shows_the_tree_the_values_and_the_overhead)
         "steptrace: whole run\n"
         "\n"
         "animate: 4 iterations in 40.0 ms, after 1 warm-up iteration in 25.0 ms\n"
-        "                             ---------------- per call ----------------  ---- per iteration -----\n"
-        "step                  calls      min     mean      max  stddev      p99     time     self       %\n"
-        "animate                   4  10.0 ms  10.0 ms  10.0 ms    0 ns  10.0 ms  10.0 ms  1.00 ms  100.0%\n"
-        "  collide                 4   500 us  1.00 ms  1.50 ms  500 us  1.50 ms  1.00 ms  1.00 ms   10.0%\n"
-        "  solve                   4  8.00 ms  8.00 ms  8.00 ms    0 ns  8.00 ms  8.00 ms  2.00 ms   80.0%\n"
-        "    cg                   40   600 us   600 us   600 us    0 ns   600 us  6.00 ms  6.00 ms   60.0%\n"
+        "                             -------------------- per call ---------------------  ---- per iteration -----\n"
+        "step                  calls      min     mean      max  stddev   median      p99     time     self       %\n"
+        "animate                   4  10.0 ms  10.0 ms  10.0 ms    0 ns  10.0 ms  10.0 ms  10.0 ms  1.00 ms  100.0%\n"
+        "  collide                 4   500 us  1.00 ms  1.50 ms  500 us   504 us  1.50 ms  1.00 ms  1.00 ms   10.0%\n"
+        "  solve                   4  8.00 ms  8.00 ms  8.00 ms    0 ns  8.00 ms  8.00 ms  8.00 ms  2.00 ms   80.0%\n"
+        "    cg                   40   600 us   600 us   600 us    0 ns   600 us   600 us  6.00 ms  6.00 ms   60.0%\n"
         "    converged (mark)      4\n"
-        "    (unaccounted; children account for 6.00 ms, 75.0%)                   2.00 ms            20.0%\n"
-        "  (unaccounted; children account for 9.00 ms, 90.0%)                     1.00 ms            10.0%\n"
+        "    (unaccounted; children account for 6.00 ms, 75.0%)                            2.00 ms            20.0%\n"
+        "  (unaccounted; children account for 9.00 ms, 90.0%)                              1.00 ms            10.0%\n"
         "\n"
         "                   ----- per sample ------\n"
         "value     samples  min  mean  max   stddev  per iteration\n"
@@ -68,11 +68,11 @@ TEST(the_unit_applies_to_every_time)
         "steptrace: whole run\n"
         "\n"
         "day: 1 iteration in 01:02:03\n"
-        "                --------------------------- per call ---------------------------  ----- per iteration ------\n"
-        "step     calls           min          mean           max    stddev           p99      time      self       %\n"
-        "day          1      01:02:03      01:02:03      01:02:03  00:00:00      01:02:03  01:02:03  01:02:00  100.0%\n"
-        "  night      2  00:00:01.500  00:00:01.500  00:00:01.500  00:00:00  00:00:01.500  00:00:03  00:00:03    0.1%\n"
-        "  (unaccounted; children account for 00:00:03, 0.1%)                              01:02:00             99.9%\n");
+        "              ------------------------------- per call -------------------------------- ---- per iteration -----\n"
+        "step    calls          min         mean          max   stddev       median          p99     time     self      %\n"
+        "day         1     01:02:03     01:02:03     01:02:03 00:00:00     01:02:03     01:02:03 01:02:03 01:02:00 100.0%\n"
+        "  night     2 00:00:01.500 00:00:01.500 00:00:01.500 00:00:00 00:00:01.500 00:00:01.500 00:00:03 00:00:03   0.1%\n"
+        "  (unaccounted; children account for 00:00:03, 0.1%)                                    01:02:00           99.9%\n");
 }
 
 TEST(a_window_says_which_it_is)
@@ -86,9 +86,9 @@ TEST(a_window_says_which_it_is)
         "steptrace: window 3, rank 2\n"
         "\n"
         "animate: 1 iteration in 1.00 ms\n"
-        "                ---------------- per call ----------------  ---- per iteration -----\n"
-        "step     calls      min     mean      max  stddev      p99     time     self       %\n"
-        "animate      1  1.00 ms  1.00 ms  1.00 ms    0 ns  1.00 ms  1.00 ms  1.00 ms  100.0%\n"
+        "                -------------------- per call ---------------------  ---- per iteration -----\n"
+        "step     calls      min     mean      max  stddev   median      p99     time     self       %\n"
+        "animate      1  1.00 ms  1.00 ms  1.00 ms    0 ns  1.00 ms  1.00 ms  1.00 ms  1.00 ms  100.0%\n"
         "\n"
         "steptrace's own overhead: 6 records so far.\n");
 }
@@ -113,15 +113,15 @@ TEST(children_that_exceed_their_parent_get_a_warning)
         "steptrace: whole run\n"
         "\n"
         "invert: 2 iterations in 20.0 ms\n"
-        "                   ---------------- per call ----------------  ---- per iteration -----\n"
-        "step        calls      min     mean      max  stddev      p99     time     self       %\n"
-        "invert          2  10.0 ms  10.0 ms  10.0 ms    0 ns  10.0 ms  10.0 ms  6.00 ms  100.0%\n"
-        "  solve         2  4.00 ms  4.00 ms  4.00 ms    0 ns  4.00 ms  4.00 ms  3.00 ms   40.0%\n"
-        "    halo        2  1.00 ms  1.00 ms  1.00 ms    0 ns  1.00 ms  1.00 ms  1.00 ms   10.0%\n"
-        "    kernel      2  5.00 ms  5.00 ms  5.00 ms    0 ns  5.00 ms  5.00 ms  5.00 ms   50.0%\n"
-        "    (unaccounted; children account for 6.00 ms, 150.0%)           0 ns             0.0%\n"
-        "  copy          2  2.00 ms  2.00 ms  2.00 ms    0 ns  2.00 ms  2.00 ms  2.00 ms   20.0%\n"
-        "  (unaccounted; children account for 6.00 ms, 60.0%)           4.00 ms            40.0%\n"
+        "                   -------------------- per call ---------------------  ---- per iteration -----\n"
+        "step        calls      min     mean      max  stddev   median      p99     time     self       %\n"
+        "invert          2  10.0 ms  10.0 ms  10.0 ms    0 ns  10.0 ms  10.0 ms  10.0 ms  6.00 ms  100.0%\n"
+        "  solve         2  4.00 ms  4.00 ms  4.00 ms    0 ns  4.00 ms  4.00 ms  4.00 ms  3.00 ms   40.0%\n"
+        "    halo        2  1.00 ms  1.00 ms  1.00 ms    0 ns  1.00 ms  1.00 ms  1.00 ms  1.00 ms   10.0%\n"
+        "    kernel      2  5.00 ms  5.00 ms  5.00 ms    0 ns  5.00 ms  5.00 ms  5.00 ms  5.00 ms   50.0%\n"
+        "    (unaccounted; children account for 6.00 ms, 150.0%)                    0 ns             0.0%\n"
+        "  copy          2  2.00 ms  2.00 ms  2.00 ms    0 ns  2.00 ms  2.00 ms  2.00 ms  2.00 ms   20.0%\n"
+        "  (unaccounted; children account for 6.00 ms, 60.0%)                    4.00 ms            40.0%\n"
         "Warning: the children of solve add up to 6.00 ms, more than its own 4.00 ms per iteration. Spans and added\n"
         "    time can overlap.\n");
 }
@@ -138,12 +138,12 @@ TEST(workers_may_exceed_their_parent)
         "steptrace: whole run\n"
         "\n"
         "animate: 1 iteration in 12.0 ms\n"
-        "                   ---------------- per call ----------------  ---- per iteration -----\n"
-        "step        calls      min     mean      max  stddev      p99     time     self       %\n"
-        "animate         1  12.0 ms  12.0 ms  12.0 ms    0 ns  12.0 ms  12.0 ms  1.00 ms  100.0%\n"
-        "  assemble      1  11.0 ms  11.0 ms  11.0 ms    0 ns  11.0 ms  11.0 ms  11.0 ms   91.7%\n"
-        "    kernel      4  10.0 ms  10.0 ms  10.0 ms    0 ns  10.0 ms  40.0 ms  40.0 ms  333.3%\n"
-        "  (unaccounted; children account for 11.0 ms, 91.7%)           1.00 ms             8.3%\n"
+        "                   -------------------- per call ---------------------  ---- per iteration -----\n"
+        "step        calls      min     mean      max  stddev   median      p99     time     self       %\n"
+        "animate         1  12.0 ms  12.0 ms  12.0 ms    0 ns  12.0 ms  12.0 ms  12.0 ms  1.00 ms  100.0%\n"
+        "  assemble      1  11.0 ms  11.0 ms  11.0 ms    0 ns  11.0 ms  11.0 ms  11.0 ms  11.0 ms   91.7%\n"
+        "    kernel      4  10.0 ms  10.0 ms  10.0 ms    0 ns  10.0 ms  10.0 ms  40.0 ms  40.0 ms  333.3%\n"
+        "  (unaccounted; children account for 11.0 ms, 91.7%)                    1.00 ms             8.3%\n"
         "\n"
         "step        threads  imbalance\n"
         "animate\n"
@@ -173,14 +173,14 @@ TEST(a_loop_in_warm_up_shows_its_last_iteration)
         "init: only 1 warm-up iteration in 10.0 ms\n"
         "There are no statistics, because warm-up is left out of them (set warmup to 0 to count it).\n"
         "These are the times of iteration 0 alone.\n"
-        "                        ---------------- per call -----------------  ---- per iteration -----\n"
-        "step             calls      min     mean      max   stddev      p99     time     self       %\n"
-        "init                 1  10.0 ms  10.0 ms  10.0 ms     0 ns  10.0 ms  10.0 ms  4.00 ms  100.0%\n"
-        "  mesh               2  2.00 ms  3.00 ms  4.00 ms  1.00 ms  4.00 ms  6.00 ms  6.00 ms   60.0%\n"
-        "    read             1  2.00 ms  2.00 ms  2.00 ms     0 ns  2.00 ms  2.00 ms  2.00 ms   20.0%\n"
+        "                        --------------------- per call ---------------------  ---- per iteration -----\n"
+        "step             calls      min     mean      max   stddev   median      p99     time     self       %\n"
+        "init                 1  10.0 ms  10.0 ms  10.0 ms     0 ns  10.0 ms  10.0 ms  10.0 ms  4.00 ms  100.0%\n"
+        "  mesh               2  2.00 ms  3.00 ms  4.00 ms  1.00 ms  2.00 ms  4.00 ms  6.00 ms  6.00 ms   60.0%\n"
+        "    read             1  2.00 ms  2.00 ms  2.00 ms     0 ns  2.00 ms  2.00 ms  2.00 ms  2.00 ms   20.0%\n"
         "    half (mark)      1\n"
-        "  compile            1  1.00 ms  1.00 ms  1.00 ms     0 ns  1.00 ms  1.00 ms  1.00 ms   10.0%\n"
-        "  (unaccounted; children account for 7.00 ms, 70.0%)                 3.00 ms            30.0%\n");
+        "  compile            1  1.00 ms  1.00 ms  1.00 ms     0 ns  1.00 ms  1.00 ms  1.00 ms  1.00 ms   10.0%\n"
+        "  (unaccounted; children account for 7.00 ms, 70.0%)                          3.00 ms            30.0%\n");
 }
 
 TEST(unfinished_iterations_are_said_to_be_left_out)
@@ -203,12 +203,12 @@ TEST(the_implicit_loop_shows_totals)
         "steptrace: whole run\n"
         "\n"
         "program: everything outside loops, over 100 ms\n"
-        "                         ---------------- per call ----------------  -------- in all --------\n"
-        "step              calls      min     mean      max  stddev      p99     time     self       %\n"
-        "program               1   100 ms   100 ms   100 ms    0 ns   100 ms   100 ms  10.0 ms  100.0%\n"
-        "  load                1  20.0 ms  20.0 ms  20.0 ms    0 ns  20.0 ms  20.0 ms  20.0 ms   20.0%\n"
-        "  animate (loop)      7  10.0 ms  10.0 ms  10.0 ms    0 ns  10.0 ms  70.0 ms  70.0 ms   70.0%\n"
-        "  (unaccounted; children account for 90.0 ms, 90.0%)                 10.0 ms            10.0%\n");
+        "                         -------------------- per call ---------------------  -------- in all --------\n"
+        "step              calls      min     mean      max  stddev   median      p99     time     self       %\n"
+        "program               1   100 ms   100 ms   100 ms    0 ns   100 ms   100 ms   100 ms  10.0 ms  100.0%\n"
+        "  load                1  20.0 ms  20.0 ms  20.0 ms    0 ns  20.0 ms  20.0 ms  20.0 ms  20.0 ms   20.0%\n"
+        "  animate (loop)      7  10.0 ms  10.0 ms  10.0 ms    0 ns  10.0 ms  10.0 ms  70.0 ms  70.0 ms   70.0%\n"
+        "  (unaccounted; children account for 90.0 ms, 90.0%)                          10.0 ms            10.0%\n");
 }
 
 TEST(problems_are_told_in_words)
@@ -274,7 +274,7 @@ TEST(a_profile_that_does_not_count_its_records_has_no_overhead_line)
     assert_contains(print("table"), ".\n\nTop finding: ");
 }
 
-TEST(long_sentences_wrap_at_the_width_of_the_table)
+TEST(long_sentences_wrap)
 {
     struct st_loop *loop = add_loop("animate", 9, MS);
     const char *name = string("MechanicalComputeGeometricStiffnessVisitor<double>");
@@ -297,11 +297,11 @@ TEST(gpu_time_stands_apart_and_is_never_a_false_zero)
     loop->rows[graph].figures.gpu.unmeasured[ST_GPU_CAPTURING] = 3;
     assert_text(
         from(table(), "GPU time"),
-        "GPU time     measured      min     mean      max  stddev      p99     time      %\n"
-        "heat                                                               4.00 ms  40.0%\n"
-        "  solve                                                            4.00 ms  40.0%\n"
-        "    stencil         3  4.00 ms  4.00 ms  4.00 ms    0 ns  4.00 ms  4.00 ms  40.0%\n"
-        "  graph             0        -        -        -       -        -        -      -\n"
+        "GPU time     measured      min     mean      max  stddev   median      p99     time      %\n"
+        "heat                                                                        4.00 ms  40.0%\n"
+        "  solve                                                                     4.00 ms  40.0%\n"
+        "    stencil         3  4.00 ms  4.00 ms  4.00 ms    0 ns  4.00 ms  4.00 ms  4.00 ms  40.0%\n"
+        "  graph             0        -        -        -       -        -        -        -      -\n"
         "No GPU time for solve/stencil: 1 call pending.\n"
         "No GPU time for graph: 1 call unmeasured (no usable context), 3 calls unmeasured (a graph was being captured).\n");
 }
@@ -339,11 +339,11 @@ TEST(merged_ranks_show_the_mean_rank_and_the_spread)
         "steptrace: whole run, mean of 3 ranks\n"
         "\n"
         "animate: 5 iterations in 50.0 ms, on 2 of the ranks\n"
-        "                ---------------- per call -----------------  ---- per iteration -----\n"
-        "step     calls      min     mean      max   stddev      p99     time     self       %\n"
-        "animate      5  10.0 ms  10.0 ms  10.0 ms     0 ns  10.0 ms  10.0 ms  5.00 ms  100.0%\n"
-        "  solve      5  2.00 ms  5.00 ms  8.00 ms  3.00 ms  8.00 ms  5.00 ms  5.00 ms   50.0%\n"
-        "  (unaccounted; children account for 5.00 ms, 50.0%)         5.00 ms            50.0%\n"
+        "                --------------------- per call ---------------------  ---- per iteration -----\n"
+        "step     calls      min     mean      max   stddev   median      p99     time     self       %\n"
+        "animate      5  10.0 ms  10.0 ms  10.0 ms     0 ns  10.0 ms  10.0 ms  10.0 ms  5.00 ms  100.0%\n"
+        "  solve      5  2.00 ms  5.00 ms  8.00 ms  3.00 ms  2.02 ms  8.00 ms  5.00 ms  5.00 ms   50.0%\n"
+        "  (unaccounted; children account for 5.00 ms, 50.0%)                  5.00 ms            50.0%\n"
         "\n"
         "                     ------ total time on a rank ------\n"
         "across ranks  ranks      min     mean      max   stddev  fastest  slowest\n"
@@ -360,7 +360,7 @@ TEST(a_deep_tree_of_long_names_keeps_within_the_width)
         add_gpu_calls(loop, row, 3, 1234 * US);
     }
     const char *text = table();
-    ck_assert_uint_eq(widest_line(text), 110);
+    ck_assert_uint_eq(widest_line(text), 120);
     assert_contains(text, " [256] Me");
 }
 
@@ -379,10 +379,10 @@ TEST(wide_characters_keep_the_columns_straight)
     add_step(loop, 0, "Größe", 1, MS);
     assert_text(
         from(table(), "step "),
-        "step     calls      min     mean      max  stddev      p99     time     self       %\n"
-        "主循環       1  2.00 ms  2.00 ms  2.00 ms    0 ns  2.00 ms  2.00 ms  1.00 ms  100.0%\n"
-        "  Größe      1  1.00 ms  1.00 ms  1.00 ms    0 ns  1.00 ms  1.00 ms  1.00 ms   50.0%\n"
-        "  (unaccounted; children account for 1.00 ms, 50.0%)        1.00 ms            50.0%\n");
+        "step     calls      min     mean      max  stddev   median      p99     time     self       %\n"
+        "主循環       1  2.00 ms  2.00 ms  2.00 ms    0 ns  2.00 ms  2.00 ms  2.00 ms  1.00 ms  100.0%\n"
+        "  Größe      1  1.00 ms  1.00 ms  1.00 ms    0 ns  1.00 ms  1.00 ms  1.00 ms  1.00 ms   50.0%\n"
+        "  (unaccounted; children account for 1.00 ms, 50.0%)                 1.00 ms            50.0%\n");
 }
 
 TEST(colour_is_only_there_if_asked_for)

@@ -127,6 +127,20 @@ await inScene("warmup", "a loop in warm-up says so and shows its last iteration"
   assert.deepEqual(await texts("h2"), ["Timeline"]);
 });
 
+await inScene("budget", "the summary has the budget, and a row its misses and objects", async () => {
+  assert.match(await text(".headline"),
+    /Period4.18 msJitter1.03 msMissed budget of 5.00 ms3 \(3.0%\)Longest streak2/);
+  assert.match(await text("main > .notice"), /^Missed: iterations 10 .* solve for 3 misses/);
+  assert.deepEqual(await texts("#steps tbody small"), ["wait"]);
+  await tabTo("#steps tbody");
+  await browser.press("ArrowDown");
+  assert.match(await text("#detail .facts"), /Blamed for3 .*On <b>liver100.0%, 3.18 ms a call/);
+});
+
+await inScene("saving", "an uneven loop is not called steady, even without a finding", async () => {
+  assert.match(await text("#findings li:first-child"), /^uneven.*median is 1.01 ms, and p99 4.99/);
+});
+
 await inScene("nothing", "an empty run says so", async () => {
   assert.equal(await text("main"), "Nothing was recorded.");
 });

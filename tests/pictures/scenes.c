@@ -185,6 +185,33 @@ static void play_one_iteration(uint64_t solve_ns)
     steptrace_iteration_end("animate");
 }
 
+/* Against a budget of 5 ms, iterations 10, 11 and 60 take 10 ms and all others 4. */
+static void play_budget(void)
+{
+    steptrace_configure("budget", "200Hz");
+    steptrace_declare_wait("vsync");
+    for (int i = 0; i <= 100; i++) {
+        steptrace_iteration_begin("frame");
+        steptrace_begin_on("solve", "<b>liver");
+        now += i == 10 || i == 11 || i == 60 ? 9 * MS : 3 * MS;
+        steptrace_end("solve");
+        step("vsync", MS);
+        steptrace_iteration_end("frame");
+    }
+}
+
+/* Every fourth iteration saves: a habit, and no finding. */
+static void play_saving(void)
+{
+    for (int i = 0; i <= 100; i++) {
+        steptrace_iteration_begin("frame");
+        step("solve", MS);
+        if (i % 4 == 0)
+            step("save", 4 * MS);
+        steptrace_iteration_end("frame");
+    }
+}
+
 static void play_warmup(void)
 {
     play_one_iteration(2 * MS);
@@ -271,13 +298,14 @@ static struct steptrace_profile *invent_quantities(void)
     return profile;
 }
 
-const char *const scene_names[] = {"simulation", "parallel", "names",  "large",      "warmup",
-                                   "nothing",    "ranks",    "uneven", "quantities", NULL};
+const char *const scene_names[] = {"simulation", "parallel", "names",      "large",
+                                   "warmup",     "nothing",  "budget",     "saving",
+                                   "ranks",      "uneven",   "quantities", NULL};
 
 struct steptrace_profile *scene_play(const char *name)
 {
-    static void (*const plays[])(void) = {play_simulation, play_parallel, play_names,
-                                          play_large,      play_warmup,   play_nothing};
+    static void (*const plays[])(void) = {play_simulation, play_parallel, play_names,  play_large,
+                                          play_warmup,     play_nothing,  play_budget, play_saving};
     steptrace_configure("output", "none");
     steptrace_set_clock(read_clock, NULL);
     for (size_t i = 0; i < ST_COUNT(plays); i++) {

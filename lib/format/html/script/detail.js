@@ -2,7 +2,7 @@
 import { choice, element, factList, fill } from "./dom.js";
 import { bucketStart } from "./profile.js";
 import { clamp, paintRectangle, paintText, surface } from "./surface.js";
-import { bytesText, countText, durationText, nameText, numberText } from "./text.js";
+import { bytesText, countText, durationText, nameText, numberText, percentText } from "./text.js";
 
 /**
  * @typedef {import("./profile.js").Row} Row
@@ -11,6 +11,7 @@ import { bytesText, countText, durationText, nameText, numberText } from "./text
  */
 
 const MOST_BARS = 48;
+const MOST_OBJECTS = 5;
 
 /**
  * Buckets grow in proportion, so the axis is logarithmic.
@@ -81,6 +82,15 @@ function quantityFact({ title, unit, per_rank: total, rate, rate_heading: headin
 }
 
 /**
+ * @param {import("./profile.js").CostlyObject} object
+ * @returns {[string, string]}
+ */
+function objectFact({ name, share, per_call_ns: ns, at_least: atLeast }) {
+  return [`On ${nameText(name, 24)}`,
+    `${atLeast ? "at least " : ""}${percentText(share)}, ${durationText(ns)} a call`];
+}
+
+/**
  * @param {import("./tree.js").Tree} tree
  * @param {Row} row
  */
@@ -91,7 +101,10 @@ function rowFacts({ loop }, row) {
     ["Calls", numberText(view.calls_per_rank)],
     ["Ran in", row.iterations < loop.iterations &&
       `${numberText(view.iterations_per_rank)} of ${countText(loop.view.iterations, "iteration")}`],
+    ["Blamed for", row.depth > 0 && row.misses !== undefined &&
+      `${numberText(row.misses.count)} of the budget's misses`],
     ...view.quantities.map(quantityFact),
+    ...(view.objects ?? []).slice(0, MOST_OBJECTS).map(objectFact),
     ...parallelFacts(row, loop.view.compares_common),
   ]);
 }

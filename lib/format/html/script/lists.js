@@ -1,20 +1,23 @@
 // The findings, the values and the problems.
 import { button, card, element, fill } from "./dom.js";
-import { countText, nameText, numberText } from "./text.js";
+import { countText, durationText, nameText, numberText } from "./text.js";
 
 /** The rest are folded away, so that many spikes do not bury the one drift. */
 const FINDINGS_OF_A_KIND = 2;
 
 /**
- * @param {import("./profile.js").Findings} findings
+ * @param {import("./profile.js").Loop} loop
  * @param {{openTrace: (slowest: number) => void, showRow: (id: number) => void}} links
  */
-export function findingsCard({ findings, unusual, more_spikes: more }, links) {
+export function findingsCard({ view, steps: [{ call_ns: times }] }, links) {
+  const { findings, unusual, more_spikes: more } = view;
   const line = (/** @type {string} */ kind, /** @type {import("./dom.js").Child[]} */ ...rest) =>
     element("li", {}, element("span", { class: "tag", "data-kind": kind }, kind),
       element("p", {}, ...rest));
+  const summary = view.is_steady ? line("steady", "Nothing unusual.") : line("uneven",
+    `Iterations vary: the median is ${durationText(times.p50)}, and p99 ${durationText(times.p99)}.`);
   /** @type {import("./dom.js").Child[][]} */
-  const [first, folded] = [[!unusual && line("steady", "Nothing unusual.")], []];
+  const [first, folded] = [[!unusual && summary], []];
   /** @type {Record<string, number>} */
   const seen = {};
   for (const { kind, sentence, row, slowest } of findings) {

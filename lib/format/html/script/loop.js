@@ -5,9 +5,25 @@ import { flameCard } from "./flame.js";
 import { HistoryChart } from "./history.js";
 import { findingsCard, problemsCard, valuesCard } from "./lists.js";
 import { StepTable } from "./steps.js";
-import { countText, durationText, nameText, numberText } from "./text.js";
+import { countText, durationText, nameText, numberText, percentText } from "./text.js";
 import { timelineCard } from "./timeline.js";
 import { Tree } from "./tree.js";
+
+/**
+ * @param {import("./profile.js").Loop} loop
+ * @returns {[string, string | false][]}
+ */
+function paceFigures({ budget, view }) {
+  const { period_ns: period, jitter_ns: jitter, missed_share: missed } = view;
+  const misses = budget?.misses ?? 0;
+  return [
+    ["Period", jitter !== null && durationText(period)],
+    ["Jitter", jitter !== null && durationText(jitter)],
+    [`Missed budget of ${durationText(budget?.budget_ns)}`, missed !== null &&
+      numberText(misses) + (missed >= 0.0005 ? ` (${percentText(missed)})` : "")],
+    ["Longest streak", misses > 1 && numberText(budget?.longest_streak)],
+  ];
+}
 
 /** @param {Tree} tree */
 function headlineFigures({ loop, root }) {
@@ -20,6 +36,7 @@ function headlineFigures({ loop, root }) {
     ["Median", ofIterations(root.call_ns.p50)],
     ["p99", ofIterations(root.call_ns.p99)],
     ["Slowest", ofIterations(root.call_ns.max)],
+    ...paceFigures(loop),
     [`Warm-up (${numberText(loop.view.warmup_iterations)})`,
       loop.view.warmup_iterations > 0 && durationText(loop.view.warmup_ns)],
   ]);
@@ -30,6 +47,7 @@ function loopNotices(loop) {
   const why = loop.view.warmup_iterations ? "the loop is still in warm-up" : "no iteration has ended";
   const open = loop.view.open_calls;
   return [
+    loop.view.misses,
     open > 0 && `${countText(open, "call")} still open, counted so far.`,
     !loop.iterations && `No statistics yet: ${why}.`,
     loop.unfinished_iterations > 0 &&
@@ -59,7 +77,7 @@ export function loopSections(loop) {
   history?.plotTellingValues(loop.view.findings);
   return [
     ...summary,
-    (loop.view.unusual || history !== null) && findingsCard(loop.view, links),
+    (loop.view.unusual || history !== null) && findingsCard(loop, links),
     problems,
     history && history.node,
     table.node,

@@ -9,9 +9,10 @@
  *
  * @typedef {{title: string, unit: "ns" | "bytes" | "count", per_rank: number,
  *   rate: number | null, rate_heading: string}} Quantity
+ * @typedef {{name: string, share: number, per_call_ns: number, at_least: boolean}} CostlyObject
  * @typedef {Record<"share" | "gpu_ns" | "rank_imbalance", number | null>
  *   & Record<"time_ns" | "self_ns" | "calls" | "ns_per_rank" | "calls_per_rank"
- *   | "iterations_per_rank", number> & {quantities: Quantity[]}} RowView
+ *   | "iterations_per_rank", number> & {quantities: Quantity[], objects?: CostlyObject[]}} RowView
  * @typedef {Record<"min_ns" | "max_ns" | "min_rank" | "max_rank", number | null>} RankExtremes
  *
  * @typedef {object} Row
@@ -25,6 +26,8 @@
  * @property {number} total_ns
  * @property {Times} call_ns
  * @property {Times} iteration_ns
+ * @property {boolean} [wait]
+ * @property {{count: number, over_ns: number}} [misses]
  * @property {number} [open_calls]
  * @property {number} [added_ns]
  * @property {{count: number, imbalance: number | null}} [threads]
@@ -59,9 +62,11 @@
  * @typedef {{kind: string, name: string | null, count: number, first_iteration: number,
  *   limits?: string[], cause?: string}} Problem
  *
+ * @typedef {Record<"period_ns" | "jitter_ns" | "missed_share", number | null>
+ *   & {is_steady: boolean, misses: string}} Pace
  * @typedef {Record<"ranks" | "open_calls" | "iterations" | "warmup_iterations" | "warmup_ns",
- *   number> & Findings & {compares_common: boolean, rows: RowView[], samples_per_rank: number[],
- *   traces: TraceView[]}} LoopView the last trace comes before the slowest
+ *   number> & Findings & Pace & {compares_common: boolean, rows: RowView[],
+ *   samples_per_rank: number[], traces: TraceView[]}} LoopView the last trace comes before the slowest
  *
  * @typedef {object} Loop
  * @property {LoopView} view
@@ -70,6 +75,7 @@
  * @property {number} iterations
  * @property {number} unfinished_iterations
  * @property {{width: number, points: number}} [history]
+ * @property {Record<"budget_ns" | "misses" | "longest_streak", number>} [budget]
  * @property {Row[]} steps
  * @property {Value[]} values
  * @property {{last: Trace | null, slowest: Trace[]}} traces

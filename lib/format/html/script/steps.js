@@ -59,6 +59,7 @@ export class StepTable {
     const name = element("td", { role: "gridcell", style: `--depth: ${row.depth}` }, toggle,
       swatch(this.tree.colours[row.id]), element("span", { class: "name" }, nameText(row.name)),
       (row.kind === "mark" || row.kind === "loop") && element("small", {}, row.kind),
+      row.wait === true && element("small", {}, "wait"),
       row.open_calls !== undefined && element("small", {}, "open"));
     const figures = this.columns.map(({ figure, text }) => {
       const number = figure(row);
