@@ -7,6 +7,7 @@ root=$PWD
 work=$root/build-ci
 jobs=${JOBS:-$(nproc)}
 export MAKEFLAGS="-s -j$jobs"
+export CONFIG_SHELL=/bin/sh # libtool runs for each file, and starts twice as fast under dash
 export PATH=$PATH:$work/bin
 
 # The CUDA Toolkit, or else the headers that `install` fetches. configure looks here first.

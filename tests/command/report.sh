@@ -67,7 +67,10 @@ lacks cg
 total() { awk '{ sum += $NF } END { printf "%.0f", sum }' "$1"; }
 [ "$(total out)" = "$(total live.folded)" ] || fail "the flame graph lost time"
 
+# Together, or on a slow machine the first would be called stale.
+simulate run.json 1 &
 simulate other.json 2 remesh
+wait $!
 expect 0 merge run.json - -o - <other.json
 holds '.run.sources == 2 and .loops[1].iterations == 400'
 holds '.loops[1].steps | map(.calls) == [400, 400, 400, 400, 400, 200]'
