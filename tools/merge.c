@@ -54,7 +54,7 @@ static bool note_iterations(struct pool *pool, const struct steptrace_profile *i
     const struct steptrace_profile *all = pool->profile;
     if (!ST_RESERVE(pool->iterations, pool->iteration_capacity, all->loop_count * file_count))
         return false;
-    for (size_t i = 0; i < all->loop_count; i++) {
+    for (size_t i = 0; pool->iterations && i < all->loop_count; i++) {
         const struct st_loop *loop = st_profile_find_loop(
             input, st_profile_find_string(input, all->loops[i]->name), all->loops[i]->implicit);
         if (loop)
@@ -88,7 +88,9 @@ static int add_files(const struct request *request, struct pool *pool)
 {
     struct steptrace_profile *first_pass = pool->profile;
     pool->profile = st_profile_new();
-    int status = pool->profile && pool->origins ? ST_EXIT_OK : st_complain("out of memory");
+    int status = pool->profile && pool->origins ? ST_EXIT_OK : ST_EXIT_ERROR;
+    if (status != ST_EXIT_OK)
+        st_complain("out of memory");
     for (size_t i = 0; status == ST_EXIT_OK && i < request->file_count; i++)
         status = add_file(request, i, pool, first_pass);
     st_profile_free(first_pass);

@@ -9,6 +9,9 @@
 #define ST_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define ST_MAX(a, b) ((a) > (b) ? (a) : (b))
 
+/* Just past the last element. An empty array may be NULL, to which C may not add even 0. */
+#define ST_END(items, count) ((count) ? (items) + (count) : (items))
+
 /* Makes room for `needed` elements; new ones are zero. False, and unchanged, without memory. */
 #define ST_RESERVE(items, capacity, needed) \
     ((needed) <= (capacity) || st_array_grow(&(items), &(capacity), (needed), sizeof *(items)))

@@ -142,7 +142,7 @@ static void form_groups(struct census *census)
  * repeat only in a short stretch of the run, as in setting up, are not the time loop. */
 static double time_loop_ns(const struct census *census)
 {
-    const struct tally *end = census->tallies + census->count, *loop = NULL;
+    const struct tally *end = ST_END(census->tallies, census->count), *loop = NULL;
     double widest_ns = 0;
     for (const struct tally *at = census->tallies; at < end; at++)
         widest_ns = ST_MAX(widest_ns, at->extent_ns);

@@ -31,14 +31,18 @@ static const struct {
                                 .remedy =
                                     "Give workers a fresh steptrace_here() in each iteration."},
     [ST_CAUSE_SPAN_NEVER_ENDED] = {"a span",
-                                   "never had its steptrace_span_end, and is not counted"},
+                                   .what = "never had its steptrace_span_end, and is not counted"},
     [ST_CAUSE_HISTORY_FULL] =
-        {"a row or value", "has statistics and no history, because there were over 4,096 series"},
-    [ST_CAUSE_FIGURES_ONLY] = {"this report",
-                               "has statistics and no traces or history, because memory ran short"},
+        {"a row or value",
+         .what = "has statistics and no history, because there were over 4,096 series"},
+    [ST_CAUSE_FIGURES_ONLY] =
+        {"this report",
+         .what = "has statistics and no traces or history, because memory ran short"},
     [ST_CAUSE_QUANTITY_LEFT_OUT] =
-        {"a quantity", "was left out, because a profile holds 16 quantities, each in one unit"},
-    [ST_CAUSE_BUDGETS_DIFFER] = {"this merge", "has no budget, because its inputs' budgets differ"},
+        {"a quantity",
+         .what = "was left out, because a profile holds 16 quantities, each in one unit"},
+    [ST_CAUSE_BUDGETS_DIFFER] = {"this merge",
+                                 .what = "has no budget, because its inputs' budgets differ"},
     [ST_CAUSE_NUMBERS_DIFFER] = {"this merge",
                                  "has no history or sampled iterations, because its ranks "
                                  "number their iterations differently",

@@ -1,4 +1,5 @@
 /* A loop's `outliers`. Rows go by their id and values by their name, so both can be filtered. */
+#include "base/array.h"
 #include "json/write_iterations.h"
 
 enum tally_column { NAME, COUNT, SUM, TYPICAL, TALLY_COLUMNS };
@@ -61,7 +62,7 @@ static void add_tallies(const struct writer *writer, struct tallies tallies, boo
 
 static void add_rows(struct st_json *json, const struct st_iteration *whole)
 {
-    const struct st_row_time *end = whole->rows + whole->row_count;
+    const struct st_row_time *end = ST_END(whole->rows, whole->row_count);
     st_json_object(json, "steps");
     st_json_array(json, "row");
     for (const struct st_row_time *row = whole->rows; row < end; row++)

@@ -8,7 +8,7 @@
 enum { ST_OBJECTS = 16 };
 
 /* All zeros is empty. A newcomer to a full list replaces the entry with the least time, and
- * inherits that time as its doubt. So an object with over 1/ST_OBJECTS of the time is never lost. */
+ * inherits that time as its doubt. An object with over 1/ST_OBJECTS of the time is never lost. */
 struct st_objects {
     struct st_object {
         const char *name; /* equal names are equal pointers */

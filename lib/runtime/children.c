@@ -76,7 +76,9 @@ void st_children_note_report(void)
 void st_children_at_exit(void)
 {
     struct st_children *children = &st_runtime.children;
-    if (children->family && children->family->first == getpid()) {
+    if (!children->family)
+        return;
+    if (children->family->first == getpid()) {
         children->family->first_has_ended = true;
         tell(children->family);
     } else if (children->is_counted && has_nobody_to_tell(children)) {

@@ -2,6 +2,7 @@
 #include <Kokkos_Core.hpp>
 #include <Kokkos_Profiling_ProfileSection.hpp>
 #include <cstdio>
+#include <unistd.h>
 
 #ifdef HAVE_NVTX
 #include <nvtx3/nvToolsExt.h>
@@ -58,6 +59,7 @@ int main(int argc, char **)
             Kokkos::Profiling::pushRegion("timestep");
         energy = physics::advance(x, saved);
         section.start();
+        usleep(20000); // or a pause between two steps could outweigh all ten
         section.stop();
         if (argc == 1)
             Kokkos::Profiling::popRegion();

@@ -42,6 +42,7 @@ int main(int argc, char **argv)
         nvtx3::scoped_range range{"timestep"};
         nvtx3::unique_range transfer{L"\u00fcbertragen"};
         solve(step);
+        usleep(20000); // or a pause between two steps could outweigh all ten
         if (nccl) {
             call(nccl, "ncclGroupStart");
             call(nccl, "ncclGroupEnd");

@@ -177,7 +177,8 @@ HOST(is_short_of_memory)
         steptrace_iteration_end(loop);
     }
     free(report_text("folded"));
-    long held = spy.peak_bytes = spy.bytes;
+    long held = spy.bytes;
+    spy.peak_bytes = held;
     free(report_text("folded"));
     most_bytes = held + (spy.peak_bytes - held) * argument / 10;
     spy_ask_before_allocating(within_the_limit);

@@ -26,9 +26,9 @@ TEST_LOOP(a_rank_that_stopped_early_is_no_imbalance, 3)
     steptrace_profile *job = reloaded(merged(ST_MERGE_RANKS, in, 3));
     const cJSON *loop = json_at(as_json(job), "loops/loop");
     assert_number(loop, "common_iterations", 150);
-    assert_number(loop, "steps/solve/ranks/max_ns", 10 * 400 * 401 / 2);
-    assert_number(loop, "steps/solve/ranks/common/min_ns", 10 * 150 * 151 / 2);
-    assert_number(loop, "steps/solve/ranks/common/max_ns", 10 * 150 * 151 / 2);
+    assert_number(loop, "steps/solve/ranks/max_ns", 10 * 400 * 401 / 2.0);
+    assert_number(loop, "steps/solve/ranks/common/min_ns", 10 * 150 * 151 / 2.0);
+    assert_number(loop, "steps/solve/ranks/common/max_ns", 10 * 150 * 151 / 2.0);
     assert_number(loop, "steps/save/ranks/common/max_ns", 1000000);
     assert_contains(printed(job, "table"), "compared over the first 150.");
     ck_assert_ptr_null(strstr(printed(job, "explain"), "imbalance costs"));

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "process/shared/streak.h"
 
 static int by_number(const void *left, const void *right)
@@ -39,7 +40,7 @@ static bool copy_outliers(struct steptrace_profile *profile, const struct st_wat
     ok = ok && st_streak_enter(&watch->streak, into);
 
     int64_t rank = profile->run.rank;
-    for (struct st_outlier *outlier = into->kept; outlier < into->kept + into->kept_count;
+    for (struct st_outlier *outlier = into->kept; outlier < ST_END(into->kept, into->kept_count);
          outlier++) {
         outlier->rank = rank;
         for (struct st_blame *blame = outlier->blamed;
