@@ -129,7 +129,7 @@ await inScene("warmup", "a loop in warm-up says so and shows its last iteration"
 
 await inScene("budget", "the summary has the budget, and a row its misses and objects", async () => {
   assert.match(await text(".headline"),
-    /Period4.18 msJitter1.03 msMissed budget of 5.00 ms3 \(3.0%\)Longest streak2/);
+    /Period4.18 msJitter1.03 msBudget5.00 msMissed3 \(3.0%\)Longest streak2/);
   assert.match(await text("main > .notice"), /^Missed: iterations 10 .* solve for 3 misses/);
   assert.deepEqual(await texts("#steps tbody small"), ["wait"]);
   await tabTo("#steps tbody");

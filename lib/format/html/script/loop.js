@@ -19,7 +19,8 @@ function paceFigures({ budget, view }) {
   return [
     ["Period", jitter !== null && durationText(period)],
     ["Jitter", jitter !== null && durationText(jitter)],
-    [`Missed budget of ${durationText(budget?.budget_ns)}`, missed !== null &&
+    ["Budget", missed !== null && durationText(budget?.budget_ns)],
+    ["Missed", missed !== null &&
       numberText(misses) + (missed >= 0.0005 ? ` (${percentText(missed)})` : "")],
     ["Longest streak", misses > 1 && numberText(budget?.longest_streak)],
   ];
