@@ -134,6 +134,7 @@ static void summarise(const struct matcher *matcher, struct st_change *change,
         }
         change->lost_ns[side] += measure->lost_ns / runs;
         change->stutter_ns[side] += measure->stutter_ns / runs;
+        change->longest_ns[side] += measure->times ? (double)measure->times->max / runs : 0;
         if (measure->row)
             calls[side] = fmax(calls[side], (double)measure->row->figures.call.count /
                                                 (double)st_loop_iterations(measure->run->loop));

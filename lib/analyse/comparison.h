@@ -49,6 +49,7 @@ struct st_ratio {
     double log;                        /* of new over old */
     struct st_uncertainty uncertainty; /* of that */
     double pooling;                    /* from repeats: that variance over one run's; else 0 */
+    struct st_uncertainty shared;      /* if its noise is like that of the other rows */
 };
 
 /* Any figure that is unknown is NaN. */
@@ -72,6 +73,7 @@ struct st_change {
 
     double share;                 /* of the loop, on the side where that is more */
     struct st_ratio against_rest; /* the typical time, over the speed of its run's other steps */
+    double longest_ns[ST_SIDES];  /* its slowest iteration, in the mean run */
     double stutter_ns[ST_SIDES];  /* per iteration: the excess of outliers that are blamed on it */
     double lost_ns[ST_SIDES];     /* per iteration: the excess of the loop's preempted ones */
 };

@@ -5,17 +5,15 @@
 
 #include "analyse/noise.h"
 
-enum { FEWEST_WITNESSES = 3 };
+enum { FEWEST_TO_SHOW_SPEED = 3 };
 
 /* The machine's part in a row is only known roughly, so it gets the benefit of this factor. */
 static const double leeway = 2;
 
-/* The innermost steps that run all the time, and what their medians say of the machine. */
+/* The innermost steps that run all the time. They show what the machine did. */
 struct witnesses {
-    size_t *changes, count;
-    double *work;
-    double extra_share;        /* the time above the typical, as a share of that: new less old */
-    double hitch_ns[ST_SIDES]; /* the tail less the typical time */
+    const struct st_change **changes;
+    size_t count;
 };
 
 static bool is_measured(const struct st_change *change)
@@ -31,71 +29,97 @@ static void call_witnesses(struct witnesses *witnesses, const struct st_change *
         if (!is_measured(&changes[i]))
             continue;
         if (last_row >= changes[i].loop->rows[changes[i].row].end)
-            witnesses->changes[witnesses->count++] = i;
+            witnesses->changes[witnesses->count++] = &changes[i];
         last_row = changes[i].row;
     }
-    if (witnesses->count < FEWEST_WITNESSES)
-        witnesses->count = 0;
 }
 
-/* NaN if there are none. */
-static double median_of(double *x, size_t count)
+static double rise_of(const struct st_change *change, enum st_aspect aspect, enum st_side slow)
 {
-    /* Of an even number, the second call rounds down to the upper of the two in the middle. */
-    double upper = count > 1 ? ((double)count + 0.5) / 2 / (double)(count - 1) : 0;
-    return (st_quantile(x, count, 0.5) + st_quantile(x, count, upper)) / 2;
+    return change->of[aspect].amount[slow] - change->of[aspect].amount[!slow];
 }
 
-static void hear_of_hitches(struct witnesses *witnesses, const struct st_change *changes)
+static double above_typical(const struct st_change *change, enum st_aspect aspect,
+                            enum st_side side)
 {
+    return change->of[aspect].amount[side] - change->of[ST_TYPICAL].amount[side];
+}
+
+/* The witness within the row, if any, that rose most. It cannot speak for the machine. */
+static const struct st_change *suspect_in(const struct st_change *change, enum st_aspect aspect,
+                                          enum st_side slow, const struct witnesses *witnesses)
+{
+    const struct st_change *suspect = NULL;
     for (size_t i = 0; i < witnesses->count; i++) {
-        const struct st_estimate *of = changes[witnesses->changes[i]].of;
-        witnesses->work[i] = of[ST_TOTAL].amount[ST_NEW] / of[ST_TYPICAL].amount[ST_NEW] -
-                             of[ST_TOTAL].amount[ST_OLD] / of[ST_TYPICAL].amount[ST_OLD];
+        const struct st_change *witness = witnesses->changes[i];
+        if (witness->row >= change->row && witness->row < change->loop->rows[change->row].end &&
+            (!suspect || rise_of(witness, aspect, slow) > rise_of(suspect, aspect, slow)))
+            suspect = witness;
     }
-    witnesses->extra_share = median_of(witnesses->work, witnesses->count);
-    for (enum st_side side = ST_OLD; side < ST_SIDES; side++) {
-        for (size_t i = 0; i < witnesses->count; i++) {
-            const struct st_estimate *of = changes[witnesses->changes[i]].of;
-            witnesses->work[i] = fmax(of[ST_TAIL].amount[side] - of[ST_TYPICAL].amount[side], 0);
-        }
-        witnesses->hitch_ns[side] = median_of(witnesses->work, witnesses->count);
+    return suspect;
+}
+
+/* Most of the others had hitches as long, and lost about as much to hitches for their time. For a
+ * total, it is enough that they grew too. */
+static bool is_like_others(const struct st_change *change, enum st_aspect aspect, enum st_side slow,
+                           const struct witnesses *witnesses)
+{
+    const struct st_change *suspect = suspect_in(change, aspect, slow, witnesses);
+    double typical_ns = 0, hit_ns = 0, lost_ns = 0, total_ns = 0, rise_ns = 0;
+    for (size_t i = 0; i < witnesses->count; i++) {
+        const struct st_change *other = witnesses->changes[i];
+        if (other == suspect)
+            continue;
+        double ns = other->of[ST_TYPICAL].amount[slow];
+        typical_ns += ns;
+        if (leeway * (other->longest_ns[slow] - ns) >= above_typical(change, ST_TAIL, slow))
+            hit_ns += ns;
+        lost_ns += above_typical(other, ST_TOTAL, slow);
+        total_ns += other->of[ST_TOTAL].amount[!slow];
+        /* A step that the code sped up must not hide what it lost to the machine. */
+        rise_ns += rise_of(other, ST_TOTAL, slow) - fmin(rise_of(other, ST_TYPICAL, slow), 0);
     }
+    if (aspect == ST_TOTAL && leeway * rise_ns / total_ns >= rise_of(change, ST_TOTAL, slow) /
+                                                                 change->of[ST_TOTAL].amount[!slow])
+        return true;
+    return hit_ns > typical_ns / 2 &&
+           leeway * leeway * lost_ns / typical_ns >=
+               above_typical(change, ST_TOTAL, slow) / change->of[ST_TYPICAL].amount[slow];
 }
 
 static enum st_excuse excuse_for(const struct st_change *change, enum st_aspect aspect,
                                  const struct witnesses *witnesses)
 {
-    const double *amount = change->of[aspect].amount, *total = change->of[ST_TOTAL].amount;
-    enum st_side slow = amount[ST_NEW] > amount[ST_OLD] ? ST_NEW : ST_OLD, fast = !slow;
+    enum st_side slow = change->of[aspect].change > 0 ? ST_NEW : ST_OLD;
     bool is_tail = aspect == ST_TAIL, is_rare = isnan(change->of[ST_TYPICAL].change);
-    double rise_ns = (amount[slow] - amount[fast]) * (is_tail ? ST_TAIL_SHARE : 1);
-
-    double lost_ns = change->lost_ns[slow] - (is_tail ? 0 : change->lost_ns[fast]);
-    bool stutters = leeway * (change->stutter_ns[slow] - change->stutter_ns[fast]) >= rise_ns;
+    double rise_ns = rise_of(change, aspect, slow) * (is_tail ? ST_TAIL_SHARE : 1);
+    double lost_ns = change->lost_ns[slow] - (is_tail ? 0 : change->lost_ns[!slow]);
+    bool stutters = leeway * (change->stutter_ns[slow] - change->stutter_ns[!slow]) >= rise_ns;
     if (leeway * lost_ns * (is_rare ? change->share : 1) >= rise_ns && !stutters)
         return is_rare ? ST_MAYBE_THE_MACHINE : ST_THE_MACHINE;
-
-    /* Where no cause is known: the other steps lost time too, and in hitches as long. */
-    double extra_ns = (slow == ST_NEW ? 1 : -1) * witnesses->extra_share * total[fast];
-    bool is_like_others = !is_tail || amount[slow] - change->of[ST_TYPICAL].amount[slow] <=
-                                          leeway * witnesses->hitch_ns[slow];
-    bool is_enough = is_tail ? extra_ns > 0 : leeway * extra_ns >= rise_ns;
-    return is_enough && is_like_others ? ST_MAYBE_THE_MACHINE : ST_NO_EXCUSE;
+    return is_like_others(change, aspect, slow, witnesses) ? ST_MAYBE_THE_MACHINE : ST_NO_EXCUSE;
 }
 
+static double median_of(double *x, size_t count)
+{
+    /* Of an even number, the second call rounds down to the upper of the two in the middle. */
+    double upper = ((double)count + 0.5) / 2 / (double)(count - 1);
+    return (st_quantile(x, count, 0.5) + st_quantile(x, count, upper)) / 2;
+}
+
+/* `work` has room for the changes and the runs. */
 static void compare_with_rest(struct st_change *changes, size_t count,
                               const struct st_compared_run *runs, size_t run_count,
-                              const double *typical_ns, const struct witnesses *witnesses)
+                              const double *typical_ns, const struct witnesses *witnesses,
+                              double *work)
 {
-    double *slowness = witnesses->work + count;
+    double *slowness = work + count;
     for (size_t run = 0; run < run_count; run++) {
         for (size_t i = 0; i < witnesses->count; i++) {
-            size_t at = witnesses->changes[i];
-            witnesses->work[i] =
-                typical_ns[at * run_count + run] / changes[at].of[ST_TYPICAL].amount[ST_OLD];
+            size_t at = witnesses->changes[i] - changes;
+            work[i] = typical_ns[at * run_count + run] / changes[at].of[ST_TYPICAL].amount[ST_OLD];
         }
-        slowness[run] = median_of(witnesses->work, witnesses->count);
+        slowness[run] = median_of(work, witnesses->count);
     }
     for (size_t i = 0; i < count; i++) {
         struct st_moments logs[ST_SIDES] = {0};
@@ -105,7 +129,10 @@ static void compare_with_rest(struct st_change *changes, size_t count,
             if (runs[run].loop)
                 st_moments_add(&logs[runs[run].side],
                                log(typical_ns[i * run_count + run] / slowness[run]));
-        changes[i].against_rest = st_noise_between(logs);
+        struct st_ratio ratio = st_noise_between(logs);
+        /* A time of 0 has no logarithm. */
+        if (isfinite(ratio.log) && isfinite(ratio.uncertainty.variance))
+            changes[i].against_rest = ratio;
     }
 }
 
@@ -113,19 +140,18 @@ bool st_allow_for_machine(struct st_change *changes, size_t count,
                           const struct st_compared_run *runs, size_t run_count,
                           const double *typical_ns)
 {
-    struct witnesses witnesses = {.changes = calloc(count + 1, sizeof *witnesses.changes),
-                                  .work = calloc(count + run_count, sizeof *witnesses.work)};
-    bool ok = witnesses.changes && witnesses.work;
-    if (ok) {
+    struct witnesses witnesses = {.changes = calloc(count + 1, sizeof *witnesses.changes)};
+    double *work = calloc(count + run_count, sizeof *work);
+    bool ok = witnesses.changes && work;
+    if (ok)
         call_witnesses(&witnesses, changes, count);
-        hear_of_hitches(&witnesses, changes);
-    }
-    if (witnesses.count)
-        compare_with_rest(changes, count, runs, run_count, typical_ns, &witnesses);
+    if (witnesses.count >= FEWEST_TO_SHOW_SPEED)
+        compare_with_rest(changes, count, runs, run_count, typical_ns, &witnesses, work);
     for (struct st_change *change = changes; ok && change < changes + count; change++)
-        for (enum st_aspect aspect = ST_TAIL; aspect <= ST_TOTAL && !change->gpu; aspect++)
-            change->of[aspect].excuse = excuse_for(change, aspect, &witnesses);
+        for (enum st_aspect aspect = ST_TAIL; aspect <= ST_TOTAL; aspect++)
+            if (change->verdict == ST_VERDICT_SAME && !change->gpu)
+                change->of[aspect].excuse = excuse_for(change, aspect, &witnesses);
     free(witnesses.changes);
-    free(witnesses.work);
+    free(work);
     return ok;
 }

@@ -28,7 +28,8 @@ static void leave_out_times(struct st_measure *measure, uint32_t row, double par
 {
     const struct st_loop *loop = measure->run->loop;
     const struct st_series *series = loop->rows[row].history;
-    measure->times = &measure->sampled_times;
+    if (measure->times)
+        measure->times = &measure->sampled_times;
     if (!series)
         measure->sampled_count = 0;
     for (uint32_t i = 0; series && i < loop->history.points; i++)
@@ -223,9 +224,10 @@ bool st_measure_take(struct st_measure *measure, const struct st_compared_run *r
         return true;
 
     bool is_wall_time = !gpu && run->quantity == ST_NONE;
-    measure->times = &measure->row->figures.iteration;
-    if (is_wall_time)
+    if (is_wall_time) {
+        measure->times = &measure->row->figures.iteration;
         take_sample(measure, row);
+    }
     /* A row's bytes and GPU time are its own, without its children's. */
     if (!gpu && run->quantity != ST_QUANTITY_BYTES && !run->exemptions[row])
         leave_out(measure, measure->row, 1);

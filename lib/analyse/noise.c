@@ -3,6 +3,9 @@
 #include <math.h>
 
 #include "analyse/series.h"
+#include "base/array.h"
+
+enum { FEWEST_PAIRS = 10 };
 
 /* Without a history, neighbours are taken to correlate by 0.9: so many are then worth one. */
 static const double assumed_memory = 19;
@@ -17,7 +20,7 @@ struct st_ratio st_noise_between(const struct st_moments logs[ST_SIDES])
     double pooling = 1 / (double)old->count + 1 / (double)new->count;
     return (struct st_ratio){st_moments_mean(new) - st_moments_mean(old),
                              {(double)(old->squares + new->squares) / freedom * pooling, freedom},
-                             pooling};
+                             .pooling = pooling};
 }
 
 static const struct st_series *series_of(const struct st_measure *measure)
@@ -158,12 +161,38 @@ static struct st_uncertainty of_medians(const struct st_measure *old, const stru
     return signs;
 }
 
+/* A counter may be far steadier than the time. The sampled iterations have it for the whole loop,
+ * and all of its noise may be this row's. */
+static struct st_uncertainty of_amounts(const struct st_measure *old, const struct st_measure *new)
+{
+    const struct st_loop *before = old->run->loop, *after = new->run->loop;
+    double differences[ST_SAMPLED];
+    size_t count = 0;
+    for (size_t i = 0; i < ST_MIN(ST_MIN(before->sampled_count, after->sampled_count), ST_SAMPLED);
+         i++) {
+        differences[count] = st_iteration_tally(&after->sampled[i], new->run->quantity, true) -
+                             st_iteration_tally(&before->sampled[i], old->run->quantity, true);
+        count +=
+            !isnan(differences[count]) && after->sampled[i].number == before->sampled[i].number;
+    }
+    if (count < FEWEST_PAIRS || st_loop_iterations(before) != st_loop_iterations(after))
+        return (struct st_uncertainty){INFINITY, 0};
+    struct st_uncertainty noise = st_uncertainty_of_mean(differences, count);
+    noise.variance /= old->amounts[ST_MEAN] * new->amounts[ST_MEAN];
+    return noise;
+}
+
 struct st_uncertainty st_noise_within(const struct st_measure *old, const struct st_measure *new,
                                       enum st_aspect aspect)
 {
-    /* Bytes are declared, not measured. Other quantities are taken to vary as the time does. */
+    /* Bytes are declared, not measured. */
     if (old->run->quantity == ST_QUANTITY_BYTES)
         return (struct st_uncertainty){0, assumed_freedom};
+    if (old->run->quantity != ST_NONE) {
+        /* It is taken to vary no more than the time does. */
+        struct st_uncertainty own = of_amounts(old, new), timed = of_totals(old, new, aspect);
+        return own.variance < timed.variance ? own : timed;
+    }
     if (aspect == ST_TAIL)
         return (struct st_uncertainty){old->tail_variance + new->tail_variance, assumed_freedom};
     return aspect == ST_TYPICAL ? of_medians(old, new) : of_totals(old, new, aspect);

@@ -41,20 +41,26 @@ static void borrow_strength(struct st_comparison *comparison, int aspect, double
         struct st_ratio *ratio = ratio_of(change, aspect);
         if (!ratio->pooling || count < FEWEST_TO_BORROW_FROM)
             continue;
-        struct st_uncertainty *own = &ratio->uncertainty;
+        const struct st_uncertainty *own = &ratio->uncertainty;
         double blend =
             (own->variance * own->freedom + typical * ratio->pooling * borrowed_freedom) /
             (own->freedom + borrowed_freedom);
         /* A noisy row keeps its own figure. */
-        *own = (struct st_uncertainty){fmax(own->variance, blend), own->freedom + borrowed_freedom};
+        ratio->shared =
+            (struct st_uncertainty){fmax(own->variance, blend), own->freedom + borrowed_freedom};
     }
 }
 
+static double student_reach(const struct st_uncertainty *uncertainty, double risk)
+{
+    unsigned freedom = (unsigned)fmin(fmax(round(uncertainty->freedom), 1), MOST_FREEDOM);
+    return uncertainty->freedom ? st_student_t(freedom, risk) * sqrt(uncertainty->variance) : NAN;
+}
+
+/* A quiet row among noisy ones does better on its own. */
 static double reach_of(const struct st_ratio *ratio, double risk)
 {
-    const struct st_uncertainty *uncertainty = &ratio->uncertainty;
-    unsigned freedom = (unsigned)fmin(fmax(round(uncertainty->freedom), 1), MOST_FREEDOM);
-    return st_student_t(freedom, risk) * sqrt(uncertainty->variance);
+    return fmin(student_reach(&ratio->uncertainty, risk), student_reach(&ratio->shared, risk));
 }
 
 static void set_interval(struct st_change *change, enum st_aspect aspect, double risk)

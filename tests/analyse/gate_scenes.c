@@ -1,5 +1,7 @@
 /* What diff makes of whole scenes whose truth is known: busy neighbours, hitches, rare steps and
  * waiting. The loop `frame` has sim/forces (3 ms), sim/move (1), draw (1.5) and sound (0.5). */
+#include <stdlib.h>
+
 #include "analyse/comparisons.h"
 #include "analyse/noise_source.h"
 #include "base/array.h"
@@ -166,6 +168,42 @@ TEST_LOOP(diff_finds_what_was_planted_and_nothing_else, ST_COUNT(truths))
     }
     ck_assert_int_ge(right, MATCHES - 1);
     ck_assert_int_ge(clear, truth->is_clear ? MATCHES - 2 : 0);
+}
+
+/* Counts the instructions that a quiet machine would need for the frames. */
+static void count_instructions(struct steptrace_profile *profile, double more, uint64_t random)
+{
+    struct st_loop *loop = profile->loops[0];
+    uint32_t at =
+        st_profile_quantity(profile, &(struct st_quantity){"instructions", "", ST_IN_COUNT});
+    for (struct st_iteration *frame = loop->sampled; frame < loop->sampled + loop->sampled_count;
+         frame++) {
+        double count =
+            round(1e6 * (2 + sin((double)frame->number)) * (1 + more) + 500 * normal(&random));
+        ck_assert_uint_eq(frame->tally_count, 0);
+        free(frame->tallies);
+        frame->tallies = malloc(sizeof *frame->tallies);
+        frame->tallies[frame->tally_count++] = (struct st_tally){at, true, count};
+        st_amounts_add(&loop->rows[0].figures.amounts, at, (uint64_t)count);
+    }
+}
+
+TEST_LOOP(a_counter_shows_a_small_change_in_one_run_on_a_busy_machine, 2)
+{
+    struct steptrace_profile *runs[ST_SIDES];
+    for (int side = 0; side < ST_SIDES; side++) {
+        runs[side] = play((struct game){.busy = 0.3}, side + 1);
+        count_instructions(runs[side], 0.02 * side * _i, (uint64_t)(side + 1) << 32);
+    }
+    struct st_comparison comparison;
+    ck_assert(st_compare((struct st_runs[]){{runs, 1}, {runs + 1, 1}},
+                         &(struct st_compare_options){0.01, 0.001, .quantity = "instructions"},
+                         &comparison));
+    ck_assert_int_eq(comparison.verdict, _i ? ST_VERDICT_SLOWER : ST_VERDICT_SAME);
+    ck_assert_int_eq(change_in(&comparison, "draw")->verdict, ST_VERDICT_UNMEASURED);
+    st_comparison_free(&comparison);
+    for (int side = 0; side < ST_SIDES; side++)
+        st_profile_free(runs[side]);
 }
 
 TEST(hitches_in_every_step_without_a_known_cause_leave_diff_unsure)

@@ -19,9 +19,9 @@ for seed in $(seq "$neighbours"); do
 done
 for comparison in $(seq "$comparisons"); do
     for run in 1 2 3; do
-        STEPTRACE_OUTPUT=$comparison-old-$run.json "$workload" slower 0
-        STEPTRACE_OUTPUT=$comparison-same-$run.json "$workload" slower 0
-        STEPTRACE_OUTPUT=$comparison-slower-$run.json "$workload" slower 10
+        for side in old same relax stir; do
+            STEPTRACE_OUTPUT=$comparison-$side-$run.json "$workload" slower $side
+        done
     done
 done
 # shellcheck disable=SC2086
@@ -41,7 +41,8 @@ tally() {
 
 echo "diff, $comparisons comparisons each, beside $neighbours busy processes on $(nproc) CPUs"
 echo "                                 regression could not tell no regression"
-tally "10% more work, three runs a side" slower '?'
+tally "relax +10%, three runs a side" relax '?'
+tally "stir +10%, three runs a side" stir '?'
 tally "the same code, three runs a side" same '?'
-tally "10% more work, one run a side" slower 1
+tally "relax +10%, one run a side" relax 1
 tally "the same code, one run a side" same 1

@@ -1,5 +1,7 @@
-/* What diff-gate.sh runs. `slower PERCENT` is a short simulation whose `relax` does so much more
- * work. `neighbour SEED` takes a CPU and the caches in bursts, until it is killed. */
+/* What diff-gate.sh runs. `slower STEP` is a short simulation in which that step, if any, does
+ * 10% more work: `relax` waits for its own results, and `stir` keeps a core busy, so it suffers
+ * when the core is shared. `neighbour SEED` takes a CPU and the caches in bursts, until it is
+ * killed. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,17 +23,19 @@ static void relax(int updates)
     }
 }
 
-static void simulate(double extra)
+static void simulate(const char *slower)
 {
+    double stirring = strcmp(slower, "stir") == 0 ? 1.1 : 1;
+    double relaxing = strcmp(slower, "relax") == 0 ? 1.1 : 1;
     uint64_t random = 1;
     for (int iteration = 0; iteration < ITERATIONS; iteration++) {
         STEPTRACE_ITERATION_BEGIN("animate");
         STEPTRACE_BEGIN("stir");
-        for (int i = 0; i < CELLS / 2; i++)
+        for (int i = 0; i < (int)(CELLS * stirring / 2); i++)
             field[(int)(CELLS * uniform(&random))] = 2 + normal(&random) / 10;
         STEPTRACE_END("stir");
         STEPTRACE_BEGIN("relax");
-        relax((int)(CELLS * (9 + 2 * uniform(&random)) * (1 + extra)));
+        relax((int)(CELLS * (9 + 2 * uniform(&random)) * relaxing));
         STEPTRACE_END("relax");
         STEPTRACE_BEGIN("react");
         for (int i = 0; i < CELLS; i++)
@@ -61,11 +65,11 @@ static _Noreturn void be_a_neighbour(uint64_t random)
 int main(int argc, char **argv)
 {
     if (argc != 3) {
-        fputs("Usage: diff-workload slower PERCENT | neighbour SEED\n", stderr);
+        fputs("Usage: diff-workload slower STEP | neighbour SEED\n", stderr);
         return 2;
     }
     if (strcmp(argv[1], "neighbour") == 0)
         be_a_neighbour(strtoull(argv[2], NULL, 10) << 32);
-    simulate(strtod(argv[2], NULL) / 100);
+    simulate(argv[2]);
     return 0;
 }
