@@ -148,7 +148,7 @@ static bool load(const struct request *request, size_t index, struct st_runs *ru
 
 static bool check_side(const struct request *request, enum st_side side, const struct st_runs *runs)
 {
-    struct st_origin *origins = calloc(runs->count, sizeof *origins);
+    struct st_origin *origins = calloc(runs->count + 1, sizeof *origins);
     if (!origins) {
         st_complain("out of memory");
         return false;
