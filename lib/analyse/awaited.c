@@ -33,11 +33,6 @@ static struct delay gap_delay(const struct st_loop *loop, const struct st_gap *g
                           fmin((double)gap->gap_ns, late_ns)};
 }
 
-static uint32_t first_blamed(const struct st_outlier *outlier)
-{
-    return outlier->blamed_count ? outlier->blamed[0].row : ST_NONE;
-}
-
 /* In iterations. Along a chain of neighbours, a delay passes on by a rank in each. */
 static uint64_t reach(int64_t from, int64_t to)
 {
@@ -56,7 +51,7 @@ static bool work_explains(const struct st_analysis *analysis, const struct st_lo
     const struct st_outliers *all = &loop->outliers;
     for (size_t i = 0; i < all->kept_count; i++)
         if (explains(outlier_delay(&all->kept[i]), wait) &&
-            !st_row_may_wait(analysis->profile, loop, first_blamed(&all->kept[i])))
+            !st_row_may_wait(analysis->profile, loop, st_first_blamed(&all->kept[i])))
             return true;
     for (size_t i = 0; i < all->stretch_count; i++)
         if (explains(stretch_delay(&all->stretches[i]), wait) &&
@@ -125,10 +120,14 @@ static bool occasional_step_explains(const struct st_analysis *analysis,
         if (!(uneven_ns(analysis, i) > excess_ns / 2))
             continue;
         const struct st_row_time *own = st_iteration_row(&outlier->whole, i);
-        uint64_t before =
-            outlier->rank < 0 ? 0 : reach(loop->rows[i].work.slowest_rank, outlier->rank);
-        if (longest_lately_ns(analysis, i, outlier->whole.number, before) - (own ? own->ns : 0) >
-            excess_ns / 2)
+        /* Where all ranks run it, any of them may have been the slowest this time. */
+        const struct st_row *row = &loop->rows[i];
+        bool all_run_it = row->ranks.total_ns.count == analysis->ranks;
+        uint64_t before = all_run_it          ? analysis->ranks
+                          : outlier->rank < 0 ? 0
+                                              : reach(row->work.slowest_rank, outlier->rank);
+        double own_ns = own ? own->ns : all_run_it ? (double)row->figures.iteration.min : 0;
+        if (longest_lately_ns(analysis, i, outlier->whole.number, before) - own_ns > excess_ns / 2)
             return true;
     }
     return false;
@@ -140,9 +139,10 @@ static bool work_may_be_unlisted(const struct st_analysis *analysis, double wait
     const struct st_outliers *all = &analysis->loop->outliers;
     size_t greater = 0;
     for (size_t i = 0; i < all->kept_count; i++)
-        greater += st_outlier_excess_ns(&all->kept[i]) >= wait_ns / 2 &&
-                   !st_row_may_wait(analysis->profile, analysis->loop, first_blamed(&all->kept[i]));
-    return greater >= ST_OUTLIERS - ST_OUTLIERS / ST_WAITED_PART;
+        greater +=
+            st_outlier_excess_ns(&all->kept[i]) >= wait_ns / 2 &&
+            !st_row_may_wait(analysis->profile, analysis->loop, st_first_blamed(&all->kept[i]));
+    return greater >= ST_OUTLIERS_A_ROW;
 }
 
 /* With no waiting known: whether an earlier delay of this size already has both readings, and this
@@ -155,9 +155,9 @@ static bool is_echo(const struct st_analysis *analysis, const struct st_outlier 
         struct delay work = outlier_delay(other);
         if (work.first >= wait.first || !explains(work, wait) || work.ns > 2 * wait.ns)
             continue;
-        uint32_t row = first_blamed(outlier),
-                 rival = st_rival_of(analysis, first_blamed(other), work.first, work.ns);
-        if (rival && (first_blamed(other) == row || rival == row))
+        uint32_t row = st_first_blamed(outlier),
+                 rival = st_rival_of(analysis, st_first_blamed(other), work.first, work.ns);
+        if (rival && (st_first_blamed(other) == row || rival == row))
             return true;
     }
     return false;
@@ -166,7 +166,7 @@ static bool is_echo(const struct st_analysis *analysis, const struct st_outlier 
 bool st_outlier_only_waited(const struct st_analysis *analysis, const struct st_outlier *outlier)
 {
     const struct st_loop *loop = analysis->loop;
-    uint32_t row = first_blamed(outlier);
+    uint32_t row = st_first_blamed(outlier);
     struct delay wait = outlier_delay(outlier);
     if (analysis->ranks == 1 || row == ST_NONE || st_blames_no_step(outlier->cause))
         return false;

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "analyse/analysis.h"
+#include "analyse/sample.h"
 #include "analyse/series.h"
 #include "analyse/statistics.h"
 
@@ -124,6 +124,47 @@ static void attribute(struct st_analysis *analysis, struct st_finding *finding)
     }
 }
 
+static uint32_t newcomer_in(const struct st_analysis *analysis, uint32_t parent, double change_ns)
+{
+    const struct st_loop *loop = analysis->loop;
+    for (uint32_t i = parent + 1; i < loop->rows[parent].end; i = loop->rows[i].end) {
+        const struct st_series *own = loop->rows[i].history;
+        if (own && !analysis->rows[i].occasion && own->points[analysis->points - 1].count &&
+            st_point_of(loop, own->first_iteration) > analysis->points / BLOCKS &&
+            fabs(st_distribution_mean(&loop->rows[i].figures.iteration) / change_ns - 1) < 0.3)
+            return i;
+    }
+    return 0;
+}
+
+/* Of the row's times in the sampled iterations from `first` on, a block of them. */
+static double sampled_median(struct st_analysis *analysis, uint32_t row, size_t first)
+{
+    size_t count = 0;
+    for (size_t i = first; i < first + analysis->sampled / BLOCKS; i++) {
+        analysis->work[count] = st_steady_ns(analysis, &analysis->loop->sampled[i], row);
+        count += isfinite(analysis->work[count]);
+    }
+    return st_quantile(analysis->work, count, 0.5);
+}
+
+/* A wide point's mean also moves when a stutter sets in or stops, and the usual iteration does not.
+ */
+static bool is_only_stutter(struct st_analysis *analysis, uint32_t row, double change_ns)
+{
+    const struct st_loop *loop = analysis->loop;
+    double stutter_ns = 0;
+    for (size_t i = 0; i < loop->outliers.stutter_count; i++) {
+        const struct st_stutter *stutter = &loop->outliers.stutters[i];
+        if (st_row_holds(loop, row, stutter->row))
+            stutter_ns += stutter->duration_ns - stutter->typical_ns;
+    }
+    if (stutter_ns < fabs(change_ns) * st_times_run(&loop->rows[row]) / (2 * BLOCKS))
+        return false;
+    double last_ns = sampled_median(analysis, row, analysis->sampled - analysis->sampled / BLOCKS);
+    return (last_ns - sampled_median(analysis, row, 0)) / change_ns < 0.2;
+}
+
 static double examine(struct st_analysis *analysis, uint32_t row, struct st_finding *finding)
 {
     const struct st_series *series = analysis->rows[row].steady;
@@ -143,12 +184,15 @@ static double examine(struct st_analysis *analysis, uint32_t row, struct st_find
     /* Noise grows with the time itself, so the tests go by logarithms. */
     double growth = fabs(log1p(course.last) - log1p(course.first));
     if (retreat_of(&course) > most_retreat * growth ||
-        !(growth >= standard_errors * standard_error(analysis, count)))
+        !(growth >= standard_errors * standard_error(analysis, count)) ||
+        is_only_stutter(analysis, row, change_ns))
         return 0;
     finding->kind = ST_FINDING_DRIFT;
     finding->importance = fabs(share) / 2;
-    finding->drift = (struct st_drift){
-        .first_ns = course.first, .last_ns = course.last, .change = change_ns / course.first};
+    finding->drift = (struct st_drift){.first_ns = course.first,
+                                       .last_ns = course.last,
+                                       .change = change_ns / course.first,
+                                       .newcomer = newcomer_in(analysis, row, change_ns)};
     attribute(analysis, finding);
     return share;
 }

@@ -42,6 +42,7 @@ struct st_spike {
     double duration_ns, typical_ns;
     uint32_t occasional_row; /* the longest of those whose time typical_ns includes, or ST_NONE */
     enum st_slowdown cause;
+    uint64_t other_ranks; /* on which the first step leapt too */
     size_t step_count;
     struct st_spike_step {
         struct st_blame blame;
@@ -61,6 +62,10 @@ struct st_slow_group {
     double duration_ns, typical_ns;
     double share; /* their excess over the loop's time */
     enum st_slowdown cause;
+    bool is_estimate;                  /* from the sampled iterations */
+    uint32_t companions[ST_NAMED - 1]; /* other rows that leap in them too, the furthest first */
+    size_t companion_count;
+    const char *object; /* that most of the slowest ones blame, or NULL */
     struct st_odd_tallies odd;
 };
 
@@ -91,12 +96,14 @@ struct st_drift {
     double change; /* 0.38 for 38% more */
     double first_value, last_value;
     const struct st_stretch *jump; /* if most of the change came at once, where it did */
+    uint32_t newcomer; /* a child that began to run midway and has most of the change; else 0 */
 };
 
 /* Slow iterations in a row. The finding's row, if it has one, has most of their excess. */
 struct st_phase {
     uint64_t first_iteration, last_iteration;
     bool open_ended;                           /* it may have gone on for longer */
+    bool rough_start, rough_end;               /* known only to within a point of the history */
     bool less_occasional;                      /* the times leave out occasional steps */
     double duration_ns, typical_ns, excess_ns; /* of one iteration; the excess is the row's */
     enum st_slowdown cause;

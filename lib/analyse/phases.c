@@ -163,8 +163,13 @@ static struct span follow(struct st_analysis *analysis, const struct st_phase *p
     double excess_ns = phase->duration_ns - phase->typical_ns;
     /* Single iterations are noisy, so one that is not slow does not end it. */
     uint32_t allowed = analysis->loop->history.width == 1;
+    /* Along a chain of neighbours, the last rank slows down some iterations after the first. */
+    uint32_t reached = st_point_of(
+        analysis->loop, phase->first_iteration + ST_MIN(analysis->ranks, ST_LONGEST_STRETCH) - 1);
+    reached = analysis->ranks > 1 && reached != ST_NONE ? reached + 1 : 0;
     span.end = span.first;
-    for (uint32_t i = span.first; i < analysis->points && i <= span.end + allowed; i++)
+    for (uint32_t i = span.first; i < analysis->points && i <= ST_MAX(span.end + allowed, reached);
+         i++)
         if (is_slow(analysis, i, phase->typical_ns + excess_ns / 2, phase->typical_ns))
             span.end = i + 1;
     return span;
@@ -176,13 +181,14 @@ static void examine_stretch(struct st_analysis *analysis, const struct st_stretc
     struct st_finding finding = {
         .row = st_blames_no_step(stretch->cause) ? ST_NONE : stretch->row,
         .phase = {stretch->first_iteration, stretch->first_iteration + stretch->count - 1,
-                  stretch->count >= ST_LONGEST_STRETCH, false, stretch->duration_ns / count,
+                  stretch->count >= ST_LONGEST_STRETCH, .duration_ns = stretch->duration_ns / count,
                   stretch->typical_ns / count, stretch->row_excess_ns / count, stretch->cause,
                   .rank = analysis->ranks > 1 ? stretch->rank : -1}};
     struct st_phase *phase = &finding.phase;
     double excess_ns = phase->duration_ns - phase->typical_ns;
     if (!(excess_ns > st_group_bar(analysis->spread) * phase->typical_ns) ||
-        st_stutter_behind(analysis, stretch) || st_stretch_only_waited(analysis, stretch))
+        st_is_trifling(analysis, excess_ns) || st_stutter_behind(analysis, stretch) ||
+        st_stretch_only_waited(analysis, stretch))
         return;
 
     struct span span = phase->open_ended ? follow(analysis, phase) : (struct span){0};
@@ -199,6 +205,7 @@ static void examine_stretch(struct st_analysis *analysis, const struct st_stretc
     if (span.end > span.first && last_of(analysis, span) >= phase->last_iteration) {
         phase->last_iteration = last_of(analysis, span);
         phase->open_ended = false;
+        phase->rough_end = analysis->loop->history.width > 1 && span.end < analysis->points;
         double duration_ns = quantile(analysis, 0, MEAN, span, true, 0.5);
         /* The stretch's figures are those of its start, and the rest may be unlike it. */
         if (fabs(duration_ns - phase->duration_ns) > excess_ns / 10) {
@@ -237,6 +244,8 @@ static void examine_span(struct st_analysis *analysis, struct span span, double 
     uint64_t count = phase->last_iteration - phase->first_iteration + 1;
     if (phase->last_iteration < phase->first_iteration || count < ST_SHORTEST_STRETCH)
         return;
+    phase->rough_start = analysis->loop->history.width > 1 && span.first > 0;
+    phase->rough_end = analysis->loop->history.width > 1 && span.end < analysis->points;
     blame(analysis, span, &finding);
     st_blame_phase_among_ranks(analysis, &finding);
 
@@ -245,8 +254,10 @@ static void examine_span(struct st_analysis *analysis, struct span span, double 
     if ((at_start || span.end == analysis->points) &&
         drift_behind(analysis, finding.row, excess_ns, at_start ? -1 : 1))
         return;
-    struct st_stretch same = {
-        .count = count, .duration_ns = phase->duration_ns * (double)count, .row = finding.row};
+    struct st_stretch same = {.count = count,
+                              .duration_ns = phase->duration_ns * (double)count,
+                              .typical_ns = phase->typical_ns * (double)count,
+                              .row = finding.row};
     if (!st_stutter_behind(analysis, &same))
         report(analysis, &finding);
 }

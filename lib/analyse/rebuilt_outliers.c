@@ -1,4 +1,4 @@
-/* For a profile of release 1.0, a merge of runs, and iterations that a stretch hid from the judge.
+/* For a profile of release 1.0 and a merge of runs, which have no outliers of their own.
  * A row whose time in the iteration is unknown counts at its most, so no excess is overstated. */
 #include <math.h>
 #include <stdlib.h>
@@ -40,7 +40,9 @@ static double typical_ns(struct st_analysis *analysis, uint32_t row, uint32_t po
 {
     const struct st_series *series = analysis->rows[row].steady;
     double median = st_distribution_percentile(&analysis->loop->rows[row].figures.iteration, 50);
-    double level = series && point != ST_NONE ? level_around(analysis, series, point) : NAN;
+    if (!series || point == ST_NONE)
+        return median;
+    double level = level_around(analysis, series, point);
     if (isnan(level))
         return median;
     size_t count = 0;

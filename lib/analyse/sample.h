@@ -9,6 +9,13 @@
 
 enum { ST_FEW_SAMPLES = 8 }; /* fewer say nothing about what is usual */
 
+/* Early in a run that grows, a leap can be next to nothing. */
+static inline bool st_is_trifling(const struct st_analysis *analysis, double excess_ns)
+{
+    return excess_ns <
+           0.1 * st_distribution_percentile(&analysis->loop->rows[0].figures.iteration, 50);
+}
+
 /* A row's time less that of its occasional descendants. NaN if it did not run. */
 double st_steady_ns(const struct st_analysis *analysis, const struct st_iteration *iteration,
                     uint32_t row);

@@ -4,11 +4,24 @@
 
 #include "analyse/analysis.h"
 
+enum { ST_MANY = 10 }; /* fewer slow iterations are listed one by one */
+
+/* Whether two excesses are of one size. */
+static inline bool st_are_alike(double a_ns, double b_ns)
+{
+    return a_ns < 2.5 * b_ns && b_ns < 2.5 * a_ns;
+}
+
+/* Whether a stutter that was found speaks for this much excess in the row. */
+bool st_is_within_stutter(const struct st_analysis *analysis, uint32_t row, enum st_slowdown cause,
+                          double excess_ns);
+
 /* Whether a phase already speaks for iterations of this duration. */
 bool st_is_within_phase(const struct st_analysis *analysis, uint64_t first, uint64_t last,
                         double duration_ns);
 
-/* The stutter in which so many slow iterations in a row would come by chance, or NULL. */
+/* The stutter in which so many slow iterations in a row would come by chance, or that comes in
+ * such bursts. Else NULL. */
 const struct st_stutter *st_stutter_behind(const struct st_analysis *analysis,
                                            const struct st_stretch *stretch);
 

@@ -71,18 +71,23 @@ static bool is_one_off(const struct st_analysis *analysis, const struct st_blame
     return blame->is_first_call && st_times_run(&analysis->loop->rows[blame->row]) < 2;
 }
 
-static bool has_many_like_it(const struct st_outliers *outliers, double excess_ns)
+static bool has_many_like_it(const struct st_outliers *outliers, const struct st_spike *spike,
+                             double excess_ns)
 {
     size_t count = 0;
-    for (size_t i = 0; i < outliers->kept_count; i++)
-        count += st_outlier_excess_ns(&outliers->kept[i]) > excess_ns / 2;
-    return count > MAX_LISTED;
+    for (const struct st_outlier *other = outliers->kept;
+         other < outliers->kept + outliers->kept_count; other++)
+        count += other->whole.number != spike->iteration && other->cause != ST_SLOW_WAITING &&
+                 st_are_alike(st_outlier_excess_ns(other), excess_ns);
+    return count >= ST_MANY;
 }
 
 /* A checkpoint in the same iteration must not raise the bar for the steps that always run. */
 static bool stands_out(const struct st_analysis *analysis, const struct st_outlier *outlier,
                        struct st_spike *spike, double excess_ns)
 {
+    if (st_is_trifling(analysis, excess_ns))
+        return false;
     double yardstick_ns = spike->typical_ns, longest_ns = 0.1 * spike->typical_ns;
     uint32_t occasion = spike->step_count ? analysis->rows[spike->steps->blame.row].occasion : 0;
     for (uint32_t i = 0; i < outlier->whole.row_count; i++) {
@@ -100,11 +105,13 @@ static bool stands_out(const struct st_analysis *analysis, const struct st_outli
     yardstick_ns = fmax(yardstick_ns, 0.2 * spike->typical_ns);
     if (occasion && !spike->steps->blame.is_first_call)
         return excess_ns > ST_LEAST_EXCESS * yardstick_ns;
+    bool is_mild = st_is_mild(yardstick_ns + excess_ns, yardstick_ns);
+    bool is_common = has_many_like_it(&analysis->loop->outliers, spike, excess_ns);
     double tries = (double)st_loop_iterations(analysis->loop);
+    if (excess_ns > st_spike_bar(analysis->spread, tries) * yardstick_ns)
+        return !is_mild || !is_common;
     /* In a long run the sampled iterations lie far apart, and slow swings pass for noise. */
-    return excess_ns > st_spike_bar(analysis->spread, tries) * yardstick_ns ||
-           (excess_ns > yardstick_ns && excess_ns > 30 * outlier->spread_ns &&
-            !has_many_like_it(&analysis->loop->outliers, excess_ns));
+    return !is_mild && !is_common && excess_ns > 30 * outlier->spread_ns;
 }
 
 /* Into the one slow iteration of an inner loop, or else to a step's number of calls. */
@@ -176,12 +183,16 @@ static void examine(struct st_analysis *analysis, const struct st_outlier *outli
                                (double)outlier->whole.duration_ns,
                                outlier->typical_ns,
                                ST_NONE,
-                               .cause = outlier->cause};
+                               .cause = outlier->cause,
+                               .other_ranks = outlier->other_ranks};
     double excess_ns = weigh_blame(analysis, outlier, spike);
     if (!stands_out(analysis, outlier, spike, excess_ns) ||
         st_is_within_phase(analysis, spike->iteration, spike->iteration, spike->duration_ns))
         return;
     if (spike->step_count && !st_blames_no_step(spike->cause)) {
+        /* A checkpoint in the same iteration may have kept it from being counted there. */
+        if (st_is_within_stutter(analysis, spike->steps->blame.row, spike->cause, excess_ns))
+            return;
         finding.row = spike->steps->blame.row;
         finding.rival = st_rival_of(analysis, finding.row, spike->iteration, excess_ns);
     }
@@ -217,14 +228,6 @@ static const struct st_trace *trace_of(const struct st_loop *loop, const struct 
     return NULL;
 }
 
-static bool is_in_stretch(const struct st_outliers *outliers, uint64_t iteration)
-{
-    for (size_t i = 0; i < outliers->stretch_count; i++)
-        if (iteration - outliers->stretches[i].first_iteration < outliers->stretches[i].count)
-            return true;
-    return false;
-}
-
 static bool is_traced(const struct st_loop *loop, uint64_t iteration)
 {
     for (size_t i = 0; i < loop->slowest_count; i++)
@@ -239,16 +242,12 @@ static void examine_rebuilt(struct st_analysis *analysis)
     struct st_outlier outlier;
     for (size_t i = 0; i < loop->slowest_count; i++) {
         const struct st_trace *trace = &loop->slowest[i];
-        if (loop->outliers.judged &&
-            !(is_in_stretch(&loop->outliers, trace->iteration) &&
-              st_is_within_phase(analysis, trace->iteration, trace->iteration, 0)))
-            continue;
         if (st_rebuild_from_trace(analysis, trace, &outlier) &&
             !st_outlier_only_waited(analysis, &outlier))
             examine(analysis, &outlier, trace);
         st_outlier_free(&outlier);
     }
-    for (uint32_t i = 0; !loop->outliers.judged && i < analysis->points; i++) {
+    for (uint32_t i = 0; i < analysis->points; i++) {
         if (st_rebuild_from_point(analysis, i, &outlier) && !is_traced(loop, outlier.whole.number))
             examine(analysis, &outlier, NULL);
         st_outlier_free(&outlier);
@@ -274,7 +273,8 @@ void st_find_spikes(struct st_analysis *analysis)
     for (size_t i = 0; i < ST_MIN(loop->outliers.kept_count, ST_OUTLIERS); i++)
         if (!analysis->grouped[i] && !st_outlier_only_waited(analysis, &loop->outliers.kept[i]))
             examine(analysis, &loop->outliers.kept[i], trace_of(loop, &loop->outliers.kept[i]));
-    examine_rebuilt(analysis);
+    if (!loop->outliers.judged)
+        examine_rebuilt(analysis);
 
     /* Work done every Nth iteration inside a step that always runs looks like spikes. */
     struct st_findings *findings = analysis->findings;

@@ -5,10 +5,8 @@
 #include "analyse/odd_tallies.h"
 #include "analyse/sample.h"
 #include "analyse/slow_iterations.h"
+#include "analyse/slow_sample.h"
 #include "base/array.h"
-
-/* Fewer are listed one by one. */
-enum { MANY = 10 };
 
 /* A member is a spike of its own with this many times the mean excess of the lesser ones. */
 static const double far_beyond = 3;
@@ -16,6 +14,9 @@ static const double far_beyond = 3;
 /* The loop's stutters that make one finding. Its sums leave out those members that are spikes. */
 struct group {
     struct st_stutter all;
+    const struct st_stutter *parts[ST_MERGED_STUTTERS];
+    size_t part_count;
+    struct st_slow_sample sample;
     const struct st_outlier *kept[ST_OUTLIERS]; /* the most excess first */
     size_t kept_count, spike_count;
 };
@@ -32,27 +33,71 @@ static bool belongs(const struct st_stutter *group, uint32_t row, enum st_slowdo
            (st_blames_no_step(cause) || row == group->row);
 }
 
-static bool is_member(const struct st_stutter *group, const struct st_outlier *outlier)
+static double mean_excess_ns(const struct st_stutter *stutter)
 {
-    const struct st_blame *blame = outlier->blamed_count ? outlier->blamed : NULL;
-    return belongs(group, blame ? blame->row : ST_NONE, outlier->cause) &&
-           !(blame && blame->is_first_call);
+    return (stutter->duration_ns - stutter->typical_ns) / (double)stutter->count;
+}
+
+/* Whether it is counted in one of the group's parts, or would be on their rank. */
+static bool is_member(const struct group *group, const struct st_outlier *outlier)
+{
+    bool is_mild = st_is_mild((double)outlier->whole.duration_ns, outlier->typical_ns);
+    for (size_t i = 0; i < group->part_count; i++) {
+        const struct st_stutter *part = group->parts[i];
+        if (belongs(part, st_first_blamed(outlier), outlier->cause) &&
+            st_is_mild(part->duration_ns, part->typical_ns) == is_mild)
+            return !(outlier->blamed_count && outlier->blamed->is_first_call);
+    }
+    return false;
+}
+
+static bool comes_in_bursts(const struct st_outliers *outliers, const struct st_stutter *stutter)
+{
+    size_t bursts = 0;
+    for (size_t i = 0; i < outliers->stretch_count; i++)
+        bursts += belongs(stutter, outliers->stretches[i].row, outliers->stretches[i].cause);
+    return bursts > ST_STRETCHES / 2;
 }
 
 const struct st_stutter *st_stutter_behind(const struct st_analysis *analysis,
                                            const struct st_stretch *stretch)
 {
     const struct st_outliers *outliers = &analysis->loop->outliers;
+    const struct st_stutter same = st_stretch_as_stutter(stretch);
+    /* Where most iterations are slow, the sample has more of them than were counted. */
+    double slow_share = 0;
+    for (size_t i = 0; i < analysis->sampled; i++)
+        slow_share += analysis->slow[i] / (double)analysis->sampled;
     for (const struct st_stutter *stutter = outliers->stutters;
          stutter < outliers->stutters + outliers->stutter_count; stutter++) {
         double span = (double)(stutter->last_iteration - stutter->first_iteration) + 1;
         double count = (double)stutter->count;
-        if (count >= MANY && belongs(stutter, stretch->row, stretch->cause) &&
-            span * pow(count / span, (double)stretch->count) > 1e-4 &&
-            stretch->duration_ns / (double)stretch->count < 2 * stutter->duration_ns / count)
+        if (count < ST_MANY || !belongs(stutter, stretch->row, stretch->cause) ||
+            !st_are_alike(mean_excess_ns(&same), mean_excess_ns(stutter)))
+            continue;
+        if (span * pow(fmax(count / span, slow_share > 0.5 ? slow_share : 0),
+                       (double)stretch->count) >
+                1e-4 ||
+            (stretch->count < ST_LONGEST_STRETCH && comes_in_bursts(outliers, stutter)))
             return stutter;
     }
     return NULL;
+}
+
+bool st_is_within_stutter(const struct st_analysis *analysis, uint32_t row, enum st_slowdown cause,
+                          double excess_ns)
+{
+    for (size_t i = 0; i < analysis->findings->count; i++) {
+        const struct st_finding *known = &analysis->findings->items[i];
+        const struct st_slow_group *stutter = &known->stutter;
+        if (known->kind != ST_FINDING_STUTTER ||
+            cause_class(stutter->cause) != cause_class(cause) ||
+            !st_are_alike(excess_ns, stutter->duration_ns - stutter->typical_ns))
+            continue;
+        if (known->row == row || (stutter->companion_count && stutter->companions[0] == row))
+            return true;
+    }
+    return false;
 }
 
 static void pool(struct st_stutter *into, const struct st_stutter *from)
@@ -72,31 +117,65 @@ static int by_excess(const void *first, const void *second)
     return more != 0 ? (more > 0) - (more < 0) : (a > b) - (a < b);
 }
 
-/* False unless `chief` is the largest of its group, which lends it its cause and its tallies. */
-static bool gather(const struct st_analysis *analysis, const struct st_stutter *chief,
-                   struct group *group)
+/* Where two steps leap together, now one is first to blame and now the other. */
+static bool leap_together(struct st_analysis *analysis, const struct group *group,
+                          const struct st_stutter *other)
+{
+    if (!st_slow_sample_rise_ns(analysis, &group->sample, other->row))
+        return false;
+    struct st_slow_sample sample;
+    st_take_slow_sample(analysis, other->row, mean_excess_ns(other), &sample);
+    return st_slow_sample_rise_ns(analysis, &sample, group->all.row) > 0;
+}
+
+static bool is_part(struct st_analysis *analysis, const struct group *group,
+                    const struct st_stutter *other)
+{
+    const struct st_stutter *chief = group->parts[0];
+    if (other->rank != chief->rank || cause_class(other->cause) != cause_class(chief->cause))
+        return false;
+    if (st_blames_no_step(chief->cause))
+        return true;
+    bool are_alike = st_are_alike(mean_excess_ns(chief), mean_excess_ns(other));
+    if (other->row != chief->row)
+        return are_alike && leap_together(analysis, group, other);
+    return are_alike || st_is_mild(chief->duration_ns, chief->typical_ns) ==
+                            st_is_mild(other->duration_ns, other->typical_ns);
+}
+
+/* The largest stutter not yet `taken` lends the group its row, cause and tallies. False if none is
+ * left. */
+static bool gather(struct st_analysis *analysis, bool *taken, struct group *group)
 {
     const struct st_outliers *outliers = &analysis->loop->outliers;
-    *group = (struct group){.all = *chief};
-    for (const struct st_stutter *other = outliers->stutters;
-         other < outliers->stutters + outliers->stutter_count; other++) {
-        if (other == chief || other->rank != chief->rank ||
-            !belongs(chief, other->row, other->cause))
+    size_t stutters = ST_MIN(outliers->stutter_count, ST_MERGED_STUTTERS);
+    const struct st_stutter *chief = NULL;
+    for (size_t i = 0; i < stutters; i++)
+        if (!taken[i] && (!chief || outliers->stutters[i].count > chief->count))
+            chief = &outliers->stutters[i];
+    if (!chief)
+        return false;
+    taken[chief - outliers->stutters] = true;
+    *group = (struct group){*chief, {chief}, .part_count = 1};
+    if (!st_blames_no_step(chief->cause))
+        st_take_slow_sample(analysis, chief->row, mean_excess_ns(chief), &group->sample);
+    for (size_t i = 0; i < stutters; i++) {
+        if (taken[i] || !is_part(analysis, group, &outliers->stutters[i]))
             continue;
-        if (other->count > chief->count || (other->count == chief->count && other < chief))
-            return false;
-        pool(&group->all, other);
+        taken[i] = true;
+        group->parts[group->part_count++] = &outliers->stutters[i];
+        pool(&group->all, &outliers->stutters[i]);
     }
-    for (const struct st_stretch *stretch = outliers->stretches;
-         stretch < outliers->stretches + outliers->stretch_count; stretch++) {
-        const struct st_stutter same = st_stretch_as_stutter(stretch);
-        if (same.rank == chief->rank && belongs(chief, same.row, same.cause) &&
-            st_stutter_behind(analysis, stretch))
-            pool(&group->all, &same);
+    for (size_t i = 0; i < outliers->stretch_count; i++) {
+        const struct st_stutter same = st_stretch_as_stutter(&outliers->stretches[i]);
+        const struct st_stutter *behind = st_stutter_behind(analysis, &outliers->stretches[i]);
+        for (size_t k = 0; behind && k < group->part_count; k++)
+            if (behind == group->parts[k] && same.rank == chief->rank)
+                pool(&group->all, &same);
     }
     for (size_t i = 0; i < ST_MIN(outliers->kept_count, ST_OUTLIERS); i++) {
         const struct st_outlier *kept = &outliers->kept[i];
-        if (kept->rank == chief->rank && is_member(chief, kept))
+        if (kept->rank == chief->rank && is_member(group, kept))
             group->kept[group->kept_count++] = kept;
     }
     qsort(group->kept, group->kept_count, sizeof *group->kept, by_excess);
@@ -107,9 +186,9 @@ static bool gather(const struct st_analysis *analysis, const struct st_stutter *
 static void set_spikes_apart(struct group *group)
 {
     double floor_ns =
-        group->kept_count >= MANY ? 2 * st_outlier_excess_ns(group->kept[MANY - 1]) : 0;
+        group->kept_count >= ST_MANY ? 2 * st_outlier_excess_ns(group->kept[ST_MANY - 1]) : 0;
     struct st_stutter rest = group->all;
-    for (size_t i = 0; i < ST_MIN(group->kept_count, MANY) && rest.count > 1; i++) {
+    for (size_t i = 0; i < ST_MIN(group->kept_count, ST_MANY) && rest.count > 1; i++) {
         const struct st_outlier *member = group->kept[i];
         rest.count--;
         rest.duration_ns -= (double)member->whole.duration_ns;
@@ -122,12 +201,24 @@ static void set_spikes_apart(struct group *group)
     }
 }
 
+/* However widely a value scatters, it is the reason if the row's cost in it gives most of the
+ * excess. */
+static bool accounts_for_excess(const struct st_analysis *analysis, const struct st_stutter *all,
+                                const struct st_odd_tally *mean)
+{
+    if (all->row == ST_NONE || mean->is_quantity ||
+        analysis->rows[all->row].cost.value != mean->index)
+        return false;
+    double ns = analysis->rows[all->row].cost.cost.ns_per_unit * (mean->sum - mean->typical);
+    return fabs(ns / mean_excess_ns(all) - 1) < 0.5;
+}
+
 /* A mean can be far off for the sake of one member, so most of those kept must be so too. */
 static bool is_odd_in_most(struct st_analysis *analysis, const struct group *group,
                            struct st_odd_tally *mean)
 {
     const struct st_stutter *all = &group->all;
-    size_t members = ST_MIN(group->kept_count - group->spike_count, MANY), odd = 0;
+    size_t members = ST_MIN(group->kept_count - group->spike_count, ST_MANY), odd = 0;
     if (!members)
         return st_tally_is_odd(
             analysis, all->first_iteration + (all->last_iteration - all->first_iteration) / 2,
@@ -146,7 +237,7 @@ static bool is_odd_in_most(struct st_analysis *analysis, const struct group *gro
 }
 
 static void name_tallies(struct st_analysis *analysis, const struct group *group,
-                         struct st_odd_tallies *odd)
+                         struct st_slow_group *stutter)
 {
     for (size_t i = 0; i < group->all.tally_count; i++) {
         struct st_stutter_tally sums = group->all.tallies[i];
@@ -165,9 +256,70 @@ static void name_tallies(struct st_analysis *analysis, const struct group *group
         }
         struct st_odd_tally mean = {sums.index, sums.is_quantity, sums.sum / (double)sums.count,
                                     sums.typical_sum / (double)sums.count, 0};
-        if (sums.count > group->all.count / 4 && is_odd_in_most(analysis, group, &mean))
-            st_odd_tallies_add(odd, &mean);
+        /* Iterations in a row are counted without their tallies. */
+        if (sums.count <= stutter->count / 4 &&
+            !st_slow_sample_tally(analysis, &group->sample, &mean))
+            continue;
+        if (is_odd_in_most(analysis, group, &mean) ||
+            accounts_for_excess(analysis, &group->all, &mean))
+            st_odd_tallies_add(&stutter->odd, &mean);
     }
+}
+
+/* Of the rows that the kept members blame, those that rose in most of the sampled ones too. */
+static void name_companions(struct st_analysis *analysis, const struct group *group,
+                            struct st_slow_group *stutter)
+{
+    for (; stutter->companion_count < ST_COUNT(stutter->companions); stutter->companion_count++) {
+        double most_ns = 0;
+        for (size_t i = 0; i < ST_MIN(group->kept_count, ST_MANY); i++) {
+            for (size_t k = 0; k < group->kept[i]->blamed_count; k++) {
+                uint32_t row = group->kept[i]->blamed[k].row;
+                if (row == group->all.row ||
+                    (row && st_row_holds(analysis->loop, row, group->all.row)) ||
+                    (stutter->companion_count && row == stutter->companions[0]) ||
+                    st_row_waits(analysis->loop, row))
+                    continue;
+                double ns = st_slow_sample_rise_ns(analysis, &group->sample, row);
+                if (ns > most_ns)
+                    stutter->companions[stutter->companion_count] = row;
+                most_ns = fmax(most_ns, ns);
+            }
+        }
+        if (!most_ns)
+            return;
+    }
+}
+
+static const char *object_to_blame(const struct group *group)
+{
+    const struct st_outlier *const *members = group->kept + group->spike_count;
+    size_t count = group->kept_count - group->spike_count;
+    for (size_t i = 0; i < count; i++) {
+        const char *object = members[i]->blamed_count ? members[i]->blamed->object : NULL;
+        size_t same = 0;
+        for (size_t k = 0; object && k < count; k++)
+            same += members[k]->blamed_count && members[k]->blamed->object == object;
+        if (same >= ST_MANY / 2 && same >= count - count / 4)
+            return object;
+    }
+    return NULL;
+}
+
+/* Where most iterations are slow for a time, they pass for the typical ones and go uncounted. */
+static void estimate(const struct group *group, double total_ns, struct st_slow_group *stutter)
+{
+    const struct st_slow_sample *sample = &group->sample;
+    if (fmin(sample->fewest, sample->in_run / 1.1) <= (double)stutter->count ||
+        st_is_mild(sample->duration_ns, sample->typical_ns))
+        return;
+    stutter->is_estimate = true;
+    stutter->count = (uint64_t)sample->in_run;
+    stutter->first_iteration = ST_MIN(stutter->first_iteration, sample->first_iteration);
+    stutter->last_iteration = ST_MAX(stutter->last_iteration, sample->last_iteration);
+    stutter->duration_ns = sample->duration_ns;
+    stutter->typical_ns = sample->typical_ns;
+    stutter->share = sample->in_run * (sample->duration_ns - sample->typical_ns) / total_ns;
 }
 
 static uint64_t interval_of(const struct group *group)
@@ -175,7 +327,7 @@ static uint64_t interval_of(const struct group *group)
     struct st_spacing spacing = {0};
     for (size_t i = group->spike_count; i < group->kept_count; i++)
         st_spacing_add(&spacing, group->kept[i]->whole.number);
-    if (spacing.count < MANY || spacing.every < 2)
+    if (spacing.count < ST_MANY || spacing.every < 2)
         return 0;
     double due =
         (double)(group->all.last_iteration - group->all.first_iteration) / (double)spacing.every;
@@ -185,7 +337,7 @@ static uint64_t interval_of(const struct group *group)
 static bool stands_out(const struct st_analysis *analysis, const struct st_stutter *all)
 {
     double count = (double)all->count, excess_ns = (all->duration_ns - all->typical_ns) / count;
-    if (count < (st_blames_no_step(all->cause) ? 2 : MANY) ||
+    if (count < (st_blames_no_step(all->cause) ? 2 : ST_MANY) ||
         st_is_within_phase(analysis, all->first_iteration, all->last_iteration,
                            all->duration_ns / count))
         return false;
@@ -194,6 +346,9 @@ static bool stands_out(const struct st_analysis *analysis, const struct st_stutt
                excess_ns > st_group_bar(analysis->spread) * all->typical_ns / count;
     if (all->row != ST_NONE && analysis->rows[all->row].occasion)
         return excess_ns > st_occasional_bar_ns(analysis, all->row);
+    if (st_is_mild(all->duration_ns, all->typical_ns) &&
+        excess_ns * count < ST_WORTH_MENTIONING / 2 * analysis->total_ns)
+        return false;
     /* However noisy the run is, this is too much to pass over. */
     if (excess_ns > 2 * all->typical_ns / count && excess_ns * count > 0.1 * analysis->total_ns)
         return true;
@@ -209,7 +364,6 @@ static void report(struct st_analysis *analysis, const struct group *group)
         .kind = ST_FINDING_STUTTER,
         .row = st_blames_no_step(all->cause) ? ST_NONE : all->row,
         .value = ST_NONE,
-        .importance = share,
         .stutter = {all->count, all->first_iteration, all->last_iteration, interval_of(group),
                     analysis->ranks > 1 ? all->rank : -1, all->other_ranks,
                     all->duration_ns / count, all->typical_ns / count, share, .cause = all->cause},
@@ -222,8 +376,13 @@ static void report(struct st_analysis *analysis, const struct group *group)
             known->rival == finding.row)
             return;
     }
-    if (!st_blames_no_step(all->cause))
-        name_tallies(analysis, group, &finding.stutter.odd);
+    if (!st_blames_no_step(all->cause)) {
+        estimate(group, analysis->total_ns, &finding.stutter);
+        name_tallies(analysis, group, &finding.stutter);
+        name_companions(analysis, group, &finding.stutter);
+        finding.stutter.object = finding.rival ? NULL : object_to_blame(group);
+    }
+    finding.importance = finding.stutter.share;
     st_analysis_report(analysis, &finding);
 }
 
@@ -232,23 +391,20 @@ static void claim_members(struct st_analysis *analysis, const struct group *grou
 {
     const struct st_outliers *outliers = &analysis->loop->outliers;
     const struct st_stutter *all = &group->all;
-    double far_ns = far_beyond * (all->duration_ns - all->typical_ns) / (double)all->count;
+    double far_ns = far_beyond * mean_excess_ns(all);
     for (size_t i = group->spike_count; i < group->kept_count; i++)
         analysis->grouped[group->kept[i] - outliers->kept] = true;
     for (size_t i = 0; i < ST_MIN(outliers->kept_count, ST_OUTLIERS); i++) {
         const struct st_outlier *kept = &outliers->kept[i];
-        analysis->grouped[i] |=
-            kept->rank != all->rank && is_member(all, kept) && st_outlier_excess_ns(kept) < far_ns;
+        analysis->grouped[i] |= kept->rank != all->rank && is_member(group, kept) &&
+                                st_outlier_excess_ns(kept) < far_ns;
     }
 }
 
 void st_find_stutters(struct st_analysis *analysis)
 {
-    const struct st_outliers *outliers = &analysis->loop->outliers;
-    for (size_t i = 0; i < outliers->stutter_count; i++) {
-        struct group group;
-        if (!gather(analysis, &outliers->stutters[i], &group))
-            continue;
+    bool taken[ST_MERGED_STUTTERS] = {0};
+    for (struct group group; gather(analysis, taken, &group);) {
         set_spikes_apart(&group);
         if (!stands_out(analysis, &group.all))
             continue;

@@ -80,7 +80,9 @@ static bool print_findings(struct st_buffer *out, const struct steptrace_profile
     else if (!loop->implicit && !loop->outliers.judged && !loop->sampled_count &&
              st_loop_iterations(loop))
         st_put(out,
-               "  Stutters and lesser spikes need whole iterations, which this profile lacks.\n");
+               "  Stutters and some spikes need whole iterations, which this profile lacks.\n");
+    else if (!loop->outliers.judged && loop->sampled_count)
+        st_put(out, "  These are too few iterations to tell which were slow.\n");
     return true;
 }
 

@@ -89,6 +89,8 @@ static void add_spike(struct st_json *json, const struct st_loop *loop,
     st_json_integer(json, "iteration", spike->iteration);
     st_json_integer(json, "span", 1);
     add_rank(json, spike->rank);
+    if (spike->other_ranks && spike->step_count)
+        st_json_integer(json, "other_ranks", spike->other_ranks);
     add_slowness(json, spike->duration_ns, spike->typical_ns, spike->cause);
     st_json_array(json, "steps");
     for (const struct st_spike_step *step = spike->steps; step < spike->steps + spike->step_count;
@@ -108,7 +110,6 @@ static void add_spike(struct st_json *json, const struct st_loop *loop,
 static void add_stutter(struct st_json *json, const struct st_loop *loop,
                         const struct st_finding *finding)
 {
-    (void)loop;
     const struct st_slow_group *stutter = &finding->stutter;
     st_json_integer(json, "count", stutter->count);
     st_json_number(json, "share", stutter->share);
@@ -118,6 +119,18 @@ static void add_stutter(struct st_json *json, const struct st_loop *loop,
         st_json_integer(json, "every", stutter->every);
     add_rank(json, stutter->rank);
     add_slowness(json, stutter->duration_ns, stutter->typical_ns, stutter->cause);
+    if (stutter->rank >= 0)
+        st_json_integer(json, "other_ranks", stutter->other_ranks);
+    st_json_bool(json, "estimated", stutter->is_estimate);
+    if (stutter->object)
+        st_json_string(json, "object", stutter->object);
+    st_json_array(json, "along_with");
+    for (size_t i = 0; i < stutter->companion_count; i++) {
+        st_json_object(json, NULL);
+        st_json_path(json, loop, stutter->companions[i]);
+        st_json_end(json);
+    }
+    st_json_end(json);
 }
 
 static void add_budget(struct st_json *json, const struct st_loop *loop,

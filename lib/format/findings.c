@@ -44,7 +44,14 @@ static void say_drift(struct speaker *speaker, const struct st_finding *finding)
                 whole_percent(fabs(drift->change)).text);
     st_putf(out, " over the run, from %s to %s", duration(speaker, drift->first_ns).text,
             duration(speaker, drift->last_ns).text);
-    if (drift->jump)
+    if (st_loop_merged_ranks(speaker->loop) > 1)
+        st_put(out, " on the mean rank");
+    if (drift->newcomer) {
+        st_put(out, ", mostly as ");
+        say_row(speaker, drift->newcomer);
+        st_putf(out, " began to run in iteration %" PRIu64,
+                speaker->loop->rows[drift->newcomer].history->first_iteration);
+    } else if (drift->jump)
         st_putf(out, ", mostly at iteration %" PRIu64, drift->jump->first_iteration);
     if (finding->value != ST_NONE) {
         st_put(out, ", as ");

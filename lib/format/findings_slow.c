@@ -138,13 +138,20 @@ void st_say_spike(struct speaker *speaker, const struct st_finding *finding)
         say_rivals(speaker, finding);
     say_cause(speaker, spike->cause, "it");
     say_odd(speaker, &spike->odd, false);
+    if (spike->other_ranks && spike->step_count) {
+        st_put(out, "; ");
+        say_step(speaker, speaker->loop, finding->row);
+        st_putf(out, " leapt on %" PRIu64 " other rank%s too", spike->other_ranks,
+                spike->other_ranks == 1 ? "" : "s");
+    }
 }
 
 void st_say_stutter(struct speaker *speaker, const struct st_finding *finding)
 {
     const struct st_slow_group *stutter = &finding->stutter;
     struct st_buffer *out = speaker->out;
-    st_putf(out, "%" PRIu64 " iterations", stutter->count);
+    st_putf(out, "%s%" PRIu64 " iterations", stutter->is_estimate ? "An estimated " : "",
+            stutter->count);
     if (stutter->every)
         st_putf(out, ", one in every %" PRIu64 ",", stutter->every);
     st_putf(out, " from %" PRIu64 " to %" PRIu64 " took %s on average", stutter->first_iteration,
@@ -161,6 +168,14 @@ void st_say_stutter(struct speaker *speaker, const struct st_finding *finding)
         st_put(out, "; ");
         say_step(speaker, speaker->loop, finding->row);
         st_putf(out, " %s longer", causes[stutter->cause].verb);
+        if (stutter->object) {
+            st_put(out, ", in the slowest of them mostly on ");
+            st_path_write_name(out, stutter->object, &speaker->labels);
+        }
+        for (size_t i = 0; i < stutter->companion_count; i++) {
+            st_put(out, i ? " and " : ", along with ");
+            say_step(speaker, speaker->loop, stutter->companions[i]);
+        }
     }
     say_cause(speaker, stutter->cause, "they");
     say_odd(speaker, &stutter->odd, true);
@@ -172,9 +187,12 @@ void st_say_stutter(struct speaker *speaker, const struct st_finding *finding)
 void st_say_phase(struct speaker *speaker, const struct st_finding *finding)
 {
     const struct st_phase *phase = &finding->phase;
-    st_putf(speaker->out, "Iterations %" PRIu64 " to %s%" PRIu64 " took about %s each",
-            phase->first_iteration, phase->open_ended ? "at least " : "", phase->last_iteration,
-            duration(speaker, phase->duration_ns).text);
+    st_putf(speaker->out, "Iterations %s%" PRIu64 " to %s%" PRIu64 " took about %s each",
+            phase->rough_start ? "from about " : "", phase->first_iteration,
+            phase->open_ended  ? "at least "
+            : phase->rough_end ? "about "
+                               : "",
+            phase->last_iteration, duration(speaker, phase->duration_ns).text);
     say_rank(speaker, phase->rank_is_rows ? -1 : phase->rank);
     st_putf(speaker->out, ", typically %s%s", duration(speaker, phase->typical_ns).text,
             phase->less_occasional ? ", occasional steps aside" : "");

@@ -138,7 +138,8 @@ static void load_outlier(const struct loader *loader, const struct st_node *node
         .typical_ns = load_time(node, "typical_ns"),
         .spread_ns = load_time(node, "spread_ns"),
         .cause = load_cause(node),
-        .rank = st_read_rank(node)};
+        .rank = st_read_rank(node),
+        .other_ranks = st_read_integer(node, "other_ranks", ST_MAX_RANK, 0)};
     load_blame(loader, node, &outlier);
     load_rows(loader, node, &outlier.whole);
     load_outlier_tallies(loader, node, &outlier);

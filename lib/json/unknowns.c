@@ -47,7 +47,8 @@ static const struct {
     {"sampled", "steps", "total_ns self_ns work_ns min_ns max_ns max_rank"},
     {"outliers", NULL, "judged iterations stutters stretches"},
     {"iterations", NULL,
-     "iteration duration_ns typical_ns spread_ns cause rank blamed steps values quantities"},
+     "iteration duration_ns typical_ns spread_ns cause rank other_ranks blamed steps values "
+     "quantities"},
     {"blamed", NULL, "row excess_ns calls first_call object first_inner last_inner"},
     {"stutters", NULL,
      "row cause rank other_ranks count first_iteration last_iteration duration_ns typical_ns "

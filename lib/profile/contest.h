@@ -15,9 +15,12 @@ struct st_contender {
     int64_t rank;
     bool waited; /* these compete apart, so that they never push out the work behind them */
     uint64_t other_ranks; /* a winner gains those that lost its key to it */
+    uint32_t group;       /* each has keys of its own */
 };
 
-/* Moves the winners to the front, largest first, and returns their number. */
-size_t st_contest(struct st_contender *contenders, size_t count, size_t room, size_t waited_room);
+/* Moves the winners to the front, largest first, and returns their number. No group has more than
+ * `group_room` of them. */
+size_t st_contest(struct st_contender *contenders, size_t count, size_t room, size_t waited_room,
+                  size_t group_room);
 
 #endif

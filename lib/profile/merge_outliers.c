@@ -9,7 +9,8 @@
 
 static size_t contest(struct st_contender *contenders, size_t count, size_t room)
 {
-    return st_contest(contenders, count, room - room / ST_WAITED_PART, room / ST_WAITED_PART);
+    return st_contest(contenders, count, room - room / ST_WAITED_PART, room / ST_WAITED_PART,
+                      ST_OUTLIERS_A_ROW);
 }
 
 /* An inner loop may hold waiting steps, and may not be merged yet. */
@@ -25,7 +26,13 @@ static struct st_contender outlier_contender(const struct st_loop *loop,
     double excess_ns = st_outlier_excess_ns(outlier);
     for (size_t i = 0; !waited && i < outlier->blamed_count; i++)
         excess_ns -= st_row_waits(loop, outlier->blamed[i].row) ? outlier->blamed[i].excess_ns : 0;
-    return (struct st_contender){at, outlier->whole.number, excess_ns, outlier->rank, waited, 0};
+    return (struct st_contender){at,
+                                 outlier->whole.number,
+                                 excess_ns,
+                                 outlier->rank,
+                                 waited,
+                                 outlier->other_ranks,
+                                 st_first_blamed(outlier)};
 }
 
 /* These three move the winners of `from` to `into`. */
@@ -50,6 +57,7 @@ static bool merge_kept(struct st_loop *loop, struct st_outliers *from)
     into->kept_count = contest(contenders, from->kept_count, ST_OUTLIERS);
     for (size_t i = 0; i < into->kept_count; i++) {
         winners[i] = from->kept[contenders[i].at];
+        winners[i].other_ranks = contenders[i].other_ranks;
         from->kept[contenders[i].at] = (struct st_outlier){0};
     }
     return true;
@@ -67,13 +75,14 @@ static bool merge_stutters(struct st_loop *loop, struct st_outliers *from)
         from->stutters[from->stutter_count++] = into->stutters[--into->stutter_count];
     for (size_t i = 0; i < count; i++) {
         const struct st_stutter *stutter = &from->stutters[i];
-        contenders[i] =
-            (struct st_contender){i,
-                                  (uint64_t)stutter->row * ST_SLOWDOWNS + stutter->cause,
-                                  stutter->duration_ns - stutter->typical_ns,
-                                  stutter->rank,
-                                  may_have_waited(loop, stutter->row),
-                                  stutter->other_ranks};
+        contenders[i] = (struct st_contender){
+            i,
+            2 * stutter->cause + st_is_mild(stutter->duration_ns, stutter->typical_ns),
+            stutter->duration_ns - stutter->typical_ns,
+            stutter->rank,
+            may_have_waited(loop, stutter->row),
+            stutter->other_ranks,
+            stutter->row};
     }
     into->stutter_count = contest(contenders, count, ST_MERGED_STUTTERS);
     for (size_t i = 0; i < into->stutter_count; i++) {
@@ -98,7 +107,7 @@ static void merge_stretches(struct st_loop *loop, const struct st_outliers *from
                                               all[i].duration_ns - all[i].typical_ns,
                                               all[i].rank,
                                               may_have_waited(loop, all[i].row),
-                                              0};
+                                              .group = 0};
     }
     into->stretch_count = contest(contenders, count, ST_STRETCHES);
     for (size_t i = 0; i < into->stretch_count; i++)
@@ -108,8 +117,11 @@ static void merge_stretches(struct st_loop *loop, const struct st_outliers *from
 static bool copy_outliers(struct st_outliers *copy, const struct st_outliers *from,
                           const struct st_merger *merger)
 {
+    if (!ST_RESERVE(copy->kept, copy->kept_capacity, from->kept_count))
+        return false;
     for (size_t i = 0; i < from->kept_count; i++) {
-        if (!st_outliers_keep(copy, &from->kept[i]))
+        copy->kept[copy->kept_count++] = (struct st_outlier){0};
+        if (!st_outlier_copy(&copy->kept[i], &from->kept[i]))
             return false;
         for (size_t k = 0; k < copy->kept[i].blamed_count; k++)
             if (!st_merge_string(merger, &copy->kept[i].blamed[k].object))

@@ -16,7 +16,7 @@ static void merge_misses(struct st_pace *into, const struct st_pace *from,
         contenders[i] = (struct st_contender){i, all[i].iteration, (double)all[i].duration_ns,
                                               .rank = all[i].rank};
     }
-    into->miss_count = st_contest(contenders, count, ST_LISTED_MISSES, 0);
+    into->miss_count = st_contest(contenders, count, ST_LISTED_MISSES, 0, count);
     for (size_t i = 0; i < into->miss_count; i++)
         into->misses[i] = all[contenders[i].at];
 }
@@ -34,7 +34,7 @@ static void merge_gaps(struct st_pace *into, const struct st_pace *from,
         contenders[i] =
             (struct st_contender){i, all[i].iteration, (double)all[i].gap_ns, .rank = all[i].rank};
     }
-    into->gap_count = st_contest(contenders, count, ST_LATE_STARTS, 0);
+    into->gap_count = st_contest(contenders, count, ST_LATE_STARTS, 0, count);
     for (size_t i = 0; i < into->gap_count; i++)
         into->gaps[i] = all[contenders[i].at];
 }

@@ -23,21 +23,33 @@ bool st_outlier_copy(struct st_outlier *into, const struct st_outlier *from)
     return true;
 }
 
+/* The place of the one that another must beat, or kept_count if there is room for it. */
+static size_t weakest_rival(const struct st_outliers *outliers, uint32_t row)
+{
+    const struct st_outlier *kept = outliers->kept;
+    size_t of_all = 0, of_row = 0, in_row = 0;
+    for (size_t i = 0; i < outliers->kept_count; i++) {
+        double excess_ns = st_outlier_excess_ns(&kept[i]);
+        if (excess_ns < st_outlier_excess_ns(&kept[of_all]))
+            of_all = i;
+        if (st_first_blamed(&kept[i]) == row &&
+            (!in_row++ || excess_ns < st_outlier_excess_ns(&kept[of_row])))
+            of_row = i;
+    }
+    if (in_row >= ST_OUTLIERS_A_ROW)
+        return of_row;
+    return outliers->kept_count < ST_OUTLIERS ? outliers->kept_count : of_all;
+}
+
 bool st_outliers_keep(struct st_outliers *outliers, const struct st_outlier *outlier)
 {
-    size_t at = 0;
-    if (outliers->kept_count < ST_OUTLIERS) {
-        if (!ST_RESERVE(outliers->kept, outliers->kept_capacity, outliers->kept_count + 1))
+    size_t at = weakest_rival(outliers, st_first_blamed(outlier));
+    if (at == outliers->kept_count) {
+        if (!ST_RESERVE(outliers->kept, outliers->kept_capacity, at + 1))
             return false;
-        at = outliers->kept_count++;
-        outliers->kept[at] = (struct st_outlier){0};
-    } else {
-        for (size_t i = 1; i < ST_OUTLIERS; i++)
-            if (st_outlier_excess_ns(&outliers->kept[i]) <
-                st_outlier_excess_ns(&outliers->kept[at]))
-                at = i;
-        if (st_outlier_excess_ns(outlier) <= st_outlier_excess_ns(&outliers->kept[at]))
-            return true;
+        outliers->kept[outliers->kept_count++] = (struct st_outlier){0};
+    } else if (st_outlier_excess_ns(outlier) <= st_outlier_excess_ns(&outliers->kept[at])) {
+        return true;
     }
     if (st_outlier_copy(&outliers->kept[at], outlier))
         return true;
@@ -87,8 +99,8 @@ static bool add_stutter(struct st_stutter *into, const struct st_stutter *from)
         into->count ? ST_MIN(into->first_iteration, from->first_iteration) : from->first_iteration;
     into->last_iteration = ST_MAX(into->last_iteration, from->last_iteration);
     into->count += from->count;
-    into->duration_ns += from->duration_ns;
-    into->typical_ns += from->typical_ns;
+    into->duration_ns += from->count ? from->duration_ns : 0;
+    into->typical_ns += from->count ? from->typical_ns : 0;
     for (size_t i = 0; i < from->tally_count; i++)
         if (!add_tally(into, &from->tallies[i], i))
             return false;
@@ -96,18 +108,20 @@ static bool add_stutter(struct st_stutter *into, const struct st_stutter *from)
 }
 
 /* Finds or appends. */
-static struct st_stutter *stutter_of(struct st_outliers *outliers, uint32_t row,
-                                     enum st_slowdown cause, int64_t rank)
+static struct st_stutter *stutter_of(struct st_outliers *outliers, const struct st_stutter *like)
 {
+    bool is_mild = st_is_mild(like->duration_ns, like->typical_ns);
     for (size_t i = 0; i < outliers->stutter_count; i++) {
         struct st_stutter *stutter = &outliers->stutters[i];
-        if (stutter->row == row && stutter->cause == cause && stutter->rank == rank)
+        if (stutter->row == like->row && stutter->cause == like->cause &&
+            stutter->rank == like->rank &&
+            st_is_mild(stutter->duration_ns, stutter->typical_ns) == is_mild)
             return stutter;
     }
     if (!ST_RESERVE(outliers->stutters, outliers->stutter_capacity, outliers->stutter_count + 1))
         return NULL;
     struct st_stutter *stutter = &outliers->stutters[outliers->stutter_count++];
-    *stutter = (struct st_stutter){.row = row, .cause = cause, .rank = rank};
+    *stutter = (struct st_stutter){.row = like->row, .cause = like->cause, .rank = like->rank};
     return stutter;
 }
 
@@ -129,7 +143,9 @@ static bool make_room(struct st_outliers *outliers)
         return true;
     struct st_stutter leaving = *least;
     *least = outliers->stutters[--outliers->stutter_count];
-    struct st_stutter *rest = stutter_of(outliers, ST_NONE, leaving.cause, -1);
+    leaving.row = ST_NONE;
+    leaving.rank = -1;
+    struct st_stutter *rest = stutter_of(outliers, &leaving);
     bool whole = rest && add_stutter(rest, &leaving);
     free(leaving.tallies);
     return whole;
@@ -137,7 +153,7 @@ static bool make_room(struct st_outliers *outliers)
 
 bool st_outliers_count(struct st_outliers *outliers, const struct st_stutter *stutter)
 {
-    struct st_stutter *into = stutter_of(outliers, stutter->row, stutter->cause, stutter->rank);
+    struct st_stutter *into = stutter_of(outliers, stutter);
     return into && add_stutter(into, stutter) && make_room(outliers);
 }
 

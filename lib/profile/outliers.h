@@ -3,10 +3,12 @@
 #ifndef ST_PROFILE_OUTLIERS_H
 #define ST_PROFILE_OUTLIERS_H
 
+#include "base/map.h"
 #include "profile/iterations.h"
 
 enum {
     ST_OUTLIERS = 64,
+    ST_OUTLIERS_A_ROW = 16, /* so that one step's stutter leaves room for spikes in the others */
     ST_BLAMED = 3,
     ST_STUTTERS = 32,
     ST_MERGED_STUTTERS = 64,
@@ -52,6 +54,7 @@ struct st_outlier {
      * of the excess. There are none if it is spread more thinly. */
     struct st_blame blamed[ST_BLAMED];
     size_t blamed_count;
+    uint64_t other_ranks; /* in a merge: those that blamed the same row first, for less excess */
 };
 
 static inline double st_outlier_excess_ns(const struct st_outlier *outlier)
@@ -59,7 +62,19 @@ static inline double st_outlier_excess_ns(const struct st_outlier *outlier)
     return (double)outlier->whole.duration_ns - outlier->typical_ns;
 }
 
-/* All outliers with one first row to blame and one cause, kept or not, but for first calls. */
+static inline uint32_t st_first_blamed(const struct st_outlier *outlier)
+{
+    return outlier->blamed_count ? outlier->blamed->row : ST_NONE;
+}
+
+/* What holds for each of several iterations also holds for their sums. */
+static inline bool st_is_mild(double duration_ns, double typical_ns)
+{
+    return duration_ns < 2 * typical_ns;
+}
+
+/* All outliers with one first row to blame and one cause, kept or not, but for first calls. Mild
+ * ones are counted apart, or a machine's hiccups would water down a step's real stalls. */
 struct st_stutter {
     uint32_t row; /* ST_NONE for those that blame none, and for those that there was no room for */
     enum st_slowdown cause;
@@ -116,7 +131,8 @@ static inline struct st_stutter st_stretch_as_stutter(const struct st_stretch *s
                                .typical_ns = stretch->typical_ns};
 }
 
-/* Adds to the stutter of the same row, cause and rank. False without memory. */
+/* Adds to the stutter of the same row, cause, rank and mildness. With a count of 0 it adds only the
+ * tallies. False without memory. */
 bool st_outliers_count(struct st_outliers *outliers, const struct st_stutter *stutter);
 
 /* Replaces `into`, which may be all zeros. Without memory, false, and it is left empty. */

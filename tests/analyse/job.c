@@ -31,6 +31,8 @@ static bool is_late(const struct job *job, int iteration, int rank, double chanc
     case PLANT_SPIKE:
     case PLANT_BETWEEN:
         return rank == job->guilty && iteration == quarter;
+    case PLANT_ALL:
+        return iteration == quarter;
     case PLANT_STUTTER:
         return rank == job->guilty && chance < 0.05;
     case PLANT_OUTPUT:

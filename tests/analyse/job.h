@@ -20,7 +20,8 @@ enum plant {
     PLANT_STUTTER, /* in one iteration of 20, at random */
     PLANT_OUTPUT,  /* in a step `save` of its own, in every 100th iteration */
     PLANT_BETWEEN, /* between two iterations, a quarter into the run */
-    PLANT_NETWORK  /* nobody: the transfer takes longer, a quarter into the run */
+    PLANT_NETWORK, /* nobody: the transfer takes longer, a quarter into the run */
+    PLANT_ALL      /* every rank, a quarter into the run */
 };
 
 enum layout {

@@ -99,7 +99,17 @@ TEST_LOOP(a_spike_is_listed_once_however_far_the_waiting_spreads, JOBS)
     job.extra_ns *= 5;
     const cJSON *loop = explain_job(&job);
     assert_count(loop, "spikes", 1);
-    assert_number(loop, "spikes/0/iteration", job.iterations / 4);
+    assert_number(loop, "spikes/0/iteration", floor(job.iterations / 4.0));
+}
+
+TEST(a_spike_on_all_ranks_is_not_laid_on_one)
+{
+    struct job job = job_of(0, PLANT_ALL);
+    job.ranks = 5;
+    const cJSON *loop = explain_profile(job_run(&job));
+    assert_count(loop, "spikes", 1);
+    assert_number(loop, "spikes/0/other_ranks", 4);
+    assert_contains(json_string(loop, "spikes/0/text"), "force leapt on 4 other ranks too.");
 }
 
 TEST_LOOP(a_stutter_counts_each_slow_iteration_once, JOBS)
@@ -160,7 +170,7 @@ TEST_LOOP(with_no_waiting_known_no_step_is_blamed, 4 * JOBS)
     const char *list = job.plant == PLANT_SPIKE ? "spikes" : "rank_imbalances";
     assert_count(loop, list, 1);
     for (const cJSON *kind = loop->child; kind; kind = kind->next)
-        for (const cJSON *entry = kind->child; entry && strcmp(kind->string, "drifts");
+        for (const cJSON *entry = kind->child; entry && strcmp(kind->string, "drifts") != 0;
              entry = entry->next)
             assert_said(loop, cJSON_IsFalse(json_find(entry, "certain")) ||
                                   json_find(entry, "either") ||

@@ -58,6 +58,189 @@ TEST(a_spike_far_beyond_its_stutter_is_listed_and_left_out_of_it)
     ck_assert_double_eq_tol(excess_ns, 19e6, 0.5e6);
 }
 
+/* Iteration 0 is warm-up, and so is never slow. */
+static bool is_hit(uint64_t iteration, uint64_t one_in)
+{
+    return iteration && st_sample_key(iteration + 99991) % one_in == 0;
+}
+
+static void narrow_phase(bool hit)
+{
+    hits += hit;
+    script_step("narrow", hit ? 20000000 : 1000000);
+    STEPTRACE_SET("pairs", hit ? 20000 : 1000);
+}
+
+static const cJSON *explain_with(void (*extra)(uint64_t), uint64_t length)
+{
+    hits = 0;
+    random_state = length;
+    return scene_explain((struct scene){.iterations = length, .extra = extra});
+}
+
+static void hitch_and_stall_once(uint64_t iteration)
+{
+    narrow_phase(is_hit(iteration, 8) && iteration != 3000);
+    script_step("log", iteration == 3000 ? 9000000 : 1000);
+}
+
+TEST(a_stutter_leaves_room_for_a_lesser_spike_in_another_step)
+{
+    const cJSON *loop = explain_with(hitch_and_stall_once, 6000);
+    assert_number(loop, "stutters/0/count", hits);
+    assert_count(loop, "spikes", 1);
+    assert_number(loop, "spikes/0/iteration", 3000);
+    assert_string(loop, "spikes/0/steps/0/path/0", "log");
+}
+
+static void hitch_among_hiccups(uint64_t iteration)
+{
+    bool hit = is_hit(iteration, 500);
+    hits += hit;
+    double hiccup_ns = uniform(&random_state) < 0.005 ? 3e6 * uniform(&random_state) : 0;
+    script_step("narrow", (hit ? 20000000 : 1000000) + (uint64_t)hiccup_ns);
+}
+
+TEST(small_hiccups_are_no_finding_and_no_part_of_a_stutter)
+{
+    const cJSON *loop = explain_with(hitch_among_hiccups, 20000);
+    ck_assert_int_eq(unusual_count(loop), 1);
+    assert_number(loop, "stutters/0/count", hits);
+    assert_near(loop, "stutters/0/duration_ns", 24.2e6, 0.02);
+}
+
+static void hitch_in_two_steps(uint64_t iteration)
+{
+    bool hit = is_hit(iteration, 10);
+    hits += hit;
+    script_step("narrow", (uint64_t)((hit ? 9e6 : 1e6) * exp(0.1 * normal(&random_state))));
+    script_step("respond", (uint64_t)((hit ? 9e6 : 1e6) * exp(0.1 * normal(&random_state))));
+}
+
+TEST(steps_that_leap_together_are_one_stutter)
+{
+    const cJSON *loop = explain_with(hitch_in_two_steps, 5000);
+    ck_assert_int_eq(unusual_count(loop), 1);
+    assert_number(loop, "stutters/0/count", hits);
+    assert_count(loop, "stutters/0/along_with", 1);
+    assert_contains(json_string(loop, "stutters/0/text"), "narrow");
+    assert_contains(json_string(loop, "stutters/0/text"), "respond");
+}
+
+static void hitch_in_two_steps_apart(uint64_t iteration)
+{
+    script_step("narrow", is_hit(iteration, 10) ? 12000000 : 1000000);
+    script_step("log", uniform(&random_state) < 0.05 ? 10000000 : 1000);
+}
+
+TEST(steps_that_leap_together_only_by_chance_are_two_stutters)
+{
+    const cJSON *loop = explain_with(hitch_in_two_steps_apart, 8000);
+    assert_count(loop, "stutters", 2);
+    assert_string(loop, "stutters/0/path/0", "narrow");
+    assert_string(loop, "stutters/1/path/0", "log");
+    assert_count(loop, "stutters/0/along_with", 0);
+}
+
+static void hitch_in_bursts(uint64_t iteration)
+{
+    narrow_phase(iteration > 100 && iteration % 100 < 5 + st_sample_key(iteration / 100) % 20);
+}
+
+TEST(bursts_that_keep_coming_are_one_stutter_and_no_phases)
+{
+    const cJSON *loop = explain_with(hitch_in_bursts, 8000);
+    assert_count(loop, "phases", 0);
+    assert_number(loop, "stutters/0/count", hits);
+    assert_near(loop, "stutters/0/values/pairs/value", 20000, 0.01);
+}
+
+static void hitch_mostly(uint64_t iteration)
+{
+    narrow_phase(iteration && !is_hit(iteration, 3));
+}
+
+TEST(the_sample_tells_how_many_were_slow_where_most_are)
+{
+    const cJSON *loop = explain_with(hitch_mostly, 6000);
+    assert_count(loop, "stutters", 1);
+    assert_near(loop, "stutters/0/count", hits, 0.02);
+    assert_near(loop, "stutters/0/typical_ns", 5.2e6, 0.02);
+    assert_contains(json_string(loop, "stutters/0/text"), "An estimated ");
+}
+
+static void hitch_at_the_end(uint64_t iteration)
+{
+    narrow_phase(iteration >= 8000 && is_hit(iteration, 4));
+}
+
+TEST(a_stutter_that_sets_in_late_is_no_drift)
+{
+    const cJSON *loop = explain_with(hitch_at_the_end, 10000);
+    assert_count(loop, "drifts", 0);
+    assert_number(loop, "stutters/0/count", hits);
+}
+
+static void hitch_on_one_object(uint64_t iteration)
+{
+    static const char *const objects[] = {"liver", "skin", "tool"};
+    for (int i = 0; i < 3; i++) {
+        steptrace_begin_on("contact", objects[i]);
+        script_now += i == 1 && is_hit(iteration, 20) ? 9000000 : 300000;
+        steptrace_end("contact");
+    }
+}
+
+TEST(a_stutter_names_its_object)
+{
+    assert_string(explain_with(hitch_on_one_object, 2000), "stutters/0/object", "skin");
+}
+
+static void stall_early_in_a_phase(uint64_t iteration)
+{
+    narrow_phase(iteration >= 700 && iteration < 900);
+    script_step("log", iteration == 703 || iteration == 730 ? 60000000 : 1000);
+}
+
+TEST(a_spike_in_a_stretch_is_measured_against_the_stretch)
+{
+    const cJSON *loop = explain_with(stall_early_in_a_phase, 2000);
+    assert_number(loop, "phases/0/first_iteration", 700);
+    assert_near(loop, "phases/0/duration_ns", 24.2e6, 0.02);
+    assert_count(loop, "spikes", 2);
+    for (int i = 0; i < 2; i++) {
+        const cJSON *spike = cJSON_GetArrayItem(json_at(loop, "spikes"), i);
+        assert_near(spike, "typical_ns", 24.2e6, 0.05);
+        assert_count(spike, "steps", 1);
+        assert_string(spike, "steps/0/path/0", "log");
+        assert_count(spike, "values", 0);
+    }
+}
+
+static void start_cold(uint64_t iteration)
+{
+    narrow_phase(iteration <= 5);
+}
+
+TEST(slow_first_iterations_are_not_taken_for_the_typical_ones)
+{
+    const cJSON *loop = explain_with(start_cold, 500);
+    assert_count(loop, "spikes", 5);
+    assert_near(loop, "spikes/0/typical_ns", 5.2e6, 0.05);
+}
+
+static void begin_midway(uint64_t iteration)
+{
+    if (iteration >= 1500)
+        script_step("chemistry", 4000000);
+}
+
+TEST(a_drift_names_a_step_that_began_to_run)
+{
+    assert_contains(json_string(explain_with(begin_midway, 3000), "drifts/0/text"),
+                    "mostly as chemistry began to run in iteration 1500");
+}
+
 TEST(periodic_work_inside_a_step_is_a_stutter_with_its_interval)
 {
     scene_run((struct scene){.iterations = 20000, .noise = -1, .spike_every = 50});
@@ -72,7 +255,7 @@ TEST(periodic_work_inside_a_step_is_a_stutter_with_its_interval)
 TEST_LOOP(every_second_or_third_iteration_may_be_slow, 2)
 {
     const cJSON *loop = scene_explain((struct scene){.iterations = 3000, .spike_every = 2 + _i});
-    assert_near(loop, "stutters/0/count", 3000 / (2 + _i), 0.02);
+    assert_near(loop, "stutters/0/count", 3000.0 / (2 + _i), 0.02);
     assert_number(loop, "stutters/0/every", 2 + _i);
     assert_count(loop, "spikes", 0);
 }

@@ -10,7 +10,8 @@ prints "relax (19 iterations): nothing unusual."
 prints "Iteration 123 took"
 expect 0 explain --json - <old.json
 holds '.loops[0] | .name == "relax" and .spikes + .costs + .drifts == []'
-holds '.loops[1].spikes[0] | .iteration == 123 and .duration_ns > 3 * .typical_ns
+holds '.loops[1].spikes[0] | .iteration == 123 and .duration_ns > 11e6
+    and .typical_ns > 3.5e6 and .typical_ns < 4.2e6
     and .steps[0].path == ["solve", "cg"] and .steps[0].excess_ns > 7e6
     and .values == [{name: "cg_iterations", value: 212, typical: 40}]'
 holds '.loops[1].costs[0] | .path == ["collide"] and .value == "contacts" and .r2 > 0.9

@@ -111,7 +111,7 @@ TEST_LOOP(a_stutter_counts_every_slow_iteration_however_short, 2)
     ck_assert_uint_eq(loop->outliers.stutter_count, 1);
     ck_assert_uint_eq(loop->outliers.stutters->count, planted);
     ck_assert_str_eq(loop->rows[loop->outliers.stutters->row].name, "collide");
-    ck_assert_uint_eq(loop->outliers.kept_count, ST_OUTLIERS);
+    ck_assert_uint_eq(loop->outliers.kept_count, ST_OUTLIERS_A_ROW);
 }
 
 TEST(slow_iterations_in_a_row_are_a_stretch_and_then_the_new_pace)

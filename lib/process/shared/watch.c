@@ -80,14 +80,33 @@ static bool judge(struct st_loop_state *loop_state, const struct st_seen *seen)
            st_streak_add(&watch->streak, &watch->verdict, &watch->outliers);
 }
 
+/* How many of the first few are all far slower than those after them, as with cold caches. */
+static size_t still_warming_up(const struct st_seen *seen)
+{
+    size_t count = ST_FIRST_BASELINE - 2;
+    for (; count > 0; count--) {
+        uint64_t shortest_ns = UINT64_MAX, longest_after_ns = 0;
+        for (size_t i = 0; i < count; i++)
+            shortest_ns = ST_MIN(shortest_ns, seen[i].duration_ns);
+        for (size_t i = count; i < ST_FIRST_BASELINE; i++)
+            longest_after_ns = ST_MAX(longest_after_ns, seen[i].duration_ns);
+        if (!st_is_mild((double)shortest_ns, (double)longest_after_ns))
+            break;
+    }
+    return count;
+}
+
 /* The first few make the baseline together, and are then judged by it. */
-static bool start_baseline(struct st_loop_state *loop_state, const struct st_seen *seen)
+static bool start_baseline(struct st_loop_state *loop_state)
 {
     struct st_watch *watch = loop_state->watch;
-    bool whole = st_baseline_learn_rows(loop_state, seen, true);
     if (++watch->unjudged < ST_FIRST_BASELINE)
-        return whole;
-    for (size_t i = 0; i < ST_FIRST_BASELINE; i++)
+        return true;
+    size_t first = still_warming_up(watch->seen);
+    bool whole = true;
+    for (size_t i = first; i < ST_FIRST_BASELINE; i++)
+        whole &= st_baseline_learn_rows(loop_state, &watch->seen[i], true);
+    for (size_t i = first; i < ST_FIRST_BASELINE; i++)
         st_baseline_learn_duration(loop_state, &watch->seen[i]);
     for (size_t i = 0; i < ST_FIRST_BASELINE; i++)
         whole &= judge(loop_state, &watch->seen[i]);
@@ -98,15 +117,26 @@ static bool start_baseline(struct st_loop_state *loop_state, const struct st_see
     return whole;
 }
 
+/* A minority of slow iterations must not join the baseline, which would flip if every second one
+ * were slow. A clear majority must, or it would sink to the fastest of a wide scatter and stay
+ * there. A stretch has no vote: it is measured against what came before it, until it is the new
+ * pace. */
+static bool teaches_baseline(struct st_watch *watch, uint64_t streak)
+{
+    enum { CLEAR_MAJORITY = 20 }; /* of 32 */
+    if (streak < ST_SHORTEST_STRETCH)
+        watch->were_slow = watch->were_slow << 1 | (streak > 0);
+    return !streak || __builtin_popcount(watch->were_slow) >= CLEAR_MAJORITY;
+}
+
 static bool judge_and_learn(struct st_loop_state *loop_state, const struct st_seen *seen)
 {
     struct st_watch *watch = loop_state->watch;
     bool whole = judge(loop_state, seen);
-    /* Slow iterations never join the baseline, which would flip if every second one were slow. A
-     * streak is measured against what came before it, until it is the new pace. */
     uint64_t streak =
         st_streak_reaches(&watch->streak, seen->number + 1) * watch->streak.sums.count;
-    bool typical = !(st_sample_key(seen->number) & loop_state->wanted.baseline_mask) && !streak;
+    bool typical = !(st_sample_key(seen->number) & loop_state->wanted.baseline_mask) &&
+                   teaches_baseline(watch, streak);
     if (typical)
         st_baseline_learn_duration(loop_state, seen);
     whole &= st_baseline_learn_rows(loop_state, seen, typical);
@@ -150,7 +180,8 @@ bool st_watch_see(struct st_loop_state *loop_state, const struct st_iteration_su
     if (loop_state->policy.budget_ns && duration_ns > loop_state->policy.budget_ns)
         count_miss(loop_state, seen);
     bool whole = sample(loop_state, seen);
-    whole &= (watch->baseline.usual_ns.count ? judge_and_learn : start_baseline)(loop_state, seen);
+    whole &= watch->baseline.usual_ns.count ? judge_and_learn(loop_state, seen)
+                                            : start_baseline(loop_state);
     update_wanted(loop_state, figures);
     return whole;
 }

@@ -62,6 +62,7 @@ struct st_watch {
     struct st_seen seen[ST_FIRST_BASELINE]; /* those not yet judged, and then the one in hand */
     size_t unjudged;
     bool has_judged;
+    uint32_t were_slow; /* a bit for each recent iteration that was due to teach the baseline */
     struct st_baseline baseline;
     struct st_streak streak;
     struct st_outliers outliers;
