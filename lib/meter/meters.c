@@ -19,7 +19,7 @@ bool st_meters_switch(struct st_meters *meters, const struct st_meter *meter, bo
         meters->on &= ~(1U << first);
         return true;
     }
-    if (first + meter->count > ST_MOST_QUANTITIES)
+    if (first + meter->count + (meters->os ? 0 : ST_OS_QUANTITIES) > ST_MOST_QUANTITIES)
         return false;
     if (!meters->by_first[first]) {
         for (size_t i = 0; first >= ST_FIXED_QUANTITIES && i < meter->count; i++)
@@ -28,6 +28,15 @@ bool st_meters_switch(struct st_meters *meters, const struct st_meter *meter, bo
     }
     meters->on |= 1U << first;
     return true;
+}
+
+void st_meters_add_os(struct st_meters *meters)
+{
+    if (meters->os)
+        return;
+    for (size_t i = 0; i < ST_OS_QUANTITIES; i++)
+        meters->added[meters->added_count++] = &st_os_quantities[i];
+    meters->os = place_of(meters, st_os_quantities);
 }
 
 void st_meters_read(const struct st_meters *meters, bool for_others, struct st_readings *readings)

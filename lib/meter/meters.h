@@ -12,10 +12,14 @@ struct st_meters {
     const struct st_quantity *added[ST_MOST_QUANTITIES - ST_FIXED_QUANTITIES];
     size_t added_count;
     _Atomic uint32_t on; /* a bit for each in `by_first` */
+    _Atomic uint32_t os; /* the place of st_os_quantities, or 0 until they are first read */
 };
 
 /* One thread at a time. False if its quantities do not fit in the list. */
 bool st_meters_switch(struct st_meters *meters, const struct st_meter *meter, bool on);
+
+/* Lists st_os_quantities, for which the others leave room. */
+void st_meters_add_os(struct st_meters *meters);
 
 /* Reads those that are on; with `for_others`, only those that hold for any thread. */
 void st_meters_read(const struct st_meters *meters, bool for_others, struct st_readings *readings);

@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "profile/distribution.h"
+#include "profile/outliers.h"
 
 enum { ST_LISTED_MISSES = 64, ST_LATE_STARTS = 8 };
 
@@ -14,6 +15,7 @@ struct st_budget {
     uint64_t misses, first_miss;
     uint64_t longest_streak, streak_start; /* the first of the longest */
     st_wide over_ns;                       /* by how much, in all */
+    uint64_t causes[ST_SLOWDOWNS];         /* how many misses had each */
 };
 
 struct st_miss {
@@ -21,9 +23,9 @@ struct st_miss {
     int64_t rank; /* or -1 */
 };
 
-/* Each miss is laid on one row: the one whose self time rose most above that of a typical
- * iteration, or the one with the most self time if a typical iteration misses too. A waiting row
- * is chosen only if the work alone would have kept to the budget. */
+/* Each miss but a preempted one is laid on one row: the one whose self time rose most above that of
+ * a typical iteration, or the one with the most self time if a typical iteration misses too. A
+ * waiting row is chosen only if the work alone would have kept to the budget. */
 struct st_row_misses {
     uint64_t count;
     st_wide over_ns;

@@ -7,6 +7,13 @@ const struct st_quantity st_fixed_quantities[ST_FIXED_QUANTITIES] = {
     {"bytes", "Bytes", ST_IN_BYTES},
 };
 
+const struct st_quantity st_os_quantities[ST_OS_QUANTITIES] = {
+    {"thread_cpu_ns", "On the CPU", ST_IN_NS},
+    {"preempted_ns", "Preempted", ST_IN_NS},
+    {"blocked_ns", "Blocked", ST_IN_NS},
+    {"page_faults", "Page faults", ST_IN_COUNT},
+};
+
 void st_amounts_merge(struct st_amounts *into, const struct st_amounts *from)
 {
     ST_FOR_EACH_BIT (quantity, from->present)

@@ -20,6 +20,17 @@ struct st_quantity {
 
 extern const struct st_quantity st_fixed_quantities[ST_FIXED_QUANTITIES];
 
+/* What the kernel says of an iteration's thread. Only a loop's own row has them. */
+enum st_os_quantity {
+    ST_OS_CPU,
+    ST_OS_PREEMPTED,
+    ST_OS_BLOCKED,
+    ST_OS_PAGE_FAULTS,
+    ST_OS_QUANTITIES
+};
+
+extern const struct st_quantity st_os_quantities[ST_OS_QUANTITIES];
+
 /* Totals, by the quantities' places in their list. All zeros is none. */
 struct st_amounts {
     uint32_t present; /* a bit for each that was measured */

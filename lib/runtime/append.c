@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "process/thread/os_usage.h"
 #include "runtime/children.h"
 #include "runtime/reports.h"
 
@@ -166,6 +167,48 @@ static void allow_inline(struct st_recorder *recorder)
     st_unlock(&recorder->lock);
 }
 
+static inline bool os_is_due(struct st_recorder *recorder, unsigned mode, size_t depth,
+                             uint64_t stamp)
+{
+    return mode & ST_MODE_OS && stamp >= st_os_ration(&recorder->os, depth)->due;
+}
+
+/* Reads the kernel's figures, as a pause, for an iteration's begin or for its end at `since`. */
+static void read_os(struct st_recorder *recorder, unsigned mode, size_t depth, uint64_t code,
+                    uint64_t since)
+{
+    struct st_os_readings *os = &recorder->os;
+    struct st_os_ration *ration = st_os_ration(os, depth);
+    bool is_end = st_code_op(code) == ST_OP_ITERATION_END;
+    int host_errno = errno;
+    if (!st_runtime.meters.os) {
+        st_lock(&st_runtime.registry);
+        st_meters_add_os(&st_runtime.meters);
+        st_unlock(&st_runtime.registry);
+    }
+    st_recorder_lock_own(recorder, st_runtime.clock.kind == ST_CLOCK_CALLER ? 0 : since);
+    /* At a begin the fold comes first, so that none of its CPU time and faults is the iteration's.
+     */
+    if (!is_end)
+        st_recorder_fold(recorder);
+    uint64_t from = is_end ? since : read_clock(mode);
+    bool is_read = (st_runtime.read_os ? st_runtime.read_os : st_os_read)(&os->totals);
+    uint64_t to = read_clock(mode), price = st_os_pay(os, ration, from, to);
+    bool is_short_sample = !ration->due && since - recorder->processor.os_reading.stamp < 2 * price;
+    ration->due = is_end ? ST_MAX(ration->paid_until, 1) : 0;
+    st_recorder_fold(recorder);
+    if (is_read && is_end)
+        st_os_usage_end(&recorder->processor, &os->totals, since, st_code_name(code),
+                        is_short_sample);
+    if (is_read)
+        st_os_usage_note(&recorder->processor, &os->totals, to);
+    if (is_end)
+        st_unlock(&recorder->lock);
+    else
+        st_recorder_unlock_own(recorder);
+    errno = host_errno;
+}
+
 /* The recorder, if all that an inner loop's begin or end needs is a record. */
 static inline struct st_recorder *plain_recorder(const struct st_thread *thread)
 {
@@ -177,11 +220,14 @@ static inline struct st_recorder *plain_recorder(const struct st_thread *thread)
                : NULL;
 }
 
-static inline void append_plainly(struct st_recorder *recorder, uint64_t code)
+static inline bool append_plainly(struct st_recorder *recorder, size_t depth, uint64_t code)
 {
     st_record *record = recorder->buffer.cursor;
     *record = (st_record){steptrace_counter_(), code};
+    if (os_is_due(recorder, st_mode(), depth, record->stamp))
+        return false;
     STEPTRACE_PUBLISH_(&recorder->buffer, record + 1);
+    return true;
 }
 
 __attribute__((noinline)) static void begin_iteration(struct st_thread *thread, uint64_t code)
@@ -198,6 +244,12 @@ __attribute__((noinline)) static void begin_iteration(struct st_thread *thread, 
     uint64_t stamp = end[-1].stamp;
     /* If it ends the last iteration, that must not wait for an end which may never come. */
     bool ends_last = code == recorder->unended_begin;
+    if (!ends_last && !recorder->backdated &&
+        os_is_due(recorder, mode, recorder->open_iterations, stamp)) {
+        read_os(recorder, mode, recorder->open_iterations, code, stamp);
+        end = write_records(recorder, mode, code, NULL);
+        stamp = end[-1].stamp;
+    }
     recorder->unended_begin = code;
     recorder->open_iterations++;
     if (mode & ST_MODE_OBSERVED || ends_last)
@@ -213,13 +265,13 @@ void st_append_iteration_begin(uint64_t code)
 {
     struct st_thread *thread = &st_thread;
     struct st_recorder *recorder = plain_recorder(thread);
-    if (!recorder || code == recorder->unended_begin) {
+    if (!recorder || code == recorder->unended_begin ||
+        !append_plainly(recorder, recorder->open_iterations, code)) {
         begin_iteration(thread, code);
         return;
     }
     recorder->unended_begin = code;
     recorder->open_iterations++;
-    append_plainly(recorder, code);
 }
 
 __attribute__((noinline)) static void end_iteration(struct st_thread *thread, uint64_t code)
@@ -231,10 +283,14 @@ __attribute__((noinline)) static void end_iteration(struct st_thread *thread, ui
     bool due = make_room(recorder);
     st_record *end = write_records(recorder, mode, code, NULL);
     uint64_t stamp = end[-1].stamp;
+    size_t depth = ST_MAX(recorder->open_iterations, 1) - 1;
+    bool is_read = !recorder->backdated && os_is_due(recorder, mode, depth, stamp);
+    if (is_read)
+        read_os(recorder, mode, depth, code, stamp);
     bool has_workers = recorder->has_inbox && gather_workers(recorder, code);
     recorder->unended_begin = 0;
     /* An inner loop's iterations wait for the outer one's end. */
-    if (recorder->open_iterations > 1 && !has_workers &&
+    if (recorder->open_iterations > 1 && !has_workers && !is_read &&
         !(mode & (ST_MODE_OBSERVED | ST_MODE_COUNTED))) {
         recorder->open_iterations--;
         STEPTRACE_PUBLISH_(&recorder->buffer, end);
@@ -251,13 +307,13 @@ void st_append_iteration_end(uint64_t code)
 {
     struct st_thread *thread = &st_thread;
     struct st_recorder *recorder = plain_recorder(thread);
-    if (!recorder || recorder->open_iterations == 1 || st_mode() & ST_MODE_TIMED) {
+    if (!recorder || recorder->open_iterations == 1 || st_mode() & ST_MODE_TIMED ||
+        !append_plainly(recorder, recorder->open_iterations - 1, code)) {
         end_iteration(thread, code);
         return;
     }
     recorder->unended_begin = 0;
     recorder->open_iterations--;
-    append_plainly(recorder, code);
 }
 
 uint64_t steptrace_private_stamp(void)

@@ -28,6 +28,9 @@ static unsigned mode_of(const struct st_settings *settings)
                 ? ST_MODE_COUNTED
                 : 0) |
            (settings->enable.only.count ? ST_MODE_LOOP_LIST : 0) |
+           (settings->measure.os && (st_runtime.read_os || st_runtime.clock.kind != ST_CLOCK_CALLER)
+                ? ST_MODE_OS
+                : 0) |
            (settings->gpu_sync ? ST_MODE_GPU_SYNC : 0);
 }
 

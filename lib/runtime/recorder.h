@@ -4,6 +4,7 @@
 #define ST_RUNTIME_RECORDER_H
 
 #include "runtime/observer.h"
+#include "runtime/os_readings.h"
 #include "runtime/state.h"
 
 enum {
@@ -27,8 +28,9 @@ struct st_recorder {
     uint64_t unended_begin;    /* the latest iteration's, until any iteration ends */
     const uint64_t *backdated; /* a stamp to use in place of the clock, or NULL */
     st_record *folded;
-    struct st_pause pause;  /* for the work in hand */
-    size_t open_iterations; /* as far as its thread can tell without folding */
+    struct st_pause pause;    /* for the work in hand */
+    size_t open_iterations;   /* as far as its thread can tell without folding */
+    struct st_os_readings os; /* its own thread's alone */
     struct st_recorder *next, **link;
     struct st_notices notices; /* its own thread's alone */
     struct st_processor processor;

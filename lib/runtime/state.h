@@ -26,6 +26,7 @@ enum st_mode {
     ST_MODE_OUT_OF_LINE = 15, /* any of those keeps records off the inline path */
     ST_MODE_LOOP_LIST = 16,
     ST_MODE_GPU_SYNC = 32,
+    ST_MODE_OS = 128,
     ST_MODE_COUNTED = 64 /* reports are due after so many iterations */
 };
 
@@ -58,6 +59,7 @@ struct st_runtime {
     struct st_caller_clock caller_clock;
     struct st_settings settings;
     struct st_meters meters;
+    st_os_reader *read_os; /* a test may set one, which is also used under a caller's clock */
     _Atomic enum st_reporter reporter;
     _Atomic unsigned mode;
     _Atomic uint64_t period_ns; /* between timed reports */

@@ -125,6 +125,22 @@ static bool parse_pairs(char *text, void *field, struct st_error *why)
     return pairs->count > 0;
 }
 
+static bool parse_measure(char *text, void *field, struct st_error *why)
+{
+    enum { OS, NONE, OFF };
+    static const char *const words[] = {"os", "none", "off"};
+    unsigned listed = 0;
+    (void)why;
+    for (const char *item; (item = st_next_item(&text));) {
+        int word = st_find_keyword(item, words, ST_COUNT(words));
+        if (word < 0)
+            return false;
+        listed |= 1U << (word == OFF ? NONE : word);
+    }
+    ((struct st_measure *)field)->os = listed & 1U << OS || !(listed & 1U << NONE);
+    return listed != 0;
+}
+
 static bool parse_enable(char *text, void *field, struct st_error *why)
 {
     struct st_enable *enable = field;
@@ -196,6 +212,7 @@ static bool parse_budget(char *text, void *field, struct st_error *why)
 
 const struct st_setting_kind st_switch_setting = {parse_switch, .is_switch = true};
 const struct st_setting_kind st_count_setting = {.parse = parse_count};
+const struct st_setting_kind st_measure_setting = {.parse = parse_measure};
 const struct st_setting_kind st_unit_setting = {.parse = parse_unit};
 const struct st_setting_kind st_clock_setting = {.parse = parse_clock};
 const struct st_setting_kind st_rank_setting = {.parse = parse_rank};

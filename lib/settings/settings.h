@@ -37,6 +37,8 @@ enum st_source { ST_FROM_DEFAULT, ST_FROM_CODE, ST_FROM_ENVIRONMENT, ST_FROM_COM
         "on or off", "print each step as it ends") \
     ROW(cpu_time, bool, st_switch_setting, "off", \
         "on or off", "also measure the process's CPU time") \
+    ROW(measure, struct st_measure, st_measure_setting, "os", \
+        "os or none", "what to measure besides time") \
     ROW(clock, int, st_clock_setting, "auto", \
         "auto, counter or monotonic", "the source of time") \
     ROW(nvtx, bool, st_switch_setting, "off", \

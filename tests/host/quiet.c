@@ -132,6 +132,7 @@ static bool forbid_system_calls(void)
 /* system-calls.sh runs this, because it may have to skip. An argument makes one call after all. */
 HOST(forbids_system_calls)
 {
+    steptrace_configure("measure", "none");
     iterations(1000);
     if (!forbid_system_calls()) {
         perror("this kernel cannot filter system calls");

@@ -1,6 +1,7 @@
 #include "process/shared/judge.h"
 
 #include "process/shared/baseline.h"
+#include "process/shared/cause.h"
 #include "process/shared/seen.h"
 
 /* A suspect has this part of the excess. Workers and waits can make them more than ten. */
@@ -109,6 +110,21 @@ static void blame(const struct st_loop_state *loop_state, const struct st_seen *
     }
 }
 
+/* The kernel's figures are those of the loop's thread, and say nothing of what a worker did. */
+static enum st_slowdown cause_with(const struct st_loop_state *loop_state,
+                                   const struct st_seen *seen, double excess_ns, uint32_t blamed)
+{
+    enum st_slowdown cause = st_cause_of(loop_state, seen, excess_ns);
+    if (cause == ST_SLOW_PREEMPTED || blamed == ST_NONE)
+        return cause;
+    if (st_loop_state_row_waits(loop_state, blamed))
+        return ST_SLOW_WAITING;
+    for (const struct st_seen_row *row = seen->rows; row < seen->rows + seen->row_count; row++)
+        if (row->row == blamed && row->by_workers)
+            return ST_SLOW_UNKNOWN;
+    return cause;
+}
+
 bool st_judge_iteration(struct st_loop_state *loop_state, const struct st_seen *seen)
 {
     struct st_watch *watch = loop_state->watch;
@@ -132,13 +148,15 @@ bool st_judge_iteration(struct st_loop_state *loop_state, const struct st_seen *
     outlier->spread_ns = baseline->residue_ns.spread;
     outlier->rank = -1;
     blame(loop_state, seen, outlier);
-    bool waited =
-        outlier->blamed_count && st_loop_state_row_waits(loop_state, outlier->blamed->row);
-    outlier->cause = waited ? ST_SLOW_WAITING : ST_SLOW_UNKNOWN;
+    outlier->cause = cause_with(loop_state, seen, excess_ns,
+                                outlier->blamed_count ? outlier->blamed->row : ST_NONE);
+    if (outlier->cause == ST_SLOW_PREEMPTED)
+        outlier->blamed_count = 0;
     return true;
 }
 
-uint32_t st_judge_miss(const struct st_loop_state *loop_state, const struct st_seen *seen)
+uint32_t st_judge_miss(const struct st_loop_state *loop_state, const struct st_seen *seen,
+                       enum st_slowdown *cause)
 {
     const struct st_recent *usual = &loop_state->watch->baseline.usual_ns;
     double budget_ns = (double)loop_state->policy.budget_ns, work_ns = (double)seen->duration_ns;
@@ -159,5 +177,8 @@ uint32_t st_judge_miss(const struct st_loop_state *loop_state, const struct st_s
                 most[among] = suspect;
     }
     const struct st_seen_row *chosen = most[work_ns <= budget_ns].seen;
-    return chosen ? chosen->row : 0;
+    uint32_t row = chosen ? chosen->row : 0;
+    *cause = cause_with(loop_state, seen,
+                        (double)seen->duration_ns - (usually_misses ? 0 : usual->median), row);
+    return *cause == ST_SLOW_PREEMPTED ? ST_NONE : row;
 }

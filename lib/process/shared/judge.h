@@ -8,7 +8,8 @@
 /* If it is one, the watch's verdict has it. */
 bool st_judge_iteration(struct st_loop_state *loop_state, const struct st_seen *seen);
 
-/* The row on which a miss of the budget is laid: see st_row_misses. */
-uint32_t st_judge_miss(const struct st_loop_state *loop_state, const struct st_seen *seen);
+/* The row on which a miss of the budget is laid, or ST_NONE: see st_row_misses. */
+uint32_t st_judge_miss(const struct st_loop_state *loop_state, const struct st_seen *seen,
+                       enum st_slowdown *cause);
 
 #endif

@@ -27,7 +27,7 @@ bool st_seen_take(const struct st_loop_state *loop_state, const struct st_iterat
     uint32_t quantities = amounts ? amounts->present : 0;
     if (!ST_RESERVE(seen->rows, seen->row_capacity, loop_state->row_index.count) ||
         !ST_RESERVE(seen->tallies, seen->tally_capacity,
-                    sums->values.count + __builtin_popcount(quantities)))
+                    sums->values.count + __builtin_popcount(quantities) + ST_OS_QUANTITIES))
         return false;
     seen->row_count = seen->tally_count = 0;
     ST_FOR_EACH_LISTED (row_sums, sums)
@@ -42,6 +42,10 @@ bool st_seen_take(const struct st_loop_state *loop_state, const struct st_iterat
     ST_FOR_EACH_BIT (quantity, quantities)
         seen->tallies[seen->tally_count++] =
             (struct st_tally){quantity, true, (double)amounts->of[quantity]};
+    uint64_t os[ST_OS_QUANTITIES];
+    ST_FOR_EACH_BIT (quantity, seen->has_os ? st_os_amounts(&seen->os, os) : 0)
+        seen->tallies[seen->tally_count++] = (struct st_tally){
+            loop_state->run_state->rules.meters->os + quantity, true, (double)os[quantity]};
     return true;
 }
 

@@ -14,6 +14,8 @@
 static void count_miss(struct st_loop_state *loop_state, const struct st_seen *seen)
 {
     uint64_t over_ns = seen->duration_ns - loop_state->policy.budget_ns;
+    enum st_slowdown cause;
+    uint32_t row = st_judge_miss(loop_state, seen, &cause);
     for (int scope = 0; scope < ST_SCOPES; scope++) {
         struct st_budget *budget = &loop_state->in[scope].budget;
         uint64_t *streak = &loop_state->in[scope].miss_streak;
@@ -25,12 +27,14 @@ static void count_miss(struct st_loop_state *loop_state, const struct st_seen *s
             budget->streak_start = seen->number + 1 - *streak;
         }
         budget->over_ns += over_ns;
+        budget->causes[cause]++;
     }
     loop_state->after_miss = seen->number + 1;
     st_pace_keep_miss(&loop_state->pace, &(struct st_miss){seen->number, seen->duration_ns, -1});
-    struct st_row_misses *misses = &loop_state->rows[st_judge_miss(loop_state, seen)].misses;
-    misses->count++;
-    misses->over_ns += over_ns;
+    if (row != ST_NONE) {
+        loop_state->rows[row].misses.count++;
+        loop_state->rows[row].misses.over_ns += over_ns;
+    }
 }
 
 static size_t last_by_key(const struct st_watch *watch)
@@ -166,7 +170,7 @@ static void update_wanted(struct st_loop_state *loop_state, size_t figures)
 }
 
 bool st_watch_see(struct st_loop_state *loop_state, const struct st_iteration_sums *sums,
-                  uint64_t number, uint64_t duration_ns)
+                  uint64_t number, uint64_t duration_ns, const struct st_os_usage *os)
 {
     if (!loop_state->watch && !(loop_state->watch = calloc(1, sizeof *loop_state->watch)))
         return false;
@@ -174,6 +178,9 @@ bool st_watch_see(struct st_loop_state *loop_state, const struct st_iteration_su
     struct st_seen *seen = &watch->seen[watch->unjudged];
     seen->number = number;
     seen->duration_ns = duration_ns;
+    seen->has_os = os != NULL;
+    if (os)
+        seen->os = *os;
     if (!st_seen_take(loop_state, sums, seen))
         return false;
     size_t figures = seen->row_count + seen->tally_count;

@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "meter/os.h"
 #include "process/shared/recent.h"
 #include "profile/outliers.h"
 #include "profile/pace.h"
@@ -26,6 +27,8 @@ struct st_seen_row {
 
 struct st_seen {
     uint64_t number, duration_ns;
+    bool has_os;
+    struct st_os_usage os;
     struct st_seen_row *rows;
     size_t row_count, row_capacity;
     struct st_tally *tallies;

@@ -85,6 +85,7 @@ struct st_processor {
     uint64_t first_ns;
 
     struct st_metering metering;
+    struct st_os_reading os_reading; /* the latest */
     struct st_pauses pauses;
     uint64_t records; /* not yet published */
 };

@@ -238,7 +238,8 @@ static void end_under_lock(struct st_thread_loop *thread_loop, uint64_t duration
     if (thread_loop->counted)
         st_loop_state_count_values(loop_state, sums, thread_loop->iteration, true);
     if (thread_loop->counted && is_wanted)
-        whole &= st_watch_see(loop_state, sums, thread_loop->iteration, duration_ns);
+        whole &= st_watch_see(loop_state, sums, thread_loop->iteration, duration_ns,
+                              thread_loop->os.is_read ? &thread_loop->os.usage : NULL);
     if (offers_trace) {
         struct st_kept_trace trace = {thread_loop->iteration, thread_loop->start_ns, duration_ns,
                                       sums->raw};
@@ -256,6 +257,22 @@ static void end_under_lock(struct st_thread_loop *thread_loop, uint64_t duration
     st_thread_loop_check(thread_loop, whole);
 }
 
+/* A sample also stands for the iterations that went unread. */
+static void count_os_usage(struct st_thread_loop *thread_loop, uint64_t duration_ns)
+{
+    struct st_iteration_os *os = &thread_loop->os;
+    struct st_amounts *amounts = st_row_sums_amounts(thread_loop->sums.rows[0]);
+    st_thread_loop_check(thread_loop, amounts != NULL);
+    uint64_t unread_ns = os->is_sample && duration_ns ? os->unread_ns : 0, of[ST_OS_QUANTITIES];
+    uint32_t first = thread_loop->loop_state->run_state->rules.meters->os;
+    ST_FOR_EACH_BIT (quantity, amounts ? st_os_amounts(&os->usage, of) : 0)
+        st_amounts_add(amounts, first + quantity,
+                       of[quantity] +
+                           (unread_ns ? (st_wide)of[quantity] * unread_ns / duration_ns : 0));
+    os->unread_ns -= unread_ns;
+    os->is_read = false;
+}
+
 void st_thread_loop_end_iteration(struct st_thread_loop *thread_loop, uint64_t duration_ns)
 {
     bool is_wanted = st_watch_wants(thread_loop->loop_state, thread_loop->iteration, duration_ns);
@@ -263,6 +280,10 @@ void st_thread_loop_end_iteration(struct st_thread_loop *thread_loop, uint64_t d
         end_under_lock(thread_loop, duration_ns, is_wanted);
     else
         hold_trace(thread_loop, duration_ns);
+    if (thread_loop->os.is_read)
+        count_os_usage(thread_loop, duration_ns);
+    else if (thread_loop->os.after_started && thread_loop->counted)
+        thread_loop->os.unread_ns += duration_ns;
     count_rows(thread_loop);
     thread_loop->unpublished_iterations++;
 }

@@ -11,6 +11,20 @@
  * next. */
 enum st_thread_part { ST_PART_OWN, ST_PART_WORKER, ST_PART_ODD_WORKER };
 
+struct st_os_reading {
+    struct st_os_totals totals; /* all zeros for none */
+    uint64_t stamp;
+};
+
+/* See os_usage.h. */
+struct st_iteration_os {
+    bool is_read, is_sample; /* of the iteration that is about to end */
+    uint64_t unread_ns;      /* of counted iterations that no sample stands for yet */
+    struct st_os_usage usage;
+    uint64_t after_started; /* one more than the iteration that `start` is for */
+    struct st_os_reading start;
+};
+
 struct st_thread_loop {
     struct st_loop_state *loop_state;
     enum st_thread_part kind;
@@ -30,6 +44,7 @@ struct st_thread_loop {
     bool inbox_open;
     struct st_inbox inbox;
     struct st_periods periods;
+    struct st_iteration_os os;
 
     /* For a worker: whether it may have something to share, and the thread's next such thread loop.
      */

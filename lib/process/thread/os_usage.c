@@ -1,0 +1,44 @@
+#include "process/thread/os_usage.h"
+
+#include "process/thread/pauses.h"
+
+/* An iteration finds its start only now, so that those which go unread pay nothing. */
+static void hand_out_latest(struct st_processor *processor)
+{
+    for (size_t at = 1; at < processor->frame_count; at++) {
+        const struct st_frame *root = &processor->frames[at];
+        if (root->role != ST_FRAME_ITERATION || root->row == ST_NONE)
+            continue;
+        struct st_iteration_os *os = &root->thread_loop->os;
+        if (os->after_started != root->iteration + 1) {
+            os->after_started = root->iteration + 1;
+            os->start = processor->os_reading;
+        }
+    }
+}
+
+void st_os_usage_note(struct st_processor *processor, const struct st_os_totals *totals,
+                      uint64_t stamp)
+{
+    hand_out_latest(processor);
+    processor->os_reading = (struct st_os_reading){*totals, stamp};
+}
+
+void st_os_usage_end(struct st_processor *processor, const struct st_os_totals *totals,
+                     uint64_t stamp, uint32_t loop, bool is_sample)
+{
+    hand_out_latest(processor);
+    const struct st_frame *root = st_processor_open_iteration(processor, loop);
+    if (!root || root->row == ST_NONE || !root->counted || stamp < processor->latest_stamp)
+        return;
+    struct st_iteration_os *os = &root->thread_loop->os;
+    if (!os->start.totals.cpu_ns || os->start.stamp > stamp)
+        return;
+    st_pauses_take_out(processor, stamp);
+    uint64_t duration_ns = st_processor_ns_at(processor, stamp) - root->start_ns;
+    uint64_t between_ns = st_ticks_to_ns(stamp - os->start.stamp, processor->rate);
+    uint64_t outside_ns = between_ns - ST_MIN(between_ns, duration_ns);
+    os->usage = st_os_usage(&os->start.totals, totals, duration_ns, outside_ns);
+    os->is_read = (is_sample || outside_ns < duration_ns) && os->usage.doubt_ns <= duration_ns / 2;
+    os->is_sample = is_sample;
+}

@@ -1,0 +1,213 @@
+/* The kernel's figures and the causes drawn from them, with a kernel that the test plays. */
+#include "core/core.h"
+#include "runtime/snapshot.h"
+#include "runtime/state.h"
+
+enum { US = 1000, MS = 1000000, READING_NS = 2 * US };
+
+static struct st_os_totals kernel;
+static bool has_proc = true;
+static uint64_t readings;
+
+static void work(uint64_t ns)
+{
+    script_now += ns;
+    kernel.cpu_ns += ns;
+}
+
+static void sleep_for(uint64_t ns)
+{
+    script_now += ns;
+    kernel.voluntary_switches++;
+}
+
+static void lose_the_cpu(uint64_t ns)
+{
+    script_now += ns;
+    kernel.runnable_ns += ns;
+    kernel.forced_switches++;
+}
+
+static void fault(uint64_t ns)
+{
+    work(ns);
+    kernel.system_ns += ns;
+    kernel.minor_faults += ns / 1500;
+}
+
+static void swap_in(uint64_t ns)
+{
+    for (int page = 0; page < 100; page++) {
+        sleep_for(ns / 100);
+        kernel.major_faults++;
+    }
+}
+
+static void wake_late(uint64_t ns)
+{
+    sleep_for(ns / 10);
+    script_now += ns - ns / 10;
+    kernel.runnable_ns += ns - ns / 10;
+}
+
+static void sleep_and_lose(uint64_t ns)
+{
+    sleep_for(ns - ns / 4);
+    lose_the_cpu(ns / 4);
+}
+
+static bool read_scripted(struct st_os_totals *totals)
+{
+    readings++;
+    work(READING_NS);
+    *totals = kernel;
+    totals->runnable_ns = has_proc ? kernel.runnable_ns : ST_OS_UNKNOWN;
+    return true;
+}
+
+static void start(void)
+{
+    st_runtime.read_os = read_scripted;
+    script_start(1);
+}
+
+static struct steptrace_profile *profile;
+
+static const struct st_loop *loop_named(const char *name)
+{
+    struct st_error error;
+    st_profile_free(profile);
+    profile = st_snapshot(&error);
+    return st_profile_find_loop(profile, st_profile_find_string(profile, name), false);
+}
+
+static const struct st_outlier *outlier_at(const struct st_loop *loop, uint64_t number)
+{
+    const struct st_outlier *outlier = loop->outliers.kept;
+    for (; outlier < loop->outliers.kept + loop->outliers.kept_count; outlier++)
+        if (outlier->whole.number == number)
+            return outlier;
+    ck_abort_msg("iteration %d is no outlier", (int)number);
+}
+
+static double share(const struct st_loop *loop, enum st_os_quantity quantity)
+{
+    const struct st_figures *figures = &loop->rows->figures;
+    return (double)figures->amounts.of[st_runtime.meters.os + quantity] / (double)figures->call.sum;
+}
+
+static const struct {
+    void (*plant)(uint64_t);
+    enum st_slowdown cause, without_proc;
+} plants[] = {
+    {work, ST_SLOW_WORK, ST_SLOW_WORK},
+    {sleep_for, ST_SLOW_BLOCKED, ST_SLOW_BLOCKED},
+    {lose_the_cpu, ST_SLOW_PREEMPTED, ST_SLOW_PREEMPTED},
+    {fault, ST_SLOW_PAGE_FAULTS, ST_SLOW_PAGE_FAULTS},
+    {swap_in, ST_SLOW_PAGE_FAULTS, ST_SLOW_PAGE_FAULTS},
+    {sleep_and_lose, ST_SLOW_BLOCKED, ST_SLOW_UNKNOWN},
+    {wake_late, ST_SLOW_PREEMPTED, ST_SLOW_BLOCKED},
+};
+
+/* Long and short iterations, back to back and paced, with and without /proc. */
+TEST_LOOP(a_spike_has_the_cause_that_was_planted, 6)
+{
+    uint64_t usual_ns = _i % 2 ? 20 * US : 5 * MS;
+    bool is_paced = _i / 2 == 1;
+    has_proc = _i / 2 != 2;
+    start();
+    for (size_t i = 0; i < 1000 * ST_COUNT(plants); i++) {
+        steptrace_iteration_begin("sim");
+        steptrace_begin("solve");
+        work(usual_ns);
+        if (i % 1000 == 777)
+            plants[i / 1000].plant(20 * MS);
+        steptrace_end("solve");
+        steptrace_iteration_end("sim");
+        if (is_paced)
+            sleep_for(3 * usual_ns);
+    }
+    const struct st_loop *loop = loop_named("sim");
+    for (size_t k = 0; k < ST_COUNT(plants); k++) {
+        const struct st_outlier *spike = outlier_at(loop, 1000 * k + 777);
+        ck_assert_int_eq(spike->cause, has_proc ? plants[k].cause : plants[k].without_proc);
+        ck_assert_uint_eq(spike->blamed_count, spike->cause != ST_SLOW_PREEMPTED);
+    }
+}
+
+TEST_LOOP(readings_keep_to_their_ration_and_sleep_between_iterations_is_not_in_them, 4)
+{
+    static const uint64_t lengths[] = {US, 40 * US, 700 * US, 10 * MS};
+    start();
+    for (int i = 0; i < 50000; i++) {
+        steptrace_iteration_begin("sim");
+        work(lengths[_i] * 3 / 4);
+        sleep_for(lengths[_i] / 4);
+        steptrace_iteration_end("sim");
+        sleep_for(lengths[_i]);
+    }
+    ck_assert_uint_le(readings * READING_NS, script_now / 300);
+    const struct st_loop *loop = loop_named("sim");
+    if (lengths[_i] > 10 * READING_NS) {
+        ck_assert_double_eq_tol(share(loop, ST_OS_BLOCKED), 0.25, 0.06);
+        ck_assert_double_eq_tol(share(loop, ST_OS_CPU), 0.75, 0.06);
+    }
+    ck_assert_double_eq(share(loop, ST_OS_PREEMPTED), 0);
+}
+
+TEST(the_loops_shares_are_true_though_mostly_slow_iterations_are_read)
+{
+    start();
+    ITERATIONS (i, "sim", 100000) {
+        work(30 * US);
+        if (i % 1000 == 500)
+            lose_the_cpu(10 * MS);
+    }
+    const struct st_loop *loop = loop_named("sim");
+    ck_assert_double_eq_tol(share(loop, ST_OS_PREEMPTED), 0.25, 0.01);
+    ck_assert_double_eq_tol(share(loop, ST_OS_CPU), 0.75, 0.02);
+    ck_assert_uint_eq(loop->outliers.stutter_count, 1);
+    ck_assert(loop->outliers.stutters->cause == ST_SLOW_PREEMPTED);
+    ck_assert(loop->outliers.stutters->row == ST_NONE && loop->outliers.stutters->count == 100);
+}
+
+TEST(an_inner_loops_spike_has_its_cause_too)
+{
+    start();
+    ITERATIONS (i, "sim", 100)
+        ITERATIONS (k, "cg", 100) {
+            work(50 * US);
+            if (i == 60 && k == 30)
+                sleep_for(40 * MS);
+        }
+    ck_assert_int_eq(outlier_at(loop_named("sim"), 60)->cause, ST_SLOW_BLOCKED);
+    ck_assert_int_eq(outlier_at(loop_named("cg"), 6030)->cause, ST_SLOW_BLOCKED);
+    ck_assert_uint_le(readings * READING_NS, script_now / 200);
+}
+
+TEST(a_preempted_miss_is_laid_on_no_step)
+{
+    start();
+    steptrace_configure("budget", "8ms");
+    ITERATIONS (i, "sim", 300) {
+        steptrace_begin("solve");
+        work(i % 100 == 70 ? 12 * MS : 5 * MS);
+        if (i % 50 == 40)
+            lose_the_cpu(6 * MS);
+        steptrace_end("solve");
+    }
+    const struct st_loop *loop = loop_named("sim");
+    ck_assert_uint_eq(loop->pace.budget.causes[ST_SLOW_PREEMPTED], 6);
+    ck_assert_uint_eq(loop->pace.budget.causes[ST_SLOW_WORK], 3);
+    ck_assert_uint_eq(loop->rows[1].misses.count, 3);
+}
+
+TEST(nothing_is_read_under_measure_none)
+{
+    start();
+    ck_assert_int_eq(steptrace_configure("measure", " None "), 0);
+    ITERATIONS (i, "sim", 10)
+        work(MS);
+    ck_assert_uint_eq(readings, 0);
+    ck_assert_uint_eq(loop_named("sim")->rows->figures.amounts.present, 0);
+}
