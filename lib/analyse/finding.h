@@ -11,6 +11,7 @@ enum st_finding_kind {
     ST_FINDING_SPIKE,
     ST_FINDING_LATE_START,
     ST_FINDING_DRIFT,
+    ST_FINDING_MEMORY,
     ST_FINDING_PHASE,
     ST_FINDING_RANK_IMBALANCE,
     ST_FINDING_THREAD_IMBALANCE,
@@ -99,6 +100,12 @@ struct st_drift {
     uint32_t newcomer; /* a child that began to run midway and has most of the change; else 0 */
 };
 
+/* Two readings of resident memory, between which it grew steadily. */
+struct st_growth {
+    struct st_memory_point from, to;
+    int64_t rank; /* or -1 */
+};
+
 /* Slow iterations in a row. The finding's row, if it has one, has most of their excess. */
 struct st_phase {
     uint64_t first_iteration, last_iteration;
@@ -161,6 +168,7 @@ struct st_finding {
         const struct st_object *object;
         struct st_cost cost;
         struct st_drift drift;
+        struct st_growth growth;
         struct st_phase phase;
         struct st_period period;
         struct st_imbalance imbalance;

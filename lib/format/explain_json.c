@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "format/findings.h"
-#include "json/writer.h"
+#include "json/fields.h"
 
 static void add_value_name(struct st_json *json, const char *key, const struct st_loop *loop,
                            uint32_t value)
@@ -142,6 +142,7 @@ static void add_budget(struct st_json *json, const struct st_loop *loop,
     st_json_integer(json, "first_miss", budget->first_miss);
     st_json_integer(json, "longest_streak", budget->longest_streak);
     st_json_integer(json, "over_ns", budget->over_ns);
+    st_json_causes(json, budget);
     st_json_array(json, "steps");
     for (size_t i = 0; i < finding->budget.row_count; i++) {
         uint32_t row = finding->budget.rows[i];
@@ -177,6 +178,17 @@ static void add_drift(struct st_json *json, const struct st_loop *loop,
     add_value_name(json, "value", loop, finding->value);
     if (finding->drift.jump)
         st_json_integer(json, "jump_iteration", finding->drift.jump->first_iteration);
+}
+
+static void add_growth(struct st_json *json, const struct st_loop *loop,
+                       const struct st_finding *finding)
+{
+    (void)loop;
+    st_json_integer(json, "first_iteration", finding->growth.from.iteration);
+    st_json_integer(json, "last_iteration", finding->growth.to.iteration);
+    st_json_integer(json, "first_bytes", finding->growth.from.bytes);
+    st_json_integer(json, "last_bytes", finding->growth.to.bytes);
+    st_json_rank(json, finding->growth.rank);
 }
 
 static void add_phase(struct st_json *json, const struct st_loop *loop,
@@ -293,6 +305,7 @@ static const struct list {
     {"late_starts", add_late_start, ST_FINDING_LATE_START, false},
     {"occasional", add_periodic, ST_FINDING_OCCASIONAL, true},
     {"objects", add_object, ST_FINDING_OBJECT, true},
+    {"memory_growth", add_growth, ST_FINDING_MEMORY, false},
 };
 
 static void add_list(struct st_json *json, const struct list *list,

@@ -61,6 +61,22 @@ static void say_drift(struct speaker *speaker, const struct st_finding *finding)
     }
 }
 
+static void say_growth(struct speaker *speaker, const struct st_finding *finding)
+{
+    struct st_memory_point from = finding->growth.from, to = finding->growth.to;
+    st_put(speaker->out, "Resident memory grew steadily");
+    if (finding->growth.rank >= 0)
+        st_putf(speaker->out, " on rank %" PRId64, finding->growth.rank);
+    st_putf(speaker->out,
+            ", from %s at iteration %" PRIu64 " to %s at iteration %" PRIu64
+            ": %s for every 1000 iterations",
+            st_bytes_text((double)from.bytes).text, from.iteration,
+            st_bytes_text((double)to.bytes).text, to.iteration,
+            st_bytes_text(1000 * (double)(to.bytes - from.bytes) /
+                          (double)(to.iteration - from.iteration))
+                .text);
+}
+
 static void say_cost(struct speaker *speaker, const struct st_finding *finding)
 {
     const struct st_cost *cost = &finding->cost;
@@ -140,6 +156,7 @@ static char *compose(const struct steptrace_profile *profile, const struct st_lo
         [ST_FINDING_SPIKE] = st_say_spike,
         [ST_FINDING_LATE_START] = st_say_late_start,
         [ST_FINDING_DRIFT] = say_drift,
+        [ST_FINDING_MEMORY] = say_growth,
         [ST_FINDING_PHASE] = st_say_phase,
         [ST_FINDING_RANK_IMBALANCE] = st_say_rank_imbalance,
         [ST_FINDING_THREAD_IMBALANCE] = st_say_thread_imbalance,

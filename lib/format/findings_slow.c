@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "format/speaker.h"
+#include "view/machine_view.h"
 
 static const struct {
     const char *verb, *manner;
@@ -229,6 +230,7 @@ void st_say_budget(struct speaker *speaker, const struct st_finding *finding)
         say_step(speaker, loop, row);
         st_putf(out, " in %" PRIu64, loop->rows[row].misses.count);
     }
+    st_write_miss_causes(out, budget);
 }
 
 void st_say_late_start(struct speaker *speaker, const struct st_finding *finding)

@@ -57,6 +57,7 @@ static void add_finding(struct st_json *json, const struct steptrace_profile *pr
         [ST_FINDING_SPIKE] = "spike",
         [ST_FINDING_LATE_START] = "late",
         [ST_FINDING_DRIFT] = "drift",
+        [ST_FINDING_MEMORY] = "memory",
         [ST_FINDING_PHASE] = "phase",
         [ST_FINDING_RANK_IMBALANCE] = "ranks",
         [ST_FINDING_THREAD_IMBALANCE] = "threads",

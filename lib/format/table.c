@@ -11,6 +11,7 @@
 #include "text/number.h"
 #include "text/wording.h"
 #include "view/last_iteration.h"
+#include "view/machine_view.h"
 #include "view/pace_view.h"
 
 enum { VALUE_NAME_WIDTH = 32 };
@@ -131,6 +132,8 @@ static bool print_loop(struct st_table *table, const struct st_loop *loop)
     }
     if (st_write_open_calls(&table->prose, st_view_loop(loop).open_calls))
         st_table_paragraph(table, ST_STYLE_PLAIN);
+    if (st_write_time_division(&table->prose, table->profile, loop))
+        st_table_paragraph(table, ST_STYLE_PLAIN);
     if (!print_figures(table, loop))
         return false;
     st_table_problems(table, &loop->problems, !loop->implicit);
@@ -151,6 +154,8 @@ static bool print_footer(struct st_table *table, const struct steptrace_profile 
         st_write_overhead(table->out, &profile->run);
         st_put_char(table->out, '\n');
     }
+    if (st_write_memory(&table->prose, profile))
+        st_table_paragraph(table, ST_STYLE_PLAIN);
     if (has_finding) {
         st_putf(&table->prose, "Top finding: %s", found ? found : given);
         st_table_paragraph(table, ST_STYLE_PLAIN);

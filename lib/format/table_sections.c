@@ -148,15 +148,17 @@ static void add_resource_cells(struct st_table *table, const struct section *sec
         add_quantity_cells(table, grid, view, quantity);
 }
 
-static bool print_resources(struct st_table *table, uint32_t first_quantity)
+/* Prints the first few of the quantities, and takes them out. */
+static bool print_resources(struct st_table *table, uint32_t *quantities)
 {
     const struct steptrace_profile *profile = table->profile;
     struct st_column columns[1 + THREAD_CELLS + QUANTITIES_IN_SECTION * QUANTITY_CELLS] = {
         {"step", .left = true}, {"threads", .optional = true}, {"imbalance", .optional = true}};
     struct section section = {columns, 1 + THREAD_CELLS, has_resources, add_resource_cells, 0};
     struct st_label titles[QUANTITIES_IN_SECTION];
-    for (uint32_t i = 0, at = first_quantity;
-         i < QUANTITIES_IN_SECTION && at < profile->quantity_count; i++, at++) {
+    for (uint32_t i = 0; i < QUANTITIES_IN_SECTION && *quantities; i++) {
+        uint32_t at = __builtin_ctz(*quantities);
+        *quantities &= *quantities - 1;
         const char *title = at == ST_QUANTITY_BYTES ? "bytes" : profile->quantities[at].title;
         const char *cells[] = {table->per_iteration, "per call", st_rate_heading(profile, at)};
         titles[i] = at < ST_FIXED_QUANTITIES ? st_name_text(title, TITLE_WIDTH)
@@ -266,7 +268,10 @@ static bool print_objects(struct st_table *table)
 bool st_table_sections(struct st_table *table)
 {
     bool ok = print_gpu(table);
-    for (uint32_t at = 0; ok && at < table->profile->quantity_count; at += QUANTITIES_IN_SECTION)
-        ok = print_resources(table, at);
+    uint32_t quantities = 0;
+    for (uint32_t at = 0; at < table->profile->quantity_count; at++)
+        quantities |= (uint32_t)!st_quantity_is_os(&table->profile->quantities[at]) << at;
+    while (ok && quantities)
+        ok = print_resources(table, &quantities);
     return ok && print_ranks(table) && print_objects(table);
 }

@@ -15,6 +15,9 @@ void st_json_run_fields(struct st_json *json, const struct st_run *run)
     st_json_integer(json, "records", run->records);
     st_json_number(json, "overhead_ns", run->overhead_ns);
     st_json_integer_or_null(json, "worst_pause_ns", run->worst_pause_ns, run->worst_pause_ns);
+    st_json_nonzero(json, "peak_resident_bytes", run->peak_bytes);
+    if (run->peak_bytes && run->ranks && run->peak_rank >= 0)
+        st_json_integer(json, "peak_resident_rank", run->peak_rank);
     st_json_string(json, "first_loop", run->first_loop);
     st_json_string(json, "unit", st_unit_names[run->unit]);
     st_json_integer(json, "sources", run->sources);
@@ -43,6 +46,14 @@ static void distribution(struct st_json *json, const char *key,
     st_json_end(json);
 }
 
+void st_json_causes(struct st_json *json, const struct st_budget *budget)
+{
+    st_json_object(json, "causes");
+    for (size_t cause = 0; cause < ST_SLOWDOWNS; cause++)
+        st_json_nonzero(json, st_slowdown_names[cause], budget->causes[cause]);
+    st_json_end(json);
+}
+
 static void budget(struct st_json *json, const struct st_pace *pace)
 {
     const struct st_budget *figures = &pace->budget;
@@ -53,6 +64,7 @@ static void budget(struct st_json *json, const struct st_pace *pace)
     st_json_integer(json, "longest_streak", figures->longest_streak);
     st_json_integer_or_null(json, "streak_start", figures->misses, figures->streak_start);
     st_json_integer(json, "over_ns", figures->over_ns);
+    st_json_causes(json, figures);
     st_json_array(json, "longest_misses");
     for (const struct st_miss *miss = pace->misses; miss < pace->misses + pace->miss_count;
          miss++) {

@@ -11,5 +11,6 @@ void st_json_row_fields(struct st_json *json, const struct steptrace_profile *pr
                         const struct st_loop *loop, size_t index);
 void st_json_value_fields(struct st_json *json, const struct st_value *value);
 void st_json_problem_fields(struct st_json *json, const struct st_problem *problem);
+void st_json_causes(struct st_json *json, const struct st_budget *budget);
 
 #endif

@@ -73,6 +73,8 @@ static void load_run(const struct st_node *node, struct st_run *run)
     run->elapsed_ns = st_read_amount(node, "elapsed_ns", UINT64_MAX, 0);
     run->overhead_ns = st_read_number(node, "overhead_ns", 0, (double)ST_MAX_TOTAL, NAN);
     run->worst_pause_ns = st_read_amount(node, "worst_pause_ns", UINT64_MAX, 0);
+    run->peak_bytes = st_read_amount(node, "peak_resident_bytes", ST_MAX_COUNT, 0);
+    run->peak_rank = (int64_t)st_read_integer(node, "peak_resident_rank", ST_MAX_RANK, UINT64_MAX);
     if (!run->sources)
         st_read_fail(node, "sources", "must be at least 1");
     struct st_node meta = st_read_object(node, "meta");
@@ -146,6 +148,7 @@ static void load_loop(const struct st_node *node, struct st_loop *loop)
         st_read_end_of_sample(node, loop);
         st_read_outliers(node, loop, &ids);
         st_read_traces(node, loop, &ids);
+        st_read_memory(node, loop);
     }
     load_problems(node, &loop->problems);
     st_map_free(&ids);

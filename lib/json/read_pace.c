@@ -1,6 +1,7 @@
 /* A loop's `period_ns`, `longest_gaps` and `budget`. */
 #include <math.h>
 
+#include "base/array.h"
 #include "json/read_parts.h"
 
 static void load_period(const struct st_node *node, struct st_distribution *period)
@@ -42,6 +43,14 @@ static void load_budget(const struct st_node *loop, struct st_pace *pace)
     budget->longest_streak = st_read_integer(&node, "longest_streak", ST_MAX_COUNT, 0);
     budget->streak_start = st_read_integer(&node, "streak_start", ST_MAX_COUNT, 0);
     budget->over_ns = st_read_amount(&node, "over_ns", ST_MAX_TOTAL, 0);
+    struct st_node causes = st_read_object(&node, "causes");
+    uint64_t *unknown = &budget->causes[ST_SLOW_UNKNOWN];
+    *unknown = budget->misses;
+    for (size_t cause = ST_SLOW_UNKNOWN + 1; cause < ST_SLOWDOWNS; cause++) {
+        budget->causes[cause] =
+            ST_MIN(*unknown, st_read_integer(&causes, st_slowdown_names[cause], ST_MAX_COUNT, 0));
+        *unknown -= budget->causes[cause];
+    }
     struct st_node list = st_read_array(&node, "longest_misses");
     ST_FOR_EACH (element, &list) {
         struct st_miss miss = {st_read_integer(&element, "iteration", ST_MAX_COUNT, 0),

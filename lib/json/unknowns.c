@@ -24,11 +24,14 @@ static const struct {
     {"quantities", "steps", "total"},
     {"run", NULL,
      "program clock complete id window host started elapsed_ns records overhead_ns first_loop "
-     "worst_pause_ns unit sources rank ranks ranks_by_position world_size meta"},
+     "worst_pause_ns peak_resident_bytes peak_resident_rank unit sources rank ranks "
+     "ranks_by_position world_size meta"},
     {"loops", NULL,
      "name implicit iterations warmup_iterations warmup_ns ended_iterations "
      "unfinished_iterations common_iterations periods period_ns budget exact longest_gaps history "
-     "sampled steps values outliers traces problems"},
+     "sampled steps values outliers traces memory problems"},
+    {"memory", NULL, "rank course"},
+    {"course", NULL, "iteration resident_bytes"},
     {"steps", "iterations", "row total_ns self_ns"},
     {"values", "iterations", TALLIES},
     {"values", "stutters", TALLIES},
@@ -38,7 +41,8 @@ static const struct {
      "gpu_history wait misses objects sampled"},
     {"period_ns", NULL, DISTRIBUTION},
     {"budget", NULL,
-     "budget_ns misses first_miss longest_streak streak_start over_ns longest_misses"},
+     "budget_ns misses first_miss longest_streak streak_start over_ns causes longest_misses"},
+    {"causes", NULL, "unknown work preempted blocked page_faults waiting steptrace"},
     {"longest_misses", NULL, "iteration duration_ns rank"},
     {"longest_gaps", NULL, "iteration gap_ns period_ns steptrace_ns rank"},
     {"misses", NULL, "count over_ns"},

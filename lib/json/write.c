@@ -107,6 +107,21 @@ static void put_traces(struct st_json *json, const struct st_loop *loop, const s
     st_json_end(json);
 }
 
+static void put_memory(struct st_json *json, const struct st_memory *memory)
+{
+    object_on_line(json, 3, "memory");
+    st_json_rank(json, memory->rank);
+    st_json_array(json, "course");
+    for (uint32_t i = 0; i < memory->count; i++) {
+        st_json_object(json, NULL);
+        st_json_integer(json, "iteration", memory->points[i].iteration);
+        st_json_integer(json, "resident_bytes", memory->points[i].bytes);
+        st_json_end(json);
+    }
+    st_json_end(json);
+    st_json_end(json);
+}
+
 static void put_loop(struct st_json *json, const struct steptrace_profile *profile,
                      const struct st_loop *loop, bool full)
 {
@@ -122,6 +137,8 @@ static void put_loop(struct st_json *json, const struct steptrace_profile *profi
         st_json_outliers(json, profile, loop);
         put_traces(json, loop, &profile->run);
     }
+    if (loop->memory)
+        put_memory(json, loop->memory);
     put_problems(json, &loop->problems, 3);
     st_json_end(json);
 }

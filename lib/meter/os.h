@@ -15,10 +15,14 @@ struct st_os_totals {
 
 #define ST_OS_UNKNOWN UINT64_MAX
 
-/* Brings the thread's own totals up to date. At first they are all zeros. */
-typedef bool st_os_reader(struct st_os_totals *totals);
+/* Brings the thread's own totals up to date. At first they are all zeros. Unless `resident_bytes`
+ * is NULL, it also stores the process's resident memory, where it can tell. */
+typedef bool st_os_reader(struct st_os_totals *totals, uint64_t *resident_bytes);
 
 st_os_reader st_os_read;
+
+/* The most that the process has had resident, or 0. rusage's figure may be that of its parent. */
+uint64_t st_os_peak_bytes(void);
 
 /* What lies between two readings, for one iteration. */
 struct st_os_usage {

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The first `count` of a line of numbers. It is no cancellation point. */
-bool st_proc_numbers(const char *path, uint64_t *numbers, size_t count);
+/* The first `count` numbers after the label. It is no cancellation point. */
+bool st_proc_numbers(const char *path, const char *label, uint64_t *numbers, size_t count);
 
 #endif

@@ -35,6 +35,8 @@ static void label(struct st_loop *loop, int64_t rank)
         loop->pace.misses[i].rank = rank;
     for (size_t i = 0; i < loop->pace.gap_count; i++)
         loop->pace.gaps[i].rank = rank;
+    if (loop->memory)
+        loop->memory->rank = rank;
     st_label_outliers(&loop->outliers, &(struct st_merger){.rank = rank});
 }
 
@@ -69,6 +71,7 @@ static bool become_merge(struct steptrace_profile *into, enum st_merge mode)
     }
     run->ranks_by_position = as_ranks && run->rank < 0;
     run->ranks = as_ranks;
+    run->peak_rank = rank;
     return true;
 }
 
@@ -133,8 +136,16 @@ bool st_merge_quantity(struct steptrace_profile *into, const struct st_quantity 
     return left_out.name && st_problems_add(&into->problems, &left_out);
 }
 
-static void merge_run_figures(struct st_run *into, const struct st_run *from, enum st_merge mode)
+static void merge_run_figures(struct st_run *into, const struct st_run *from,
+                              const struct st_merger *merger)
 {
+    enum st_merge mode = merger->mode;
+    int64_t peak_rank = st_merged_rank(merger, from->peak_rank);
+    if (from->peak_bytes > into->peak_bytes ||
+        (from->peak_bytes == into->peak_bytes && peak_rank < into->peak_rank)) {
+        into->peak_bytes = from->peak_bytes;
+        into->peak_rank = peak_rank;
+    }
     into->complete &= from->complete;
     into->sources += from->sources;
     into->records += from->records;
@@ -172,7 +183,7 @@ static bool merge_other(struct steptrace_profile *into, const struct steptrace_p
     else if (mode == ST_MERGE_RANKS && merger.rank < 0)
         merger.rank = merger.rank_offset;
 
-    merge_run_figures(&into->run, &from->run, mode);
+    merge_run_figures(&into->run, &from->run, &merger);
     for (size_t i = 0; i < from->quantity_count; i++)
         if (!st_merge_quantity(into, &from->quantities[i], &merger.quantity_places[i]))
             return false;

@@ -244,6 +244,17 @@ static bool merge_values(struct st_loop *into, const struct st_loop *from, uint3
     return true;
 }
 
+static bool merge_memory(struct st_loop *into, const struct st_memory *from,
+                         const struct st_merger *merger)
+{
+    if (!from)
+        return true;
+    int64_t rank = st_merged_rank(merger, from->rank);
+    double more = into->memory ? st_memory_growth(from) - st_memory_growth(into->memory) : 1;
+    return more < 0 || (more == 0 && rank >= into->memory->rank) ||
+           st_loop_set_memory(into, from, rank);
+}
+
 /* History goes by position and the sample by number. Where the ranks' first numbers differ, either
  * may join iterations that did not run together. */
 static bool merge_iterations(struct st_loop *into, const struct st_loop *from,
@@ -253,7 +264,7 @@ static bool merge_iterations(struct st_loop *into, const struct st_loop *from,
                   into->history.first_iteration != from->history.first_iteration;
     if (!st_merge_note_mismatch(into, ST_CAUSE_NUMBERS_DIFFER, &differ) ||
         !st_merge_history(into, from, place) || !st_merge_sample(into, from, place, merger) ||
-        !st_merge_outliers(into, from, place, merger))
+        !st_merge_outliers(into, from, place, merger) || !merge_memory(into, from->memory, merger))
         return false;
     if (differ)
         st_keep_no_history(into);

@@ -50,6 +50,8 @@ static void merge_budget(struct st_budget *into, const struct st_budget *from)
     }
     into->misses += from->misses;
     into->over_ns += from->over_ns;
+    for (size_t cause = 0; cause < ST_SLOWDOWNS; cause++)
+        into->causes[cause] += from->causes[cause];
 }
 
 static void drop_budget(struct st_loop *loop)

@@ -59,6 +59,15 @@ static void free_problems(struct st_problems *problems)
     st_map_free(&problems->index);
 }
 
+bool st_loop_set_memory(struct st_loop *loop, const struct st_memory *memory, int64_t rank)
+{
+    if (!loop->memory && !(loop->memory = malloc(sizeof *memory)))
+        return false;
+    *loop->memory = *memory;
+    loop->memory->rank = rank;
+    return true;
+}
+
 void st_loop_forget_sample(struct st_loop *loop)
 {
     while (loop->sampled_count)
@@ -71,6 +80,8 @@ void st_loop_forget_iterations(struct st_loop *loop)
 {
     st_loop_forget_sample(loop);
     st_outliers_free(&loop->outliers);
+    free(loop->memory);
+    loop->memory = NULL;
 }
 
 static void free_loop(struct st_loop *loop)

@@ -8,6 +8,7 @@
 #include "base/map.h"
 #include "profile/figures.h"
 #include "profile/history.h"
+#include "profile/memory.h"
 #include "profile/moments.h"
 #include "profile/objects.h"
 #include "profile/outliers.h"
@@ -159,6 +160,7 @@ struct st_loop {
     size_t sampled_count;
     struct st_outliers outliers;
     struct st_pace pace;
+    struct st_memory *memory; /* or NULL, as in a window */
 
     bool has_last;
     struct st_trace last;
@@ -191,6 +193,8 @@ struct st_run {
     uint64_t elapsed_ns;     /* since the first record */
     double overhead_ns;      /* our own estimated cost; NaN under a caller's clock */
     uint64_t worst_pause_ns; /* the longest that we have held up a thread; 0 if unknown */
+    uint64_t peak_bytes;     /* of resident memory; 0 if unknown */
+    int64_t peak_rank;       /* in a merge of ranks, the one that had it */
     struct st_meta *meta;
     size_t meta_count, meta_capacity;
 };
@@ -266,9 +270,12 @@ void st_loop_renumber_iterations(struct st_loop *loop, const uint32_t *places);
 /* Fills in the names from beneath the loop's root down to the row, and returns their number. */
 uint32_t st_row_path(const struct st_loop *loop, uint32_t row, const char *names[ST_MAX_DEPTH]);
 
+/* Keeps a copy, as that rank's. False without memory. */
+bool st_loop_set_memory(struct st_loop *loop, const struct st_memory *memory, int64_t rank);
+
 void st_loop_forget_sample(struct st_loop *loop);
 
-/* Frees the sampled iterations and the outliers. */
+/* Frees the sampled iterations, the outliers and the course of memory. */
 void st_loop_forget_iterations(struct st_loop *loop);
 
 struct st_member st_run_member(const struct st_run *run);

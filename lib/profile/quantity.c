@@ -1,5 +1,7 @@
 #include "profile/quantity.h"
 
+#include <string.h>
+
 const char *const st_quantity_unit_names[ST_QUANTITY_UNITS] = {"ns", "bytes", "count"};
 
 const struct st_quantity st_fixed_quantities[ST_FIXED_QUANTITIES] = {
@@ -13,6 +15,14 @@ const struct st_quantity st_os_quantities[ST_OS_QUANTITIES] = {
     {"blocked_ns", "Blocked", ST_IN_NS},
     {"page_faults", "Page faults", ST_IN_COUNT},
 };
+
+bool st_quantity_is_os(const struct st_quantity *quantity)
+{
+    for (size_t i = 0; i < ST_OS_QUANTITIES; i++)
+        if (strcmp(quantity->name, st_os_quantities[i].name) == 0)
+            return true;
+    return false;
+}
 
 void st_amounts_merge(struct st_amounts *into, const struct st_amounts *from)
 {

@@ -31,6 +31,8 @@ enum st_os_quantity {
 
 extern const struct st_quantity st_os_quantities[ST_OS_QUANTITIES];
 
+bool st_quantity_is_os(const struct st_quantity *quantity);
+
 /* Totals, by the quantities' places in their list. All zeros is none. */
 struct st_amounts {
     uint32_t present; /* a bit for each that was measured */

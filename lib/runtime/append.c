@@ -192,11 +192,18 @@ static void read_os(struct st_recorder *recorder, unsigned mode, size_t depth, u
     if (!is_end)
         st_recorder_fold(recorder);
     uint64_t from = is_end ? since : read_clock(mode);
-    bool is_read = (st_runtime.read_os ? st_runtime.read_os : st_os_read)(&os->totals);
+    bool wants_memory = is_end && !depth && since >= os->memory_due;
+    uint64_t resident_bytes = 0;
+    bool is_read = (st_runtime.read_os ? st_runtime.read_os : st_os_read)(
+        &os->totals, wants_memory ? &resident_bytes : NULL);
     uint64_t to = read_clock(mode), price = st_os_pay(os, ration, from, to);
     bool is_short_sample = !ration->due && since - recorder->processor.os_reading.stamp < 2 * price;
     ration->due = is_end ? ST_MAX(ration->paid_until, 1) : 0;
+    if (wants_memory)
+        os->memory_due = to + 4 * price;
     st_recorder_fold(recorder);
+    if (resident_bytes)
+        st_os_usage_memory(&recorder->processor, st_code_name(code), resident_bytes);
     if (is_read && is_end)
         st_os_usage_end(&recorder->processor, &os->totals, since, st_code_name(code),
                         is_short_sample);

@@ -15,6 +15,7 @@ struct st_os_readings {
         uint64_t paid_until;
     } rations[ST_OS_RATIONS];
     uint64_t cost;
+    uint64_t memory_due; /* it is slow to read and to change, so few readings include it */
     struct st_os_totals totals;
 };
 

@@ -38,6 +38,8 @@ static bool describe_run(struct steptrace_profile *profile, uint64_t now_ns)
     run->records = st_runtime.run_state.records;
     run->elapsed_ns = span->started ? ST_MAX(now_ns, span->latest_ns) - span->start_ns : 0;
     estimate_overhead(run);
+    if (st_mode() & ST_MODE_OS)
+        run->peak_bytes = st_os_peak_bytes();
     for (size_t i = 0; i < st_runtime.meta_count; i++) {
         const char *key = st_profile_string(profile, st_runtime.meta[i].key);
         const char *value = st_profile_string(profile, st_runtime.meta[i].value);

@@ -151,7 +151,8 @@ struct st_quantity_view st_view_quantity(const struct steptrace_profile *profile
                                          uint32_t quantity)
 {
     const struct st_figures *figures = &row->row->figures;
-    if (!st_amounts_have(&figures->amounts, quantity))
+    if (!st_amounts_have(&figures->amounts, quantity) ||
+        st_quantity_is_os(&profile->quantities[quantity]))
         return (struct st_quantity_view){false, mean(0, 0), mean(0, 0), mean(0, 0), NAN};
     st_wide total = figures->amounts.of[quantity];
     struct st_quantity_view view = {

@@ -62,6 +62,7 @@ struct st_loop_view st_view_loop(const struct st_loop *loop);
 /* One for each row, for the caller to free. NULL without memory. */
 struct st_row_view *st_view_rows(const struct st_loop *loop);
 
+/* The operating system's are absent here: see machine_view.h. */
 struct st_quantity_view st_view_quantity(const struct steptrace_profile *profile,
                                          const struct st_loop *loop, const struct st_row_view *row,
                                          uint32_t quantity);

@@ -7,7 +7,7 @@ enum { US = 1000, MS = 1000000, READING_NS = 2 * US };
 
 static struct st_os_totals kernel;
 static bool has_proc = true;
-static uint64_t readings;
+static uint64_t readings, resident;
 
 static void work(uint64_t ns)
 {
@@ -56,8 +56,10 @@ static void sleep_and_lose(uint64_t ns)
     lose_the_cpu(ns / 4);
 }
 
-static bool read_scripted(struct st_os_totals *totals)
+static bool read_scripted(struct st_os_totals *totals, uint64_t *resident_bytes)
 {
+    if (resident_bytes && has_proc)
+        *resident_bytes = resident;
     readings++;
     work(READING_NS);
     *totals = kernel;

@@ -223,6 +223,8 @@ static bool export_iterations(struct st_export *export, const struct st_loop_sta
     if (scope == ST_SCOPE_WINDOW)
         return ok;
     loop->history = st_history_of(loop_state);
+    ok = ok && (!loop_state->memory ||
+                st_loop_set_memory(loop, loop_state->memory, export->profile->run.rank));
     for (size_t i = 0; ok && i < loop_state->slowest_count; i++)
         ok = st_export_trace(export, loop_state->slowest[i], &loop->slowest[loop->slowest_count++]);
     return ok && st_export_iterations(export, loop_state, loop);

@@ -121,7 +121,7 @@ static enum st_slowdown cause_with(const struct st_loop_state *loop_state,
         return ST_SLOW_WAITING;
     for (const struct st_seen_row *row = seen->rows; row < seen->rows + seen->row_count; row++)
         if (row->row == blamed && row->by_workers)
-            return ST_SLOW_UNKNOWN;
+            return seen->has_os ? ST_SLOW_WAITING : ST_SLOW_UNKNOWN;
     return cause;
 }
 

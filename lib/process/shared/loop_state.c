@@ -51,6 +51,7 @@ void st_loop_state_free(struct st_loop_state *loop_state)
     for (int scope = 0; scope < ST_SCOPES; scope++)
         st_distribution_free(&loop_state->in[scope].period);
     st_watch_free(loop_state->watch);
+    free(loop_state->memory);
     for (size_t i = 0; i < ST_COUNT(loop_state->traces); i++)
         st_raw_free(&loop_state->traces[i].raw);
     st_index_free(&loop_state->row_index);

@@ -119,9 +119,10 @@ struct st_loop_state {
         struct st_budget budget;
         uint64_t miss_streak;
     } in[ST_SCOPES];
-    uint64_t after_miss;    /* one more than the latest iteration that missed the budget */
-    struct st_pace pace;    /* its lists */
-    struct st_watch *watch; /* or NULL */
+    uint64_t after_miss;      /* one more than the latest iteration that missed the budget */
+    struct st_pace pace;      /* its lists */
+    struct st_watch *watch;   /* or NULL */
+    struct st_memory *memory; /* or NULL */
     atomic_bool report_due;
 
     uint64_t after_counted; /* how many iterations the history reaches over */

@@ -1,5 +1,7 @@
 #include "process/thread/os_usage.h"
 
+#include <stdlib.h>
+
 #include "process/thread/pauses.h"
 
 /* An iteration finds its start only now, so that those which go unread pay nothing. */
@@ -41,4 +43,19 @@ void st_os_usage_end(struct st_processor *processor, const struct st_os_totals *
     os->usage = st_os_usage(&os->start.totals, totals, duration_ns, outside_ns);
     os->is_read = (is_sample || outside_ns < duration_ns) && os->usage.doubt_ns <= duration_ns / 2;
     os->is_sample = is_sample;
+}
+
+void st_os_usage_memory(struct st_processor *processor, uint32_t loop, uint64_t bytes)
+{
+    const struct st_frame *root = st_processor_open_iteration(processor, loop);
+    if (!root || root->row == ST_NONE || !root->counted)
+        return;
+    struct st_loop_state *loop_state = root->thread_loop->loop_state;
+    st_lock(&loop_state->lock);
+    bool has_room =
+        loop_state->memory || (loop_state->memory = calloc(1, sizeof(struct st_memory)));
+    if (has_room)
+        st_memory_add(loop_state->memory, (struct st_memory_point){root->iteration, bytes});
+    st_unlock(&loop_state->lock);
+    st_thread_loop_check(root->thread_loop, has_room);
 }

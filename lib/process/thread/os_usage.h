@@ -15,4 +15,7 @@ void st_os_usage_note(struct st_processor *processor, const struct st_os_totals 
 void st_os_usage_end(struct st_processor *processor, const struct st_os_totals *totals,
                      uint64_t stamp, uint32_t loop, bool is_sample);
 
+/* The process's resident memory, as the loop's iteration ends. */
+void st_os_usage_memory(struct st_processor *processor, uint32_t loop, uint64_t bytes);
+
 #endif
