@@ -46,6 +46,10 @@ ST_SUMMARY([prefix], [$st_prefix])
 ST_SUMMARY([compiler], [$CC $CFLAGS])
 ST_SUMMARY([unit tests (Check)], [$have_check])
 
+dnl The library is loaded only when a run takes samples.
+AC_CHECK_HEADERS([elfutils/libdwfl.h])
+ST_SUMMARY([function names (libdw)], [$ac_cv_header_elfutils_libdwfl_h])
+
 ST_EXAMPLES
 ST_CUDA
 ST_MPI

@@ -51,18 +51,21 @@ static bool should_pass_on(const siginfo_t *signal, pid_t child)
     return number != SIGCHLD && signal->si_pid != child;
 }
 
-static int wait_for(pid_t child, const sigset_t *taken)
+static int wait_for(pid_t child, const sigset_t *taken, bool (*tend)(void *), void *argument)
 {
+    static const struct timespec tenth = {.tv_nsec = 100000000};
     int status = -1;
-    while (waitpid(child, &status, WNOHANG) == 0) {
+    for (bool tends = true; waitpid(child, &status, WNOHANG) == 0;) {
+        tends = tends && tend(argument);
         siginfo_t signal;
-        if (sigwaitinfo(taken, &signal) > 0 && should_pass_on(&signal, child))
+        if (sigtimedwait(taken, &signal, tends ? &tenth : NULL) > 0 &&
+            should_pass_on(&signal, child))
             kill(child, signal.si_signo);
     }
     return status;
 }
 
-int st_child_run(char **argv)
+int st_child_run(char **argv, bool (*tend)(void *), void *argument)
 {
     int failure_pipe[2];
     if (pipe2(failure_pipe, O_CLOEXEC) != 0)
@@ -78,7 +81,7 @@ int st_child_run(char **argv)
     close(failure_pipe[1]);
     bool started = child > 0 && read(failure_pipe[0], &code, sizeof code) == 0;
     close(failure_pipe[0]);
-    int status = child > 0 ? wait_for(child, &taken) : -1;
+    int status = child > 0 ? wait_for(child, &taken, tend, argument) : -1;
     errno = code;
     return started ? status : -1;
 }

@@ -8,8 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/environment.h"
 #include "commands.h"
-#include "connect/environment.h"
+#include "json/write.h"
 
 /* The real path of the connector in `base`/`folder`, or NULL. */
 static char *look_in(const char *base, const char *folder)
@@ -69,8 +70,9 @@ static bool open_library(struct st_connector *connector)
     if (library) {
         *(void **)&connector->configure = dlsym(library, "steptrace_configure");
         *(void **)&connector->warn = dlsym(library, "steptrace_private_warn");
+        *(void **)&connector->write = dlsym(library, "steptrace_private_write_text");
     }
-    if (connector->configure && connector->warn)
+    if (connector->configure && connector->warn && connector->write)
         return connector->configure("output", "none") == 0;
     st_complain("cannot load %s: %s", connector->path, dlerror());
     return false;
@@ -98,4 +100,21 @@ bool st_connector_accepts_output(const struct st_connector *connector, const cha
     bool accepted = connector->configure("output", output) == 0;
     connector->configure("output", "none"); /* the command must not report on itself */
     return accepted;
+}
+
+bool st_connector_report(const struct st_connector *connector,
+                         const struct steptrace_profile *profile)
+{
+    struct st_buffer text = {0};
+    if (profile)
+        st_json_profile(&(struct st_json){.out = &text}, profile, true);
+    size_t size;
+    char *json = st_buffer_take(&text, &size);
+    const char *output = getenv("STEPTRACE_OUTPUT");
+    connector->configure("output", output && *output ? output : "table");
+    bool written = profile && json ? connector->write(json, size) == 0
+                                   : !st_complain("no memory to report the samples");
+    connector->configure("output", "none");
+    free(json);
+    return written;
 }

@@ -2,12 +2,13 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "connect/environment.h"
+#include "base/environment.h"
 
 char *st_receipt_open(void)
 {
@@ -22,6 +23,13 @@ char *st_receipt_open(void)
     }
     free(path);
     return NULL;
+}
+
+bool st_receipt_has_event(const char *path)
+{
+    char event[PATH_MAX];
+    return path && snprintf(event, sizeof event, "%s/" ST_RECEIPT_EVENT, path) > 0 &&
+           access(event, F_OK) == 0;
 }
 
 struct st_receipt st_receipt_close(char *path)

@@ -15,6 +15,9 @@ struct st_receipt {
  * the same. */
 char *st_receipt_open(void);
 
+/* Whether any process has recorded so far. NULL gives false. */
+bool st_receipt_has_event(const char *path);
+
 /* Removes the folder and frees its path. NULL gives all zeros. */
 struct st_receipt st_receipt_close(char *path);
 

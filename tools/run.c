@@ -7,17 +7,24 @@
 
 #include "arguments.h"
 #include "base/array.h"
+#include "base/environment.h"
+#include "base/keyword.h"
 #include "child.h"
 #include "commands.h"
-#include "connect/environment.h"
 #include "connector.h"
+#include "perf/event.h"
+#include "perf/symbols.h"
 #include "receipt.h"
+#include "sampling.h"
 
 static const char help[] =
-    "Usage: steptrace run [--iteration NAME] [-o OUTPUT] -- PROGRAM [ARGUMENT...]\n"
+    "Usage: steptrace run [--iteration NAME] [--measure LIST] [-o OUTPUT] -- PROGRAM "
+    "[ARGUMENT...]\n"
     "Profiles an unmodified program that uses Kokkos or NVTX, and exits as the program does.\n\n"
     "      --iteration NAME    an iteration begins each time this range, kernel or mark does;\n"
     "                          without it, report the whole run and suggest names\n"
+    "      --measure LIST      as in STEPTRACE_MEASURE; with samples, any program gets a report\n"
+    "                          of its functions, also one that uses neither\n"
     "  -o, --output OUTPUT     formats and files, as in STEPTRACE_OUTPUT: table,run.json\n"
     "                          (default: a table on standard error)\n"
     "  -h, --help              show this text\n\n"
@@ -25,7 +32,8 @@ static const char help[] =
 
 static const char no_event[] =
     "no Kokkos or NVTX event arrived, so none was recorded. It may be that\n"
-    "  - the program uses neither, or ended before its first range or kernel\n"
+    "  - the program uses neither (--measure samples shows its functions), or ended before its\n"
+    "    first range or kernel\n"
     "  - it was built with NVTX_DISABLE, without Kokkos_ENABLE_LIBDL, or fully static\n"
     "  - a script, container or launcher dropped the environment: put steptrace run inside it"
 #ifndef HAVE_NVTX
@@ -42,10 +50,10 @@ static const char *const tool_variables[] = {
 #endif
 };
 
-enum { ITERATION = 256 };
+enum { ITERATION = 256, MEASURE };
 
 struct request {
-    const char *iteration, *output;
+    const char *iteration, *measure, *output;
     char **program; /* ends with NULL */
     size_t word_count;
 };
@@ -56,10 +64,14 @@ static bool take(void *context, int code, char *text)
     if (code == ST_ARGUMENT_FILE) {
         request->program[request->word_count++] = text;
     } else if (!*text) {
-        st_complain("%s must not be empty", code == ITERATION ? "--iteration" : "-o");
+        st_complain("%s must not be empty", code == ITERATION ? "--iteration"
+                                            : code == MEASURE ? "--measure"
+                                                              : "-o");
         return false;
     } else if (code == ITERATION) {
         request->iteration = text;
+    } else if (code == MEASURE) {
+        request->measure = text;
     } else {
         request->output = text;
     }
@@ -93,6 +105,7 @@ static bool set_environment(const struct request *request, const struct st_conne
 {
     char *directory = getcwd(NULL, 0);
     bool done = name_as_tool(connector) && set(ST_RUN_ITERATION, request->iteration) &&
+                set("STEPTRACE_MEASURE", request->measure) &&
                 set("STEPTRACE_OUTPUT", request->output) &&
                 (!getenv("STEPTRACE_OUTPUT") || set(ST_RUN_DIRECTORY, directory));
     free(directory);
@@ -110,15 +123,64 @@ static void warn_of_unfinished(const struct st_connector *connector, size_t coun
     connector->warn(note.message);
 }
 
+static bool wants_samples(void)
+{
+    const char *setting = getenv("STEPTRACE_MEASURE");
+    char *copy = strdup(setting ? setting : ""), *rest = copy, *item = NULL;
+    while (rest && (item = st_next_item(&rest)) && !st_same_keyword(item, "samples"))
+        item = NULL;
+    bool found = item != NULL;
+    free(copy);
+    return found;
+}
+
+struct watch {
+    char *receipt;
+    struct st_outside *outside; /* or NULL */
+};
+
+/* A program that records takes its own samples, and knows their steps. */
+static bool tend(void *argument)
+{
+    struct watch *watch = argument;
+    if (watch->outside && st_receipt_has_event(watch->receipt)) {
+        st_outside_free(watch->outside);
+        watch->outside = NULL;
+    }
+    if (watch->outside)
+        st_outside_poll(watch->outside);
+    return watch->outside != NULL;
+}
+
+static void say_why_not(const struct st_connector *connector, const char *what, const char *why)
+{
+    struct st_error note;
+    if (why && st_fail(&note, 0, "%s: %s", what, why))
+        connector->warn(note.message);
+}
+
 static int launch(char **program, const struct st_connector *connector)
 {
-    char *folder = st_receipt_open();
-    int status = st_child_run(program), code = errno;
-    struct st_receipt receipt = st_receipt_close(folder);
+    bool samples = wants_samples();
+    struct watch watch = {.receipt = st_receipt_open()};
+    watch.outside = samples ? st_outside_start() : NULL;
+    const char *refusal = samples && !watch.outside ? st_perf_refusal(errno) : NULL;
+    int status = st_child_run(program, tend, &watch), code = errno;
+    bool has_samples = status >= 0 && tend(&watch);
+    struct st_receipt receipt = st_receipt_close(watch.receipt);
+    if (has_samples) {
+        say_why_not(connector, "samples will show libraries, and no functions", st_symbols_load());
+        st_connector_report(connector, st_outside_finish(watch.outside, program[0]));
+    }
+    st_outside_free(watch.outside);
 
     if (status < 0)
         return st_complain("cannot run \"%s\": %s", program[0], strerror(code));
-    if (receipt.no_event_arrived)
+    if (has_samples)
+        return st_child_mirror(status);
+    if (receipt.no_event_arrived && refusal)
+        say_why_not(connector, "not measuring samples", refusal);
+    else if (receipt.no_event_arrived)
         connector->warn(no_event);
     else if (WIFSIGNALED(status))
         connector->warn("a signal ended the program before its last report; with "
@@ -150,6 +212,7 @@ int st_command_run(int argc, char **argv)
 {
     static const struct option options[] = {
         {"iteration", required_argument, NULL, ITERATION},
+        {"measure", required_argument, NULL, MEASURE},
         {"output", required_argument, NULL, 'o'},
         {"help", no_argument, NULL, 'h'},
         {0},

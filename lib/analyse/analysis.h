@@ -102,6 +102,7 @@ void st_find_spikes(struct st_analysis *analysis);
 void st_find_occasional_steps(struct st_analysis *analysis);
 
 void st_find_growth(struct st_analysis *analysis);
+void st_find_functions(struct st_analysis *analysis);
 void st_find_objects(struct st_analysis *analysis);
 void st_find_missed_budget(struct st_analysis *analysis);
 void st_find_late_starts(struct st_analysis *analysis);

@@ -54,6 +54,7 @@ bool st_explain(const struct steptrace_profile *profile, const struct st_loop *l
         st_find_spikes(analysis);
         st_find_occasional_steps(analysis);
         st_find_growth(analysis);
+        st_find_functions(analysis);
         st_find_objects(analysis);
         st_find_missed_budget(analysis);
         st_find_late_starts(analysis);

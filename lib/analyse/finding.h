@@ -19,6 +19,7 @@ enum st_finding_kind {
     ST_FINDING_OCCASIONAL,
     ST_FINDING_OBJECT,
     ST_FINDING_PERIODIC,
+    ST_FINDING_FUNCTIONS,
     ST_FINDING_KINDS
 };
 
@@ -32,6 +33,12 @@ struct st_odd_tallies {
         double sum, typical; /* the latter is NaN for one that seldom occurs */
         double oddness;
     } items[ST_NAMED];
+    size_t count;
+};
+
+/* Where samples show that the excess went, the largest first. */
+struct st_odd_functions {
+    struct st_function items[ST_BLAMED];
     size_t count;
 };
 
@@ -51,6 +58,7 @@ struct st_spike {
         const struct st_loop *inner_loop; /* these two if one inner iteration accounts for it */
         const struct st_outlier *inner;
     } steps[ST_BLAMED];
+    struct st_odd_functions functions;
     struct st_odd_tallies odd;
 };
 
@@ -67,6 +75,7 @@ struct st_slow_group {
     uint32_t companions[ST_NAMED - 1]; /* other rows that leap in them too, the furthest first */
     size_t companion_count;
     const char *object; /* that most of the slowest ones blame, or NULL */
+    struct st_odd_functions functions;
     struct st_odd_tallies odd;
 };
 

@@ -8,6 +8,9 @@
 /* However steady a value is, a change of a few percent explains nothing. */
 static const double least_change = 0.2;
 
+/* Nor do a few page faults. */
+static const double least_count = 50;
+
 /* The mean and deviation of the others, which compare only if an iteration has at most one. */
 static double distance_in_run(const struct st_loop *loop, const struct st_odd_tally *tally)
 {
@@ -34,6 +37,8 @@ bool st_tally_is_odd(struct st_analysis *analysis, uint64_t iteration, struct st
         return is_rare(loop, tally);
     double distance = fabs(tally->sum - tally->typical);
     double least = least_change * fabs(tally->typical);
+    if (tally->is_quantity)
+        least = fmax(least, least_count);
     /* Of course a time is high in a slow iteration. */
     if (!(distance > least) ||
         (tally->is_quantity && analysis->profile->quantities[tally->index].unit == ST_IN_NS))

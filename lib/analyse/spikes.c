@@ -206,6 +206,8 @@ static void examine(struct st_analysis *analysis, const struct st_outlier *outli
         if (st_tally_is_odd(analysis, spike->iteration, &tally))
             st_odd_tallies_add(&spike->odd, &tally);
     }
+    for (size_t i = 0; !finding.rival && i < outlier->function_count; i++)
+        spike->functions.items[spike->functions.count++] = outlier->functions[i];
     size_t one_offs = 0;
     for (size_t i = 0; i < spike->step_count; i++) {
         follow(analysis, outlier, &spike->steps[i]);

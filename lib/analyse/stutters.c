@@ -322,6 +322,24 @@ static void estimate(const struct group *group, double total_ns, struct st_slow_
     stutter->share = sample->in_run * (sample->duration_ns - sample->typical_ns) / total_ns;
 }
 
+/* The members that were kept stand for all, by their part of the excess. */
+static void name_functions(const struct group *group, struct st_slow_group *stutter)
+{
+    struct st_functions all = {0};
+    double excess_ns = 0;
+    for (size_t i = group->spike_count; i < group->kept_count; i++) {
+        excess_ns += st_outlier_excess_ns(group->kept[i]);
+        for (size_t k = 0; k < group->kept[i]->function_count; k++)
+            st_functions_add(&all, group->kept[i]->functions[k]);
+    }
+    for (size_t i = 0; i < ST_MIN(all.count, ST_BLAMED); i++) {
+        double part = fmin((double)all.items[i].ns / excess_ns, 1);
+        if (part >= 0.15)
+            stutter->functions.items[stutter->functions.count++] = (struct st_function){
+                all.items[i].name, (uint64_t)(part * (stutter->duration_ns - stutter->typical_ns))};
+    }
+}
+
 static uint64_t interval_of(const struct group *group)
 {
     struct st_spacing spacing = {0};
@@ -383,6 +401,8 @@ static void report(struct st_analysis *analysis, const struct group *group)
         finding.stutter.object = finding.rival ? NULL : object_to_blame(group);
     }
     finding.importance = finding.stutter.share;
+    if (!finding.rival)
+        name_functions(group, &finding.stutter);
     st_analysis_report(analysis, &finding);
 }
 

@@ -9,8 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/environment.h"
 #include "connect/advice.h"
-#include "connect/environment.h"
 #include "connect/names.h"
 #include "runtime/core_check.h"
 

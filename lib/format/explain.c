@@ -22,6 +22,7 @@ static const char *const plurals[ST_FINDING_KINDS] = {
     [ST_FINDING_OCCASIONAL] = "occasional steps",
     [ST_FINDING_OBJECT] = "costly objects",
     [ST_FINDING_PERIODIC] = "periodic steps",
+    [ST_FINDING_FUNCTIONS] = "steps' functions",
 };
 
 static void print_heading(struct st_buffer *out, const struct st_loop *loop,

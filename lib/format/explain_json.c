@@ -92,6 +92,7 @@ static void add_spike(struct st_json *json, const struct st_loop *loop,
     if (spike->other_ranks && spike->step_count)
         st_json_integer(json, "other_ranks", spike->other_ranks);
     add_slowness(json, spike->duration_ns, spike->typical_ns, spike->cause);
+    st_json_functions(json, spike->functions.items, spike->functions.count, "ns");
     st_json_array(json, "steps");
     for (const struct st_spike_step *step = spike->steps; step < spike->steps + spike->step_count;
          step++) {
@@ -131,6 +132,7 @@ static void add_stutter(struct st_json *json, const struct st_loop *loop,
         st_json_end(json);
     }
     st_json_end(json);
+    st_json_functions(json, stutter->functions.items, stutter->functions.count, "ns");
 }
 
 static void add_budget(struct st_json *json, const struct st_loop *loop,
@@ -273,6 +275,15 @@ static void add_object(struct st_json *json, const struct st_loop *loop,
                    (double)finding->object->ns / (double)loop->rows[finding->row].figures.call.sum);
 }
 
+static void add_functions(struct st_json *json, const struct st_loop *loop,
+                          const struct st_finding *finding)
+{
+    const struct st_row *row = &loop->rows[finding->row];
+    st_json_integer(json, "self_ns", row->figures.self_ns);
+    st_json_integer(json, "off_cpu_ns", row->functions->off_cpu_ns);
+    st_json_functions(json, row->functions->items, row->functions->count, "self_ns");
+}
+
 static void add_rivals(struct st_json *json, const struct st_loop *loop,
                        const struct st_finding *finding)
 {
@@ -306,6 +317,7 @@ static const struct list {
     {"occasional", add_periodic, ST_FINDING_OCCASIONAL, true},
     {"objects", add_object, ST_FINDING_OBJECT, true},
     {"memory_growth", add_growth, ST_FINDING_MEMORY, false},
+    {"functions", add_functions, ST_FINDING_FUNCTIONS, true},
 };
 
 static void add_list(struct st_json *json, const struct list *list,

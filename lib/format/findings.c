@@ -4,8 +4,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "base/buffer.h"
 #include "format/speaker.h"
+#include "view/function_view.h"
 
 static void say_row(struct speaker *speaker, uint32_t row)
 {
@@ -146,6 +148,21 @@ static void say_periodic(struct speaker *speaker, const struct st_finding *findi
         period->every, duration(speaker, period->mean_ns).text, whole_percent(period->share).text);
 }
 
+static void say_functions(struct speaker *speaker, const struct st_finding *finding)
+{
+    const struct st_row *row = &speaker->loop->rows[finding->row];
+    struct st_function_view view = st_view_functions(speaker->loop, row);
+    bool has_children = row->end > finding->row + 1;
+    say_row(speaker, finding->row);
+    st_put(speaker->out, has_children ? ", outside the steps within it, spends " : " spends ");
+    for (size_t i = 0; i < ST_MIN(view.count, ST_NAMED) && view.parts[i].is_notable; i++) {
+        st_putf(speaker->out, "%s%s%%%s %s", i ? ", " : "", whole_percent(view.parts[i].share).text,
+                i ? "" : " of its time", view.parts[i].name ? "in " : ST_OFF_CPU_NAME);
+        if (view.parts[i].name)
+            st_path_write_name(speaker->out, view.parts[i].name, &speaker->labels);
+    }
+}
+
 static char *compose(const struct steptrace_profile *profile, const struct st_loop *loop,
                      const struct st_finding *finding, bool name_loop)
 {
@@ -164,6 +181,7 @@ static char *compose(const struct steptrace_profile *profile, const struct st_lo
         [ST_FINDING_OCCASIONAL] = say_occasional,
         [ST_FINDING_OBJECT] = say_object,
         [ST_FINDING_PERIODIC] = say_periodic,
+        [ST_FINDING_FUNCTIONS] = say_functions,
     };
     struct st_buffer sentence = {0};
     struct speaker speaker = {&sentence, profile, &profile->run, loop, {{0}, false}};

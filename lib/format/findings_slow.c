@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "format/speaker.h"
+#include "profile/work.h"
 #include "view/machine_view.h"
 
 static const struct {
@@ -15,6 +16,13 @@ static const struct {
     [ST_SLOW_WAITING] = {"waited", ""},
     [ST_SLOW_STEPTRACE] = {"took", "waited for steptrace's own report"},
 };
+
+/* Where the loop waited for workers, their step is to blame, and did not itself wait. */
+static const char *verb_for(const struct speaker *speaker, uint32_t row, enum st_slowdown cause)
+{
+    return cause == ST_SLOW_WAITING && !st_row_waits(speaker->loop, row) ? "took"
+                                                                         : causes[cause].verb;
+}
 
 static void say_step(struct speaker *speaker, const struct st_loop *loop, uint32_t row)
 {
@@ -55,6 +63,16 @@ static void say_cause(struct speaker *speaker, enum st_slowdown cause, const cha
                 cause == ST_SLOW_PREEMPTED ? ". That is the machine, not your code" : "");
     else if (*causes[cause].manner)
         st_putf(speaker->out, "; most of the excess was spent %s", causes[cause].manner);
+}
+
+static void say_functions(struct speaker *speaker, const struct st_odd_functions *functions)
+{
+    for (size_t i = 0; i < functions->count; i++) {
+        st_putf(speaker->out, "%s%s%s in ", i ? " and " : "; about ",
+                duration(speaker, (double)functions->items[i].ns).text,
+                i ? "" : " of the excess was");
+        st_path_write_name(speaker->out, functions->items[i].name, &speaker->labels);
+    }
 }
 
 static void say_odd(struct speaker *speaker, const struct st_odd_tallies *odd, bool are_means)
@@ -134,10 +152,12 @@ void st_say_spike(struct speaker *speaker, const struct st_finding *finding)
         say_step(speaker, speaker->loop, spike->occasional_row);
     }
     for (size_t i = 0; i < spike->step_count; i++)
-        say_blame(speaker, &spike->steps[i], i ? "took" : causes[spike->cause].verb);
+        say_blame(speaker, &spike->steps[i],
+                  i ? "took" : verb_for(speaker, spike->steps->blame.row, spike->cause));
     if (finding->rival)
         say_rivals(speaker, finding);
     say_cause(speaker, spike->cause, "it");
+    say_functions(speaker, &spike->functions);
     say_odd(speaker, &spike->odd, false);
     if (spike->other_ranks && spike->step_count) {
         st_put(out, "; ");
@@ -168,7 +188,7 @@ void st_say_stutter(struct speaker *speaker, const struct st_finding *finding)
     } else if (finding->row != ST_NONE) {
         st_put(out, "; ");
         say_step(speaker, speaker->loop, finding->row);
-        st_putf(out, " %s longer", causes[stutter->cause].verb);
+        st_putf(out, " %s longer", verb_for(speaker, finding->row, stutter->cause));
         if (stutter->object) {
             st_put(out, ", in the slowest of them mostly on ");
             st_path_write_name(out, stutter->object, &speaker->labels);
@@ -179,6 +199,7 @@ void st_say_stutter(struct speaker *speaker, const struct st_finding *finding)
         }
     }
     say_cause(speaker, stutter->cause, "they");
+    say_functions(speaker, &stutter->functions);
     say_odd(speaker, &stutter->odd, true);
     if (stutter->other_ranks && !finding->rival)
         st_putf(out, "; %" PRIu64 " other rank%s lost less to the same", stutter->other_ranks,
@@ -200,7 +221,8 @@ void st_say_phase(struct speaker *speaker, const struct st_finding *finding)
     if (finding->rival)
         say_rivals(speaker, finding);
     else if (finding->row != ST_NONE)
-        say_excess(speaker, finding->row, causes[phase->cause].verb, phase->excess_ns);
+        say_excess(speaker, finding->row, verb_for(speaker, finding->row, phase->cause),
+                   phase->excess_ns);
     say_rank(speaker, phase->rank_is_rows && !finding->rival ? phase->rank : -1);
     say_cause(speaker, phase->cause, "they");
 }

@@ -6,10 +6,13 @@
 #include "text/encoded_name.h"
 #include "text/wording.h"
 #include "view/by_name.h"
+#include "view/function_view.h"
 
 #define INNER_LOOP_TAG " [loop]"
 #define IMPLICIT_LOOP_TAG " [implicit]"
 #define OPEN_TAG " [open]"
+#define FUNCTION_TAG " [function]"
+#define OFF_CPU_TAG " [off]"
 #define UNCOUNTED_TAG " [uncounted]"
 
 /* flamegraph.pl takes a number at the end of a stack for the first count of a differential. */
@@ -22,8 +25,11 @@ static bool is_before_last_number(const char *space)
 /* Our own tags, and the annotations that flamegraph.pl strips. */
 static bool begins_tag(const char *at)
 {
-    static const char *const tags[] = {
-        INNER_LOOP_TAG, IMPLICIT_LOOP_TAG, OPEN_TAG, UNCOUNTED_TAG, "_[k]", "_[w]", "_[i]", "_[j]"};
+    static const char *const tags[] = {INNER_LOOP_TAG, IMPLICIT_LOOP_TAG,
+                                       OPEN_TAG,       FUNCTION_TAG,
+                                       OFF_CPU_TAG,    UNCOUNTED_TAG,
+                                       "_[k]",         "_[w]",
+                                       "_[i]",         "_[j]"};
     for (size_t i = 0; i < ST_COUNT(tags); i++)
         if (strcmp(at, tags[i]) == 0)
             return true;
@@ -63,6 +69,22 @@ static void write_stack(struct st_buffer *out, const struct st_loop *loop, const
             row->figures.open_calls ? OPEN_TAG : "");
 }
 
+static void write_self_time(struct st_buffer *out, const struct st_loop *loop,
+                            const struct st_row *row, const char *root_tag)
+{
+    struct st_function_view view = st_view_functions(loop, row);
+    if (view.rest_ns) {
+        write_stack(out, loop, row, root_tag);
+        st_putf(out, " %.0f\n", (double)view.rest_ns);
+    }
+    for (const struct st_function_part *part = view.parts; part < view.parts + view.count; part++) {
+        write_stack(out, loop, row, root_tag);
+        st_put_char(out, ';');
+        st_encode_name(out, &encoding, part->name ? part->name : ST_OFF_CPU_NAME);
+        st_putf(out, "%s %.0f\n", part->name ? FUNCTION_TAG : OFF_CPU_TAG, (double)part->ns);
+    }
+}
+
 static void print_loop(struct st_buffer *out, const struct steptrace_profile *profile,
                        const struct st_loop *loop, st_wide *uncounted_ns)
 {
@@ -73,8 +95,7 @@ static void print_loop(struct st_buffer *out, const struct steptrace_profile *pr
             continue;
         if (row->kind == ST_KIND_LOOP)
             *uncounted_ns -= ST_MIN(*uncounted_ns, row->figures.self_ns);
-        write_stack(out, loop, row, shares_name ? IMPLICIT_LOOP_TAG : "");
-        st_putf(out, " %.0f\n", (double)row->figures.self_ns);
+        write_self_time(out, loop, row, shares_name ? IMPLICIT_LOOP_TAG : "");
     }
 }
 

@@ -7,8 +7,11 @@
 #include "format/html_assets.h"
 #include "format/printers.h"
 #include "text/wording.h"
+#include "view/function_view.h"
 #include "view/loop_view.h"
+#include "view/machine_view.h"
 #include "view/pace_view.h"
+#include "view/ratios.h"
 #include "view/slices.h"
 #include "json/write.h"
 
@@ -65,6 +68,7 @@ static void add_finding(struct st_json *json, const struct steptrace_profile *pr
         [ST_FINDING_OCCASIONAL] = "occasional",
         [ST_FINDING_OBJECT] = "object",
         [ST_FINDING_PERIODIC] = "periodic",
+        [ST_FINDING_FUNCTIONS] = "functions",
     };
     char *sentence = st_finding_sentence(profile, loop, finding);
     json->out->failed |= !sentence;
@@ -114,6 +118,51 @@ static void add_objects(struct st_json *json, const struct st_loop *loop, const 
     st_json_end(json);
 }
 
+static void add_functions(struct st_json *json, const struct st_loop *loop,
+                          const struct st_row *row)
+{
+    struct st_function_view view = st_view_functions(loop, row);
+    if (!view.count)
+        return;
+    st_json_array(json, "functions");
+    for (const struct st_function_part *part = view.parts; part < view.parts + view.count; part++) {
+        st_json_object(json, NULL);
+        st_json_string(json, "name", part->name ? part->name : "(" ST_OFF_CPU_NAME ")");
+        st_json_number(json, "time_ns", part->per_iteration_ns);
+        st_json_number(json, "share", part->share);
+        st_json_bool(json, "is_notable", part->is_notable);
+        st_json_end(json);
+    }
+    st_json_end(json);
+}
+
+static void add_ratios(struct st_json *json, const struct steptrace_profile *profile,
+                       const struct st_row *row)
+{
+    if (!row->figures.amounts.present)
+        return;
+    st_json_array(json, "ratios");
+    for (size_t i = 0; i < ST_RATIOS; i++) {
+        double ratio = st_view_ratio(profile, row, &st_counter_ratios[i]);
+        if (isnan(ratio))
+            continue;
+        st_json_array(json, NULL);
+        st_json_string(json, NULL, st_counter_ratios[i].title);
+        st_json_string(json, NULL, st_ratio_text(&st_counter_ratios[i], ratio).text);
+        st_json_end(json);
+    }
+    st_json_end(json);
+}
+
+/* Takes the buffer's text. */
+static void add_prose(struct st_json *json, const char *key, struct st_buffer *prose)
+{
+    char *text = st_buffer_take(prose, NULL);
+    json->out->failed |= !text;
+    st_json_string(json, key, text);
+    free(text);
+}
+
 static void add_pace(struct st_json *json, const struct st_run *run, const struct st_loop *loop)
 {
     struct st_pace_view view = st_view_pace(loop);
@@ -127,10 +176,8 @@ static void add_pace(struct st_json *json, const struct st_run *run, const struc
     for (int part = ST_PACE_MISSES; part < ST_PACE_PARTS; part++)
         if (st_pace_writers[part](&sentences, run, loop, &labels))
             st_put_char(&sentences, ' ');
-    char *misses = st_buffer_take(&sentences, NULL);
-    json->out->failed |= !st_labels_free(&labels) || !misses;
-    st_json_string(json, "misses", misses);
-    free(misses);
+    json->out->failed |= !st_labels_free(&labels);
+    add_prose(json, "misses", &sentences);
 }
 
 static void add_row(struct st_json *json, const struct steptrace_profile *profile,
@@ -147,9 +194,13 @@ static void add_row(struct st_json *json, const struct steptrace_profile *profil
     st_json_number(json, "iterations_per_rank", view->iterations_per_rank);
     st_json_number(json, "rank_imbalance", view->rank_imbalance);
     add_objects(json, loop, view->row);
+    add_functions(json, loop, view->row);
+    add_ratios(json, profile, view->row);
     st_json_array(json, "quantities");
     ST_FOR_EACH_BIT (at, view->row->figures.amounts.present) {
         struct st_quantity_view quantity = st_view_quantity(profile, loop, view, at);
+        if (!quantity.present)
+            continue;
         st_json_object(json, NULL);
         st_json_string(json, "title", profile->quantities[at].title);
         st_json_string(json, "unit", st_quantity_unit_names[profile->quantities[at].unit]);
@@ -209,6 +260,9 @@ static void add_loop(struct st_json *json, const struct steptrace_profile *profi
     st_json_number(json, "warmup_ns", view.warmup_ns);
     st_json_bool(json, "compares_common", loop->compares_common);
     add_pace(json, &profile->run, loop);
+    struct st_buffer division = {0};
+    st_write_time_division(&division, profile, loop);
+    add_prose(json, "time_division", &division);
     add_findings(json, profile, loop);
 
     struct st_row_view *rows = st_view_rows(loop);
@@ -236,13 +290,17 @@ static void add_loop(struct st_json *json, const struct steptrace_profile *profi
 /* script/profile.js has its types. */
 static void add_view(struct st_json *json, const struct steptrace_profile *profile)
 {
-    struct st_buffer sentence = {0};
-    st_write_overhead(&sentence, &profile->run);
-    char *overhead = st_buffer_take(&sentence, NULL);
-    json->out->failed |= !overhead;
+    struct st_buffer footer = {0};
+    if (profile->run.records)
+        st_write_overhead(&footer, &profile->run);
+    for (size_t i = 0; i < ST_RUN_NOTES; i++) {
+        size_t length = footer.size;
+        st_put(&footer, length ? " " : "");
+        if (!st_run_notes[i](&footer, profile))
+            footer.size = length;
+    }
     st_json_object(json, NULL);
-    st_json_string(json, "overhead", profile->run.records ? overhead : NULL);
-    free(overhead);
+    add_prose(json, "overhead", &footer);
     st_json_array(json, "loops");
     for (size_t i = 0; i < profile->loop_count; i++)
         add_loop(json, profile, profile->loops[i]);

@@ -8,6 +8,7 @@
 #include "base/array.h"
 #include "base/buffer.h"
 #include "format/printers.h"
+#include "view/function_view.h"
 #include "view/slices.h"
 #include "json/writer.h"
 
@@ -134,6 +135,25 @@ static void put_slice(struct writer *writer, const struct st_slice *slice, bool 
     end_event(writer);
 }
 
+static void put_samples(struct writer *writer, const struct st_trace *trace,
+                        const struct st_slices *slices)
+{
+    for (size_t i = 0; i < trace->sample_count; i++) {
+        const struct st_trace_sample *sample = &trace->samples[i];
+        struct st_slice slice = {.start_ns = sample->t_ns,
+                                 .end_ns = sample->t_ns + sample->duration_ns};
+        while (slice.track < slices->track_count &&
+               (slices->tracks[slice.track].is_gpu ||
+                slices->tracks[slice.track].thread != sample->thread))
+            slice.track++;
+        if (slice.track == slices->track_count || slice.end_ns <= slice.start_ns)
+            continue;
+        begin_slice(writer, &slice, sample->function ? sample->function : ST_OFF_CPU_NAME,
+                    sample->function ? "function" : "off_cpu", false);
+        end_event(writer);
+    }
+}
+
 static void put_counter(struct writer *writer, const struct st_trace_record *record, double sample)
 {
     begin_event(writer, "C", 0, record->name);
@@ -177,6 +197,7 @@ static void put_trace(struct writer *writer, const struct st_loop *loop,
         put_iteration(writer, loop, trace, slices.end_ns);
         for (size_t i = 0; i < slices.count; i++)
             put_slice(writer, &slices.items[i], slices.tracks[slices.items[i].track].is_gpu);
+        put_samples(writer, trace, &slices);
         writer->failed |= !put_counters(writer, trace);
         writer->pid += slices.track_count;
     } else {

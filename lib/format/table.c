@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "format/findings.h"
+#include "format/table_inside.h"
 #include "format/table_problems.h"
 #include "format/table_sections.h"
 #include "format/table_tree.h"
@@ -88,7 +89,7 @@ static bool print_rows(struct st_table *table, const struct st_loop *loop)
     table->per_iteration = st_view_loop(loop).per_iteration;
     bool ok = rows && st_table_tree(table);
     print_pace(table, loop);
-    ok = ok && st_table_sections(table);
+    ok = ok && st_table_sections(table) && st_table_ratios(table) && st_table_functions(table);
     free(rows);
     return ok;
 }
@@ -154,8 +155,9 @@ static bool print_footer(struct st_table *table, const struct steptrace_profile 
         st_write_overhead(table->out, &profile->run);
         st_put_char(table->out, '\n');
     }
-    if (st_write_memory(&table->prose, profile))
-        st_table_paragraph(table, ST_STYLE_PLAIN);
+    for (size_t i = 0; i < ST_RUN_NOTES; i++)
+        if (st_run_notes[i](&table->prose, profile))
+            st_table_paragraph(table, ST_STYLE_PLAIN);
     if (has_finding) {
         st_putf(&table->prose, "Top finding: %s", found ? found : given);
         st_table_paragraph(table, ST_STYLE_PLAIN);

@@ -18,6 +18,13 @@ void st_json_run_fields(struct st_json *json, const struct st_run *run)
     st_json_nonzero(json, "peak_resident_bytes", run->peak_bytes);
     if (run->peak_bytes && run->ranks && run->peak_rank >= 0)
         st_json_integer(json, "peak_resident_rank", run->peak_rank);
+    if (run->sampling.taken || run->sampling.lost || run->sampling.unsampled_threads) {
+        st_json_object(json, "samples");
+        st_json_integer(json, "taken", run->sampling.taken);
+        st_json_integer(json, "lost", run->sampling.lost);
+        st_json_integer(json, "unsampled_threads", run->sampling.unsampled_threads);
+        st_json_end(json);
+    }
     st_json_string(json, "first_loop", run->first_loop);
     st_json_string(json, "unit", st_unit_names[run->unit]);
     st_json_integer(json, "sources", run->sources);
@@ -114,6 +121,30 @@ static void objects(struct st_json *json, const struct st_objects *list)
         st_json_nonzero(json, "doubt_ns", object->doubt_ns);
         st_json_end(json);
     }
+    st_json_end(json);
+}
+
+void st_json_functions(struct st_json *json, const struct st_function *functions, size_t count,
+                       const char *time_key)
+{
+    if (!count)
+        return;
+    st_json_array(json, "functions");
+    for (size_t i = 0; i < count; i++) {
+        st_json_object(json, NULL);
+        st_json_string(json, "name", functions[i].name);
+        st_json_integer(json, time_key, functions[i].ns);
+        st_json_end(json);
+    }
+    st_json_end(json);
+}
+
+static void sampled_time(struct st_json *json, const struct st_functions *functions)
+{
+    st_json_functions(json, functions->items, functions->count, "self_ns");
+    st_json_object(json, "off_cpu");
+    st_json_integer(json, "self_ns", functions->off_cpu_ns);
+    st_json_integer(json, "preempted_ns", functions->preempted_ns);
     st_json_end(json);
 }
 
@@ -233,6 +264,8 @@ void st_json_row_fields(struct st_json *json, const struct steptrace_profile *pr
         misses(json, &row->misses);
     if (row->objects && row->objects->count)
         objects(json, row->objects);
+    if (row->functions && (row->functions->count || row->functions->off_cpu_ns))
+        sampled_time(json, row->functions);
     if (row->ranks.total_ns.count)
         ranks(json, loop, row);
 }

@@ -13,4 +13,8 @@ void st_json_value_fields(struct st_json *json, const struct st_value *value);
 void st_json_problem_fields(struct st_json *json, const struct st_problem *problem);
 void st_json_causes(struct st_json *json, const struct st_budget *budget);
 
+/* Nothing if there are none. */
+void st_json_functions(struct st_json *json, const struct st_function *functions, size_t count,
+                       const char *time_key);
+
 #endif

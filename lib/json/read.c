@@ -75,6 +75,11 @@ static void load_run(const struct st_node *node, struct st_run *run)
     run->worst_pause_ns = st_read_amount(node, "worst_pause_ns", UINT64_MAX, 0);
     run->peak_bytes = st_read_amount(node, "peak_resident_bytes", ST_MAX_COUNT, 0);
     run->peak_rank = (int64_t)st_read_integer(node, "peak_resident_rank", ST_MAX_RANK, UINT64_MAX);
+    struct st_node samples = st_read_object(node, "samples");
+    run->sampling =
+        (struct st_sampling){st_read_integer(&samples, "taken", ST_MAX_COUNT, 0),
+                             st_read_integer(&samples, "lost", ST_MAX_COUNT, 0),
+                             st_read_integer(&samples, "unsampled_threads", ST_MAX_COUNT, 0)};
     if (!run->sources)
         st_read_fail(node, "sources", "must be at least 1");
     struct st_node meta = st_read_object(node, "meta");

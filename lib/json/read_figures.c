@@ -191,6 +191,7 @@ void st_read_figures(const struct st_node *node, struct st_loop *loop, struct st
     row->misses.count = st_read_integer(&misses, "count", ST_MAX_COUNT, 0);
     row->misses.over_ns = st_read_amount(&misses, "over_ns", ST_MAX_TOTAL, 0);
     load_objects(node, row);
+    st_read_functions(node, row);
     row->history = st_read_series(node, "history", &loop->history, true);
     row->gpu_history = st_read_series(node, "gpu_history", &loop->history, true);
     st_read_sampled_row(node, loop, row - loop->rows);

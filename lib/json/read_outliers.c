@@ -141,6 +141,7 @@ static void load_outlier(const struct loader *loader, const struct st_node *node
         .rank = st_read_rank(node),
         .other_ranks = st_read_integer(node, "other_ranks", ST_MAX_RANK, 0)};
     load_blame(loader, node, &outlier);
+    st_read_outlier_functions(node, &outlier);
     load_rows(loader, node, &outlier.whole);
     load_outlier_tallies(loader, node, &outlier);
     if (st_read_ok(node) && st_iteration_row(&outlier.whole, 0) &&

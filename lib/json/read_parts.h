@@ -35,6 +35,10 @@ void st_read_distribution(const struct st_node *stated, const struct st_node *ex
 /* The loop's period, gaps and budget. */
 void st_read_pace(const struct st_node *node, struct st_pace *pace);
 
+void st_read_functions(const struct st_node *node, struct st_row *row);
+void st_read_outlier_functions(const struct st_node *node, struct st_outlier *outlier);
+void st_read_trace_samples(const struct st_node *node, struct st_trace *trace);
+
 void st_read_memory(const struct st_node *node, struct st_loop *loop);
 
 /* First the loop's part of the sample, then that of each row and value, once it has its history.

@@ -14,10 +14,11 @@ void st_read_quantities(const struct st_node *root)
         if (!name || unit < 0)
             continue;
         uint32_t place = st_profile_find_quantity(profile, name);
+        struct st_quantity quantity = {name, title ? title : name, unit,
+                                       st_read_bool(&node, "estimated", false)};
         if (place != ST_NONE && (int)profile->quantities[place].unit != unit)
             st_read_fail(&node, "unit", "differs from that which \"%.100s\" has already", name);
-        else if (!st_merge_quantity(
-                     profile, &(struct st_quantity){name, title ? title : name, unit}, &place))
+        else if (!st_merge_quantity(profile, &quantity, &place))
             st_read_no_memory(&node);
     }
 }

@@ -118,6 +118,7 @@ static void load_trace(const struct st_node *node, struct loader loader)
     trace->dropped = st_read_integer(node, "dropped", ST_MAX_COUNT, 0);
     trace->rank = st_read_rank(node);
     trace->source = st_read_integer(node, "source", ST_MAX_COUNT, 0);
+    st_read_trace_samples(node, trace);
 
     struct st_node records = st_read_array(node, "records");
     size_t count = st_read_length(&records);

@@ -10,7 +10,7 @@
 #define SERIES "first_iteration last_iteration min_gap max_gap sum count min max max_at"
 #define SPREAD "count min_ns mean_ns max_ns stddev_ns min_rank max_rank"
 #define TALLIES "name count sum typical"
-#define TRACE "iteration duration_ns dropped rank source records"
+#define TRACE "iteration duration_ns dropped rank source records samples"
 
 /* The first line that matches counts. */
 static const struct {
@@ -20,12 +20,17 @@ static const struct {
     {"records", NULL,
      "t_ns op name row object value infinity duration_ns thread loop repaired gpu"},
     {"", NULL, "format version run quantities loops problems"},
-    {"quantities", "", "name title unit"},
+    {"quantities", "", "name title unit estimated"},
     {"quantities", "steps", "total"},
     {"run", NULL,
      "program clock complete id window host started elapsed_ns records overhead_ns first_loop "
      "worst_pause_ns peak_resident_bytes peak_resident_rank unit sources rank ranks "
-     "ranks_by_position world_size meta"},
+     "ranks_by_position world_size samples meta"},
+    {"samples", "run", "taken lost unsampled_threads"},
+    {"samples", NULL, "t_ns duration_ns function thread"},
+    {"functions", "steps", "name self_ns"},
+    {"functions", NULL, "name ns"},
+    {"off_cpu", NULL, "self_ns preempted_ns"},
     {"loops", NULL,
      "name implicit iterations warmup_iterations warmup_ns ended_iterations "
      "unfinished_iterations common_iterations periods period_ns budget exact longest_gaps history "
@@ -38,7 +43,7 @@ static const struct {
     {"steps", NULL,
      "id parent name kind depth calls iterations total_ns self_ns start_ns call_ns iteration_ns "
      "open_calls added_ns worker_ns bytes cpu_ns quantities threads gpu ranks exact history "
-     "gpu_history wait misses objects sampled"},
+     "gpu_history wait misses objects functions off_cpu sampled"},
     {"period_ns", NULL, DISTRIBUTION},
     {"budget", NULL,
      "budget_ns misses first_miss longest_streak streak_start over_ns causes longest_misses"},
@@ -51,8 +56,8 @@ static const struct {
     {"sampled", "steps", "total_ns self_ns work_ns min_ns max_ns max_rank"},
     {"outliers", NULL, "judged iterations stutters stretches"},
     {"iterations", NULL,
-     "iteration duration_ns typical_ns spread_ns cause rank other_ranks blamed steps values "
-     "quantities"},
+     "iteration duration_ns typical_ns spread_ns cause rank other_ranks blamed functions steps "
+     "values quantities"},
     {"blamed", NULL, "row excess_ns calls first_call object first_inner last_inner"},
     {"stutters", NULL,
      "row cause rank other_ranks count first_iteration last_iteration duration_ns typical_ns "

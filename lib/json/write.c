@@ -24,6 +24,8 @@ static void put_quantities(struct st_json *json, const struct steptrace_profile 
         st_json_string(json, "name", profile->quantities[i].name);
         st_json_string(json, "title", profile->quantities[i].title);
         st_json_string(json, "unit", st_quantity_unit_names[profile->quantities[i].unit]);
+        if (profile->quantities[i].is_estimate)
+            st_json_bool(json, "estimated", true);
         st_json_end(json);
     }
     st_json_end(json);
@@ -71,6 +73,20 @@ static void put_problems(struct st_json *json, const struct st_problems *problem
     st_json_end(json);
 }
 
+static void put_samples(struct st_json *json, const struct st_trace *trace)
+{
+    st_json_array(json, "samples");
+    for (size_t i = 0; i < trace->sample_count; i++) {
+        object_on_line(json, 6, NULL);
+        st_json_integer(json, "t_ns", trace->samples[i].t_ns);
+        st_json_integer(json, "duration_ns", trace->samples[i].duration_ns);
+        st_json_string(json, "function", trace->samples[i].function);
+        st_json_nonzero(json, "thread", trace->samples[i].thread);
+        st_json_end(json);
+    }
+    st_json_end(json);
+}
+
 static void put_trace(struct st_json *json, const char *key, const struct st_trace *trace,
                       const struct st_run *run)
 {
@@ -88,6 +104,8 @@ static void put_trace(struct st_json *json, const char *key, const struct st_tra
         st_json_end(json);
     }
     st_json_end(json);
+    if (trace->sample_count)
+        put_samples(json, trace);
     st_json_end(json);
 }
 

@@ -1,5 +1,6 @@
 /* A loop's `outliers`. Rows go by their id and values by their name, so both can be filtered. */
 #include "base/array.h"
+#include "json/fields.h"
 #include "json/write_iterations.h"
 
 enum tally_column { NAME, COUNT, SUM, TYPICAL, TALLY_COLUMNS };
@@ -117,6 +118,7 @@ static void add_outlier(const struct writer *writer, const struct st_outlier *ou
     for (size_t i = 0; i < outlier->blamed_count; i++)
         add_blame(json, writer->loop, &outlier->blamed[i]);
     st_json_end(json);
+    st_json_functions(json, outlier->functions, outlier->function_count, "ns");
     add_rows(json, &outlier->whole);
     struct tallies tallies = {.outlier = outlier, .count = outlier->whole.tally_count};
     add_tallies(writer, tallies, false);

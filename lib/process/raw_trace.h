@@ -9,7 +9,10 @@ enum {
     ST_RAW_LOOP = 1,
     ST_RAW_REPAIRED = 2,
     ST_RAW_LAUNCH = 4, /* without it, the argument of a begin or an end is unset */
-    ST_RAW_PAUSE = 8   /* no record, but our own time: the argument is its length */
+    /* The rest are no records. */
+    ST_RAW_PAUSE = 8,    /* our own time: the argument is its length */
+    ST_RAW_OFF_CPU = 16, /* likewise, but it ends at its time */
+    ST_RAW_SAMPLE = 32   /* the argument is an address */
 };
 
 struct st_raw_label {

@@ -13,7 +13,7 @@ struct st_trace *st_keep_slow_trace(struct st_loop *loop, uint64_t duration_ns)
     if (at == ST_SLOWEST)
         return NULL;
     if (loop->slowest_count == ST_SLOWEST)
-        free(loop->slowest[--loop->slowest_count].records);
+        st_trace_free(&loop->slowest[--loop->slowest_count]);
     struct st_trace *trace = &loop->slowest[at];
     memmove(trace + 1, trace, (loop->slowest_count++ - at) * sizeof *trace);
     *trace = (struct st_trace){.duration_ns = duration_ns, .rank = -1};
@@ -68,6 +68,7 @@ static void cut(struct steptrace_profile *profile, struct st_trace *trace, size_
     profile->cut_records += trace->record_count - count;
     trace->dropped += trace->record_count - count;
     trace->record_count = count;
+    trace->sample_count = 0;
     struct st_trace_record *records = realloc(trace->records, ST_MAX(count, 1) * sizeof *records);
     trace->records = records ? records : trace->records;
 }

@@ -1,5 +1,7 @@
 #include "profile/memory.h"
 
+#include <math.h>
+
 void st_memory_add(struct st_memory *memory, struct st_memory_point point)
 {
     if (memory->count && point.iteration <= memory->points[memory->count - 1].iteration)
@@ -17,6 +19,9 @@ void st_memory_add(struct st_memory *memory, struct st_memory_point point)
 
 double st_memory_growth(const struct st_memory *memory)
 {
-    return (double)memory->points[memory->count - 1].bytes -
-           (double)memory->points[memory->count / 4].bytes;
+    double least = INFINITY;
+    for (uint32_t quarter = 1, last = memory->count - 1; quarter < 4; quarter++)
+        least = fmin(least, (double)memory->points[(quarter + 1) * last / 4].bytes -
+                                (double)memory->points[quarter * last / 4].bytes);
+    return least;
 }

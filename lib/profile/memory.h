@@ -19,7 +19,7 @@ struct st_memory {
 /* Passes over a reading that is not later than the last. */
 void st_memory_add(struct st_memory *memory, struct st_memory_point point);
 
-/* From the end of its first quarter, by when most programs have set themselves up. */
+/* The least in any of its last three quarters. In the first, most programs set themselves up. */
 double st_memory_growth(const struct st_memory *memory);
 
 #endif

@@ -150,6 +150,9 @@ static void merge_run_figures(struct st_run *into, const struct st_run *from,
     into->sources += from->sources;
     into->records += from->records;
     into->overhead_ns += from->overhead_ns;
+    into->sampling.taken += from->sampling.taken;
+    into->sampling.lost += from->sampling.lost;
+    into->sampling.unsampled_threads += from->sampling.unsampled_threads;
     into->worst_pause_ns = ST_MAX(into->worst_pause_ns, from->worst_pause_ns);
     if (into->window != from->window)
         into->window = 0;

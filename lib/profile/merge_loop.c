@@ -184,12 +184,29 @@ static bool pool_objects(struct st_row *into, const struct st_row *from,
     return true;
 }
 
+static bool pool_functions(struct st_row *into, const struct st_functions *from,
+                           const struct st_merger *merger)
+{
+    if (!from || !st_row_functions(into))
+        return !from;
+    into->functions->off_cpu_ns += from->off_cpu_ns;
+    into->functions->preempted_ns += from->preempted_ns;
+    for (size_t i = 0; i < from->count; i++) {
+        struct st_function function = from->items[i];
+        if (!st_merge_string(merger, &function.name))
+            return false;
+        st_functions_add(into->functions, function);
+    }
+    return true;
+}
+
 static bool pool_row(struct st_row *into, const struct st_row *from, const struct st_merger *merger)
 {
     into->is_wait |= from->is_wait;
     into->misses.count += from->misses.count;
     into->misses.over_ns += from->misses.over_ns;
-    return pool_figures(&into->figures, &from->figures, merger) && pool_objects(into, from, merger);
+    return pool_figures(&into->figures, &from->figures, merger) &&
+           pool_objects(into, from, merger) && pool_functions(into, from->functions, merger);
 }
 
 static bool merge_rows(struct st_loop *into, const struct st_loop *from, uint32_t *place,

@@ -126,6 +126,9 @@ static bool copy_outliers(struct st_outliers *copy, const struct st_outliers *fr
         for (size_t k = 0; k < copy->kept[i].blamed_count; k++)
             if (!st_merge_string(merger, &copy->kept[i].blamed[k].object))
                 return false;
+        for (size_t k = 0; k < copy->kept[i].function_count; k++)
+            if (!st_merge_string(merger, &copy->kept[i].functions[k].name))
+                return false;
     }
     if (!ST_RESERVE(copy->stutters, copy->stutter_capacity, from->stutter_count))
         return false;

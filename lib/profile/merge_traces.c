@@ -1,18 +1,20 @@
 /* Pools the slowest traces, and chooses the last. */
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "profile/keep.h"
 #include "profile/merge_loop.h"
 
 static bool copy_trace(struct st_trace *into, const struct st_trace *from, const uint32_t *place,
                        const struct st_merger *merger)
 {
-    free(into->records);
+    st_trace_free(into);
     *into = *from;
     into->source += merger->source_offset;
     into->rank = st_merged_rank(merger, from->rank);
 
-    into->record_count = 0;
+    into->record_count = into->sample_count = 0;
+    into->samples = NULL;
     into->records = from->record_count ? calloc(from->record_count, sizeof *from->records) : NULL;
     for (size_t i = 0; i < from->record_count; i++) {
         struct st_trace_record record = from->records[i];
@@ -23,6 +25,11 @@ static bool copy_trace(struct st_trace *into, const struct st_trace *from, const
             record.row = place[record.row];
         into->records[into->record_count++] = record;
     }
+    if (!ST_ASSIGN(into->samples, 0, from->samples, from->sample_count))
+        return false;
+    for (; into->sample_count < from->sample_count; into->sample_count++)
+        if (!st_merge_string(merger, &into->samples[into->sample_count].function))
+            return false;
     return true;
 }
 

@@ -12,12 +12,13 @@ bool st_outlier_copy(struct st_outlier *into, const struct st_outlier *from)
 {
     if (!ST_ASSIGN(into->typical_tallies, into->whole.tally_count, from->typical_tallies,
                    from->whole.tally_count) ||
-        !st_iteration_copy(&into->whole, &from->whole)) {
+        !st_iteration_copy(&into->whole, &from->whole) || !st_hits_copy(&into->hits, &from->hits)) {
         st_outlier_free(into);
         return false;
     }
     struct st_outlier copy = *from;
     copy.whole = into->whole;
+    copy.hits = into->hits;
     copy.typical_tallies = into->typical_tallies;
     *into = copy;
     return true;
@@ -195,6 +196,7 @@ void st_outlier_free(struct st_outlier *outlier)
 {
     st_iteration_free(&outlier->whole);
     free(outlier->typical_tallies);
+    st_hits_free(&outlier->hits);
     *outlier = (struct st_outlier){0};
 }
 

@@ -4,6 +4,8 @@
 #define ST_PROFILE_OUTLIERS_H
 
 #include "base/map.h"
+#include "profile/functions.h"
+#include "profile/hits.h"
 #include "profile/iterations.h"
 
 enum {
@@ -55,6 +57,9 @@ struct st_outlier {
     struct st_blame blamed[ST_BLAMED];
     size_t blamed_count;
     uint64_t other_ranks; /* in a merge: those that blamed the same row first, for less excess */
+    struct st_function functions[ST_BLAMED]; /* where the excess went, the largest first */
+    size_t function_count;
+    struct st_hits hits; /* in their place, while the run is recorded */
 };
 
 static inline double st_outlier_excess_ns(const struct st_outlier *outlier)

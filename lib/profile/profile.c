@@ -43,10 +43,13 @@ uint32_t st_profile_find_quantity(const struct steptrace_profile *profile, const
 uint32_t st_profile_quantity(struct steptrace_profile *profile, const struct st_quantity *quantity)
 {
     uint32_t known = st_profile_find_quantity(profile, quantity->name);
-    if (known != ST_NONE)
+    if (known != ST_NONE) {
+        profile->quantities[known].is_estimate |= quantity->is_estimate;
         return known;
+    }
     struct st_quantity copy = {st_profile_string(profile, quantity->name),
-                               st_profile_string(profile, quantity->title), quantity->unit};
+                               st_profile_string(profile, quantity->title), quantity->unit,
+                               quantity->is_estimate};
     if (!copy.name || !copy.title || profile->quantity_count == ST_MOST_QUANTITIES)
         return ST_NONE;
     profile->quantities[profile->quantity_count] = copy;
@@ -57,6 +60,44 @@ static void free_problems(struct st_problems *problems)
 {
     free(problems->items);
     st_map_free(&problems->index);
+}
+
+double st_row_amount(const struct steptrace_profile *profile, const struct st_row *row,
+                     const char *name)
+{
+    const struct st_amounts *amounts = &row->figures.amounts;
+    uint32_t at = st_profile_find_quantity(profile, name);
+    return at != ST_NONE && st_amounts_have(amounts, at) ? (double)amounts->of[at] : NAN;
+}
+
+struct st_functions *st_row_functions(struct st_row *row)
+{
+    return row->functions ? row->functions : (row->functions = calloc(1, sizeof *row->functions));
+}
+
+bool st_loop_add_functions(struct st_loop *loop, const struct st_hits *hits)
+{
+    for (size_t i = 0; i < hits->count && hits->items[i].row != ST_NONE; i++) {
+        const struct st_hit *hit = &hits->items[i];
+        struct st_functions *functions = st_row_functions(&loop->rows[hit->row]);
+        if (!functions)
+            return false;
+        if (hit->address >= ST_HIT_FIRST_CODE)
+            st_functions_add(functions, (struct st_function){st_hit_name(hit), hit->ns});
+        else
+            functions->off_cpu_ns += hit->ns;
+        functions->preempted_ns += hit->address == ST_HIT_PREEMPTED ? hit->ns : 0;
+    }
+    return true;
+}
+
+void st_row_free(struct st_row *row)
+{
+    st_figures_free(&row->figures);
+    free(row->history);
+    free(row->gpu_history);
+    free(row->objects);
+    free(row->functions);
 }
 
 bool st_loop_set_memory(struct st_loop *loop, const struct st_memory *memory, int64_t rank)
@@ -88,17 +129,13 @@ static void free_loop(struct st_loop *loop)
 {
     st_loop_forget_iterations(loop);
     st_distribution_free(&loop->pace.period);
-    for (size_t i = 0; i < loop->row_count; i++) {
-        st_figures_free(&loop->rows[i].figures);
-        free(loop->rows[i].history);
-        free(loop->rows[i].gpu_history);
-        free(loop->rows[i].objects);
-    }
+    for (size_t i = 0; i < loop->row_count; i++)
+        st_row_free(&loop->rows[i]);
     for (size_t i = 0; i < loop->value_count; i++)
         free(loop->values[i].history);
     for (size_t i = 0; i < loop->slowest_count; i++)
-        free(loop->slowest[i].records);
-    free(loop->last.records);
+        st_trace_free(&loop->slowest[i]);
+    st_trace_free(&loop->last);
     free(loop->rows);
     free(loop->values);
     free_problems(&loop->problems);

@@ -7,6 +7,7 @@
 
 #include "base/map.h"
 #include "profile/figures.h"
+#include "profile/functions.h"
 #include "profile/history.h"
 #include "profile/memory.h"
 #include "profile/moments.h"
@@ -99,8 +100,9 @@ struct st_row {
     uint32_t end; /* one past its last descendant; the next sibling, if it has one */
     bool is_wait; /* its time is waiting, not work; so is that of the rows beneath it */
     struct st_figures figures;
-    struct st_row_misses misses; /* a window has none */
-    struct st_objects *objects;  /* or NULL, as in a window */
+    struct st_row_misses misses;    /* a window has none */
+    struct st_objects *objects;     /* or NULL, as in a window */
+    struct st_functions *functions; /* likewise */
     struct st_rank_figures ranks;
     struct st_rank_figures common; /* the same over the loop's common_iterations, if it has any */
     struct st_rank_work work;
@@ -174,6 +176,11 @@ struct st_meta {
     const char *key, *value;
 };
 
+/* Of the run so far. All zeros without the setting. */
+struct st_sampling {
+    uint64_t taken, lost, unsampled_threads;
+};
+
 /* Any string here may be NULL. */
 struct st_run {
     const char *program, *host;
@@ -195,6 +202,7 @@ struct st_run {
     uint64_t worst_pause_ns; /* the longest that we have held up a thread; 0 if unknown */
     uint64_t peak_bytes;     /* of resident memory; 0 if unknown */
     int64_t peak_rank;       /* in a merge of ranks, the one that had it */
+    struct st_sampling sampling;
     struct st_meta *meta;
     size_t meta_count, meta_capacity;
 };
@@ -269,6 +277,19 @@ void st_loop_renumber_iterations(struct st_loop *loop, const uint32_t *places);
 
 /* Fills in the names from beneath the loop's root down to the row, and returns their number. */
 uint32_t st_row_path(const struct st_loop *loop, uint32_t row, const char *names[ST_MAX_DEPTH]);
+
+/* The row's total of the quantity of that name, or NaN. */
+double st_row_amount(const struct steptrace_profile *profile, const struct st_row *row,
+                     const char *name);
+
+/* Made if it has none. NULL without memory. */
+struct st_functions *st_row_functions(struct st_row *row);
+
+/* For compacted hits that hold names: see st_hit_name. False without memory. */
+bool st_loop_add_functions(struct st_loop *loop, const struct st_hits *hits);
+
+/* Frees what the row owns. */
+void st_row_free(struct st_row *row);
 
 /* Keeps a copy, as that rank's. False without memory. */
 bool st_loop_set_memory(struct st_loop *loop, const struct st_memory *memory, int64_t rank);

@@ -5,15 +5,15 @@
 const char *const st_quantity_unit_names[ST_QUANTITY_UNITS] = {"ns", "bytes", "count"};
 
 const struct st_quantity st_fixed_quantities[ST_FIXED_QUANTITIES] = {
-    {"cpu_ns", "CPU time", ST_IN_NS},
-    {"bytes", "Bytes", ST_IN_BYTES},
+    {"cpu_ns", "CPU time", .unit = ST_IN_NS},
+    {"bytes", "Bytes", .unit = ST_IN_BYTES},
 };
 
 const struct st_quantity st_os_quantities[ST_OS_QUANTITIES] = {
-    {"thread_cpu_ns", "On the CPU", ST_IN_NS},
-    {"preempted_ns", "Preempted", ST_IN_NS},
-    {"blocked_ns", "Blocked", ST_IN_NS},
-    {"page_faults", "Page faults", ST_IN_COUNT},
+    {"thread_cpu_ns", "On the CPU", .unit = ST_IN_NS},
+    {"preempted_ns", "Preempted", .unit = ST_IN_NS},
+    {"blocked_ns", "Blocked", .unit = ST_IN_NS},
+    {"page_faults", "Page faults", .unit = ST_IN_COUNT},
 };
 
 bool st_quantity_is_os(const struct st_quantity *quantity)

@@ -16,6 +16,7 @@ struct st_quantity {
     const char *name;  /* its key in the JSON */
     const char *title; /* for people */
     enum st_quantity_unit unit;
+    bool is_estimate; /* it was counted for only part of the time */
 };
 
 extern const struct st_quantity st_fixed_quantities[ST_FIXED_QUANTITIES];

@@ -3,7 +3,7 @@
 #define ST_PROFILE_TRACE_H
 
 #include <math.h>
-#include <stddef.h>
+#include <stdlib.h>
 
 #include "profile/figures.h"
 
@@ -51,12 +51,27 @@ static inline double st_given_value(const struct st_trace_record *record)
     return record->infinity ? record->infinity * INFINITY : record->value;
 }
 
+/* A stretch of one thread's time, within the self time of one call. */
+struct st_trace_sample {
+    uint64_t t_ns, duration_ns;
+    const char *function; /* NULL for time off the CPU */
+    uint32_t thread;
+};
+
 struct st_trace {
     uint64_t iteration, duration_ns, dropped;
     int64_t rank;    /* that it came from, or -1 */
     uint64_t source; /* which input of a merge it came from, counted from 0 */
     struct st_trace_record *records;
     size_t record_count;
+    struct st_trace_sample *samples;
+    size_t sample_count;
 };
+
+static inline void st_trace_free(struct st_trace *trace)
+{
+    free(trace->records);
+    free(trace->samples);
+}
 
 #endif

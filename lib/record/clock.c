@@ -112,3 +112,13 @@ double st_clock_read_cost_ns(struct st_clock *clock)
     }
     return (double)st_ticks_to_ns(fastest, st_clock_rate(clock, end)) / READS;
 }
+
+struct st_moment st_clock_moment(const struct st_clock *clock)
+{
+    struct st_moment moment;
+    if (clock->kind == ST_CLOCK_COUNTER)
+        read_both(&moment.stamp, &moment.ns);
+    else
+        moment.stamp = moment.ns = st_clock_read(clock);
+    return moment;
+}

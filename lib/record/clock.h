@@ -35,6 +35,13 @@ uint64_t st_clock_read(const struct st_clock *clock);
 const char *st_clock_name(const struct st_clock *clock);
 uint64_t st_system_ns(clockid_t id);
 
+/* A stamp, and the time by ST_STEADY_CLOCK at that moment. A caller's clock stands for both. */
+struct st_moment {
+    uint64_t stamp, ns;
+};
+
+struct st_moment st_clock_moment(const struct st_clock *clock);
+
 /* What one read of a built-in clock costs, measured now. */
 double st_clock_read_cost_ns(struct st_clock *clock);
 

@@ -13,7 +13,14 @@ enum { ST_MAX_NAMES = 65536, ST_MAX_NAME_LENGTH = 65536 };
 enum { ST_NAME_NULL, ST_NAME_TOO_LONG, ST_NAME_TABLE_FULL, ST_NAME_NO_MEMORY, ST_NAME_FIRST };
 
 /* What is known of the steps of a name. */
-enum { ST_NAME_DECLARED_WAIT = 1, ST_NAME_LISTED_WAIT = 2, ST_NAME_WAITS = 3, ST_NAME_SEEN = 4 };
+enum {
+    ST_NAME_DECLARED_WAIT = 1,
+    ST_NAME_LISTED_WAIT = 2,
+    ST_NAME_WAITS = 3,
+    ST_NAME_SEEN = 4,
+    ST_NAME_MEASURED = 8, /* it is in `measure_steps` */
+    ST_NAME_IN_SITE = 16  /* a macro holds the code of its begin or end */
+};
 
 /* All zeros is empty. The arrays never move, and only the pages in use take memory. */
 struct st_names {

@@ -30,13 +30,23 @@ static uint64_t code_on(enum st_op op, const char *name, const char *object)
     return code_of(op, name) | st_code(0, 0, number_of(&st_runtime.objects, object));
 }
 
+static bool is_chosen(uint64_t code)
+{
+    return st_runtime.names.flags[st_code_name(code)] & ST_NAME_MEASURED;
+}
+
+/* The site of a step in `measure_steps` stays empty, so that it alone comes out of line. */
 static uint64_t site_code(enum st_op op, uint32_t *site, const char *name)
 {
     uint32_t code = STEPTRACE_LOAD_(*site);
     if (!code) {
         code = (uint32_t)code_of(op, name);
-        if (st_code_name(code) != ST_NAME_NO_MEMORY)
-            __atomic_store_n(site, code, __ATOMIC_RELAXED);
+        _Atomic uint8_t *flags = &st_runtime.names.flags[st_code_name(code)];
+        if (st_code_name(code) == ST_NAME_NO_MEMORY || (op <= ST_OP_END && is_chosen(code)))
+            return code;
+        if (op <= ST_OP_END && !(*flags & ST_NAME_IN_SITE))
+            *flags |= ST_NAME_IN_SITE;
+        __atomic_store_n(site, code, __ATOMIC_RELAXED);
     }
     return code;
 }
@@ -95,7 +105,24 @@ static void append_named(int level, enum st_op op, const char *name)
         return;
     /* A known name goes the way of a macro. */
     uint32_t site = (uint32_t)code_of(op, name);
-    steptrace_event_(level, op, &site, name);
+    if (is_chosen(site))
+        st_append(level, site, NULL);
+    else
+        steptrace_event_(level, op, &site, name);
+}
+
+/* The scope keeps the code of its end, since the name may be gone by then. */
+uint32_t steptrace_named_scope_v1(const char *step)
+{
+    uint64_t code = code_of(ST_OP_BEGIN, step);
+    st_append(1, code, NULL);
+    struct st_recorder *recorder =
+        is_chosen(code) && st_mode() & ST_MODE_METERED ? st_thread_enter(&st_thread, 1) : NULL;
+    if (recorder) {
+        st_note_chosen_scope(recorder, true);
+        st_thread.inside = false;
+    }
+    return st_level_is_on(1) ? (uint32_t)st_code(ST_OP_END, st_code_name(code), 0) : 0;
 }
 
 void steptrace_begin(const char *step)
@@ -125,8 +152,9 @@ void steptrace_mark(const char *name)
 
 void steptrace_next(const char *ending, const char *beginning)
 {
-    uint32_t sites[2] = {0};
-    steptrace_next_v1(sites, ending, beginning);
+    if (st_level_is_on(1))
+        st_append(1, code_of(ST_OP_END, ending),
+                  &(st_record){.code = code_of(ST_OP_BEGIN, beginning)});
 }
 
 void steptrace_begin_on(const char *step, const char *object)

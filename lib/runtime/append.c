@@ -63,10 +63,41 @@ static uint64_t read_clock(unsigned mode)
     return stamp;
 }
 
-__attribute__((noinline)) static st_record *write_readings(st_record *record)
+void st_note_chosen_scope(struct st_recorder *recorder, bool is_open)
 {
+    if (recorder->has_chosen_scope == is_open)
+        return;
+    st_lock(&recorder->lock);
+    recorder->has_chosen_scope = is_open;
+    st_recorder_update_limit(recorder);
+    st_unlock(&recorder->lock);
+}
+
+/* Whether the record may begin or end something that has every quantity. */
+static bool is_chosen(struct st_recorder *recorder, uint64_t code)
+{
+    enum st_op op = st_code_op(code);
+    if (op != ST_OP_BEGIN && op != ST_OP_UNDER && op != ST_OP_END)
+        return op == ST_OP_ITERATION_BEGIN || op == ST_OP_ITERATION_END ||
+               (op == ST_OP_POP && recorder->chosen_begins);
+    if (!(st_runtime.names.flags[st_code_name(code)] & ST_NAME_MEASURED))
+        return false;
+    recorder->chosen_begins += op != ST_OP_END ? 1 : recorder->chosen_begins ? -1 : 0;
+    if (!recorder->chosen_begins)
+        st_note_chosen_scope(recorder, false);
+    return true;
+}
+
+__attribute__((noinline)) static st_record *write_readings(struct st_recorder *recorder,
+                                                           uint64_t code, const st_record *second)
+{
+    struct st_meters *meters = &st_runtime.meters;
+    st_record *record = recorder->buffer.cursor;
+    bool wants_all = is_chosen(recorder, code);
+    wants_all |= second && st_code_op(code) == ST_OP_END && is_chosen(recorder, second->code);
     struct st_readings readings;
-    st_meters_read(&st_runtime.meters, false, &readings);
+    st_meters_read(meters, wants_all ? meters->on : st_meters_for_any_step(meters),
+                   &recorder->counters, &readings);
     ST_FOR_EACH_BIT (quantity, readings.present)
         *record++ = (st_record){readings.of[quantity], st_code(ST_OP_READING, quantity, 0)};
     return record;
@@ -78,7 +109,7 @@ static inline st_record *write_records(struct st_recorder *recorder, unsigned mo
 {
     st_record *record = recorder->buffer.cursor;
     if (mode & ST_MODE_METERED)
-        record = write_readings(record);
+        record = write_readings(recorder, code, second);
     uint64_t stamp = recorder->backdated ? *recorder->backdated : read_clock(mode);
     *record++ = (st_record){stamp, code};
     if (second)
@@ -125,7 +156,7 @@ uint64_t st_append(int level, uint64_t code, const st_record *second)
     bool due = make_room(recorder);
     st_record *end = write_records(recorder, mode, code, second);
     uint64_t stamp = end[second ? -2 : -1].stamp;
-    if (mode & ST_MODE_OBSERVED)
+    if (mode & ST_MODE_OBSERVED || st_sampler_backlog(recorder->sampler) > ST_LONG_BACKLOG)
         due |= publish_and_fold(recorder, end, stamp);
     else
         STEPTRACE_PUBLISH_(&recorder->buffer, end);
@@ -222,7 +253,7 @@ static inline struct st_recorder *plain_recorder(const struct st_thread *thread)
     struct st_recorder *recorder = thread->recorder;
     return recorder && !thread->inside && recorder->open_iterations && !recorder->has_inbox &&
                    recorder->buffer.cursor < STEPTRACE_LOAD_(recorder->buffer.limit) &&
-                   !(st_mode() & ST_MODE_COUNTED)
+                   !(st_mode() & (ST_MODE_COUNTED | ST_MODE_METERED))
                ? recorder
                : NULL;
 }

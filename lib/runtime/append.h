@@ -29,6 +29,9 @@ void st_thread_leave_folded(struct st_recorder *recorder);
  * Returns the stamp, or 0 if nothing is recorded. */
 uint64_t st_append(int level, uint64_t code, const st_record *second);
 
+/* For a thread that is inside: while such a scope is open, none of its records goes inline. */
+void st_note_chosen_scope(struct st_recorder *recorder, bool is_open);
+
 void st_append_bytes(uint64_t bytes);
 void st_append_iteration_begin(uint64_t code);
 void st_append_iteration_end(uint64_t code);

@@ -1,8 +1,12 @@
 #include "runtime/children.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/environment.h"
 #include "runtime/host_shield.h"
 #include "runtime/messages.h"
 #include "runtime/state.h"
@@ -58,7 +62,13 @@ static bool has_nobody_to_tell(const struct st_children *children)
 void st_children_note_work(void)
 {
     struct st_children *children = &st_runtime.children;
-    children->has_recorded = true;
+    const char *receipt =
+        atomic_exchange(&children->has_recorded, true) ? NULL : getenv(ST_RUN_RECEIPT);
+    char *event;
+    if (receipt && *receipt && asprintf(&event, "%s/" ST_RECEIPT_EVENT, receipt) > 0) {
+        mkdir(event, 0700);
+        free(event);
+    }
     if (!children->parent || st_runtime.reporter == ST_NOBODY_REPORTS ||
         atomic_exchange(&children->is_counted, true))
         return;

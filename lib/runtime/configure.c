@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/keyword.h"
-#include "meter/cpu_time.h"
 #include "runtime/control.h"
+#include "runtime/measure.h"
 #include "runtime/messages.h"
 #include "runtime/meta.h"
 #include "runtime/nvtx.h"
@@ -22,28 +22,12 @@ static unsigned mode_of(const struct st_settings *settings)
 {
     return (st_runtime.clock.kind != ST_CLOCK_COUNTER ? ST_MODE_OTHER_CLOCK : 0) |
            (settings->echo || settings->nvtx ? ST_MODE_OBSERVED : 0) |
-           (st_runtime.meters.on ? ST_MODE_METERED : 0) |
            (settings->interval.ns ? ST_MODE_TIMED : 0) |
            (settings->interval.iterations.plain || settings->interval.iterations.count
                 ? ST_MODE_COUNTED
                 : 0) |
            (settings->enable.only.count ? ST_MODE_LOOP_LIST : 0) |
-           (settings->measure.os && (st_runtime.read_os || st_runtime.clock.kind != ST_CLOCK_CALLER)
-                ? ST_MODE_OS
-                : 0) |
            (settings->gpu_sync ? ST_MODE_GPU_SYNC : 0);
-}
-
-static void switch_meters(const struct st_settings *settings)
-{
-    const struct {
-        const struct st_meter *meter;
-        bool on;
-    } table[] = {
-        {&st_cpu_time_meter, settings->cpu_time},
-    };
-    for (size_t i = 0; i < ST_COUNT(table); i++)
-        st_meters_switch(&st_runtime.meters, table[i].meter, table[i].on);
 }
 
 static void flag_names(const struct st_by_loop *listed, uint8_t flag)
@@ -61,9 +45,9 @@ void st_configure_apply(void)
     const struct st_settings *settings = &st_runtime.settings;
     bool on = settings->enable.on && !st_runtime.finished;
     st_runtime.run_state.rules.warmup = settings->warmup;
-    switch_meters(settings);
     flag_names(&settings->waits, ST_NAME_LISTED_WAIT);
-    st_runtime.mode = mode_of(settings);
+    flag_names(&settings->measure_steps, ST_NAME_MEASURED);
+    st_runtime.mode = mode_of(settings) | st_measure_apply(settings);
     st_runtime.reporter = st_outputs_reporter(&settings->output);
     if (atomic_exchange(&st_runtime.period_ns, settings->interval.ns) != settings->interval.ns)
         st_runtime.deadline_ns = 0;
@@ -113,6 +97,7 @@ static void look_at_names(struct seen *loops, struct seen *steps)
             if (kind == ST_KIND_MARK || name < ST_NAME_FIRST)
                 continue;
             st_by_loop_meet(&st_runtime.settings.waits, st_names_text(names, name));
+            st_by_loop_meet(&st_runtime.settings.measure_steps, st_names_text(names, name));
             if (kind == ST_KIND_STEP &&
                 !(atomic_fetch_or(&names->flags[name], ST_NAME_SEEN) & ST_NAME_SEEN))
                 see(steps, st_names_text(names, name));
@@ -147,9 +132,12 @@ void st_configure_check_names(void)
         st_append_text(steps.text, sizeof steps.text, "no step was recorded");
     for (size_t i = 0; i < ST_SETTINGS; i++) {
         const struct st_setting *setting = &st_setting_table[i];
-        if (setting->kind->is_by_loop || i == ST_SETTING_waits)
+        bool names_steps = setting->kind == &st_names_setting;
+        if (i == ST_SETTING_measure_steps && st_runtime.meters.for_all_steps)
+            continue;
+        if (setting->kind->is_by_loop || names_steps)
             check_names(setting->key, st_setting_field(setting, &st_runtime.settings),
-                        i == ST_SETTING_waits ? &steps : &loops);
+                        names_steps ? &steps : &loops);
     }
 }
 
@@ -210,6 +198,7 @@ static int prepare(struct st_settings *scratch, enum st_source source, struct st
     if (!st_output_list_anchor(&scratch->output,
                                source == ST_FROM_ENVIRONMENT ? st_runtime.launch_directory : NULL))
         return st_fail(error, ENOMEM, "ignoring output: there is no memory for it");
+    st_measure_try(&scratch->measure);
     return 0;
 }
 

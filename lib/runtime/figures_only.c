@@ -18,8 +18,8 @@ static void drop_detail(struct st_loop *loop)
     loop->history.points = 0;
     st_loop_forget_iterations(loop);
     while (loop->slowest_count)
-        free(loop->slowest[--loop->slowest_count].records);
-    free(loop->last.records);
+        st_trace_free(&loop->slowest[--loop->slowest_count]);
+    st_trace_free(&loop->last);
     loop->last = (struct st_trace){0};
     loop->has_last = false;
 }

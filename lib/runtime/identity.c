@@ -32,7 +32,8 @@ bool st_identity_describe(const struct st_identity *identity, struct steptrace_p
     struct st_run *run = &profile->run;
     run->rank = identity->rank;
     run->world_size = identity->world_size;
-    run->program = st_profile_string(profile, program_invocation_short_name);
+    if (!run->program)
+        run->program = st_profile_string(profile, program_invocation_short_name);
     run->host = st_profile_string(profile, identity->host);
     run->started = st_profile_string(profile, started);
     run->id = st_profile_string(profile, id);

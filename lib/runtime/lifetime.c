@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/environment.h"
 #include "runtime/children.h"
 #include "runtime/configure.h"
 #include "runtime/control.h"
@@ -117,7 +118,7 @@ __attribute__((constructor)) static void on_load(void)
     if (!st_runtime.started)
         st_claims_start(&st_runtime.claims);
     /* Under `steptrace run` we are loaded only at the first event. */
-    const char *given = getenv("STEPTRACE_RUN_DIRECTORY");
+    const char *given = getenv(ST_RUN_DIRECTORY);
     if (!st_runtime.started && getenv("STEPTRACE_OUTPUT"))
         st_runtime.launch_directory = given && *given ? strdup(given) : getcwd(NULL, 0);
 }

@@ -75,6 +75,9 @@ STEPTRACE_API void steptrace_private_set_rank(int rank, int size);
 STEPTRACE_API int steptrace_private_write_merged(const struct steptrace_profile *merged,
                                                  bool whole_job);
 
+/* The same for a profile that `steptrace run` has made, as JSON text. */
+STEPTRACE_API int steptrace_private_write_text(const char *json, size_t size);
+
 /* Like steptrace_profile_snapshot, but without traces and history, for lack of memory. */
 STEPTRACE_API struct steptrace_profile *steptrace_private_snapshot_figures(void);
 

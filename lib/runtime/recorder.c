@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "process/thread/pauses.h"
+#include "process/thread/sampling.h"
 
 /* A thread with no recorder points here, so that inline code has one check fewer. */
 static struct steptrace_buffer_v1 no_buffer;
@@ -15,9 +16,29 @@ void st_recorder_update_limit(struct st_recorder *recorder)
 {
     unsigned obstacles =
         st_mode() & ST_MODE_OUT_OF_LINE & ~(recorder->in_iteration ? ST_MODE_TIMED : 0);
-    st_record *limit =
-        recorder->records + (obstacles || recorder->backdated ? 0 : ST_BUFFER_RECORDS);
+    obstacles |= recorder->backdated || recorder->folds_seldom || recorder->has_chosen_scope;
+    st_record *limit = recorder->records + (obstacles ? 0 : ST_BUFFER_RECORDS);
     __atomic_store_n(&recorder->buffer.limit, limit, __ATOMIC_RELAXED);
+}
+
+/* For its own thread, with its lock. Rings are locked memory, of which a user has little. */
+static void switch_sampler(struct st_recorder *recorder)
+{
+    enum { FIRST_RING_BYTES = 512 << 10, RING_BYTES = 128 << 10 };
+    if (recorder->is_sampled == !!(st_mode() & ST_MODE_SAMPLED))
+        return;
+    int host_errno = errno;
+    recorder->is_sampled = !recorder->is_sampled;
+    st_sampler_close(recorder->sampler);
+    recorder->sampler =
+        recorder->is_sampled
+            ? st_sampler_open(st_runtime.open_ring ? st_runtime.open_ring : st_sampler_open_ring,
+                              recorder->processor.thread == 1 ? FIRST_RING_BYTES : RING_BYTES)
+            : NULL;
+    st_runtime.run_state.unsampled_threads += recorder->is_sampled && !recorder->sampler;
+    recorder->folds_seldom = recorder->sampler != NULL;
+    st_recorder_update_limit(recorder);
+    errno = host_errno;
 }
 
 struct st_recorder *st_recorder_create(void)
@@ -44,6 +65,9 @@ struct st_recorder *st_recorder_create(void)
     st_runtime.recorders = recorder;
     st_recorder_update_limit(recorder);
     st_unlock(&st_runtime.registry);
+    st_lock(&recorder->lock);
+    switch_sampler(recorder);
+    st_unlock(&recorder->lock);
 
     steptrace_thread_v1 = &recorder->buffer;
     return st_thread.recorder = recorder;
@@ -55,12 +79,24 @@ static void destroy(struct st_recorder *recorder)
     if (recorder->next)
         recorder->next->link = recorder->link;
     st_processor_clear(&recorder->processor);
+    st_sampler_close(recorder->sampler);
+    st_counters_close(&recorder->counters);
     free(recorder->notices.items);
     free(recorder);
 }
 
+__attribute__((noinline)) static void fold_samples(struct st_recorder *recorder)
+{
+    int host_errno = errno;
+    recorder->folded = st_sampling_fold(&recorder->processor, recorder->sampler, recorder->folded,
+                                        &recorder->buffer.cursor, recorder->pause.since);
+    errno = host_errno;
+}
+
 void st_recorder_fold(struct st_recorder *recorder)
 {
+    if (st_sampler_has_news(recorder->sampler))
+        fold_samples(recorder);
     st_record *end = __atomic_load_n(&recorder->buffer.cursor, __ATOMIC_ACQUIRE);
     if (end <= recorder->folded)
         return;
@@ -74,7 +110,7 @@ void st_recorder_fold(struct st_recorder *recorder)
 __attribute__((noinline)) static void skip_readings(struct st_recorder *recorder)
 {
     struct st_readings now;
-    st_meters_read(&st_runtime.meters, false, &now);
+    st_recorder_read(recorder, &now);
     st_metering_skip(&recorder->processor.metering, &recorder->pause.readings, &now);
     recorder->pause.readings.present = 0;
 }
@@ -88,6 +124,7 @@ void st_recorder_unlock_own(struct st_recorder *recorder)
         st_notices_deliver(&recorder->notices);
         st_lock(&recorder->lock);
     }
+    switch_sampler(recorder);
     if (recorder->pause.readings.present)
         skip_readings(recorder);
     if (since)
@@ -98,7 +135,7 @@ void st_recorder_unlock_own(struct st_recorder *recorder)
 void st_pause_begin(struct st_pause *pause)
 {
     pause->since = st_pause_stamp();
-    st_meters_read(&st_runtime.meters, false, &pause->readings);
+    st_recorder_read(st_thread.inside ? NULL : st_thread.recorder, &pause->readings);
 }
 
 void st_pause_end(const struct st_pause *pause)
@@ -132,6 +169,10 @@ int steptrace_private_pause(int (*work)(void *), void *argument)
 void st_recorder_fold_own(struct st_recorder *recorder)
 {
     unsigned mode = st_mode();
+    if (recorder->sampler) {
+        recorder->folds_seldom = st_sampler_backlog(recorder->sampler) > ST_LONG_BACKLOG;
+        st_recorder_update_limit(recorder);
+    }
     recorder->processor.observer = mode & ST_MODE_OBSERVED ? &recorder->notices.observer : NULL;
     st_notices_pop_orphans(&recorder->notices, &recorder->processor);
     st_recorder_fold(recorder);
@@ -140,6 +181,9 @@ void st_recorder_fold_own(struct st_recorder *recorder)
     recorder->folded = recorder->records;
     STEPTRACE_PUBLISH_(&recorder->buffer, recorder->records);
     recorder->open_iterations = recorder->processor.open_iterations;
+    if (recorder->chosen_begins)
+        recorder->chosen_begins =
+            ST_MIN(recorder->chosen_begins, recorder->processor.frame_count - 1);
     if (mode & ST_MODE_TIMED) {
         recorder->in_iteration = recorder->processor.open_iterations > 0;
         st_recorder_update_limit(recorder);

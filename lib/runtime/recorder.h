@@ -3,6 +3,7 @@
 #ifndef ST_RUNTIME_RECORDER_H
 #define ST_RUNTIME_RECORDER_H
 
+#include "meter/counters.h"
 #include "runtime/observer.h"
 #include "runtime/os_readings.h"
 #include "runtime/state.h"
@@ -10,7 +11,9 @@
 enum {
     ST_BUFFER_RECORDS = 4096,
     /* The most that one call appends, readings first, so that one check does for all. */
-    ST_BUFFER_SLACK = ST_MOST_QUANTITIES + 2
+    ST_BUFFER_SLACK = ST_MOST_QUANTITIES + 2,
+    /* A ring with more bytes has waited long. Records then go out of line, and empty it in time. */
+    ST_LONG_BACKLOG = 4096
 };
 
 /* The start of some work of ours on a thread. */
@@ -28,12 +31,17 @@ struct st_recorder {
     uint64_t unended_begin;    /* the latest iteration's, until any iteration ends */
     const uint64_t *backdated; /* a stamp to use in place of the clock, or NULL */
     st_record *folded;
-    struct st_pause pause;    /* for the work in hand */
-    size_t open_iterations;   /* as far as its thread can tell without folding */
-    struct st_os_readings os; /* its own thread's alone */
+    struct st_pause pause;      /* for the work in hand */
+    size_t open_iterations;     /* as far as its thread can tell without folding */
+    struct st_os_readings os;   /* its own thread's alone */
+    struct st_sampler *sampler; /* or NULL */
+    bool is_sampled, folds_seldom;
+    bool has_chosen_scope; /* it is in a chosen step whose end would go inline */
+    size_t chosen_begins;  /* at least so many as are open */
     struct st_recorder *next, **link;
     struct st_notices notices; /* its own thread's alone */
     struct st_processor processor;
+    struct st_counters counters; /* likewise */
     _Alignas(ST_CACHE_LINE) st_record records[ST_BUFFER_RECORDS + ST_BUFFER_SLACK];
 };
 
@@ -50,6 +58,11 @@ void st_recorder_fold_own(struct st_recorder *recorder);
 void st_recorder_update_limit(struct st_recorder *recorder);
 void st_recorder_finish_own(struct st_recorder *recorder);
 
+static inline void st_recorder_read(struct st_recorder *own, struct st_readings *readings)
+{
+    st_meters_read(&st_runtime.meters, st_runtime.meters.on, own ? &own->counters : NULL, readings);
+}
+
 /* For its own thread, which is marked as inside. The time between these two is our pause, counted
  * from `since`: a stamp of st_pause_stamp. */
 static inline void st_recorder_lock_own(struct st_recorder *recorder, uint64_t since)
@@ -57,7 +70,7 @@ static inline void st_recorder_lock_own(struct st_recorder *recorder, uint64_t s
     st_lock(&recorder->lock);
     recorder->pause.since = since;
     if (st_mode() & ST_MODE_METERED)
-        st_meters_read(&st_runtime.meters, false, &recorder->pause.readings);
+        st_recorder_read(recorder, &recorder->pause.readings);
 }
 
 void st_recorder_unlock_own(struct st_recorder *recorder);

@@ -163,7 +163,7 @@ void st_report_if_due(bool loop_is_due, uint64_t stamp)
         return;
     struct st_pause pause;
     st_pause_begin(&pause);
-    st_poll_gpu();
+    st_snapshot_prepare();
     st_control_run(make_interval_report, &is_time);
     st_pause_end(&pause);
 }
@@ -172,7 +172,7 @@ int steptrace_flush(void)
 {
     struct st_pause pause;
     st_pause_begin(&pause);
-    st_poll_gpu();
+    st_snapshot_prepare();
     int status = st_control_run(make_report, &(struct request){ST_AT_FLUSH, ST_EXTENT_WINDOW});
     st_pause_end(&pause);
     return status;
@@ -214,7 +214,7 @@ void st_report_at_exit(void)
         st_call_leave(&call, 0);
         return;
     }
-    st_poll_gpu();
+    st_snapshot_prepare();
     st_control_run(finish, NULL);
 }
 
@@ -270,6 +270,22 @@ static int write_merge(void *argument, struct st_error *error)
 int steptrace_private_write_merged(const struct steptrace_profile *merged, bool whole_job)
 {
     return st_control_run(write_merge, &(struct merge){merged, whole_job});
+}
+
+static int write_run(void *profile, struct st_error *error)
+{
+    if (!st_identity_describe(&st_runtime.identity, profile))
+        return st_fail(error, ENOMEM, "no memory to write the report");
+    return st_outputs_write(&st_runtime.settings.output,
+                            &(struct st_report){ST_AT_END, profile, profile, true, false}, error);
+}
+
+int steptrace_private_write_text(const char *json, size_t size)
+{
+    struct steptrace_profile *profile = steptrace_private_profile_parse(json, size);
+    int status = profile ? st_control_run(write_run, profile) : -1;
+    st_profile_free(profile);
+    return status;
 }
 
 static int mark_reported(void *reported, struct st_error *error)

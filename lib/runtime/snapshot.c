@@ -6,6 +6,7 @@
 #include "process/thread/open_steps.h"
 #include "runtime/children.h"
 #include "runtime/control.h"
+#include "runtime/measure.h"
 #include "runtime/recorder.h"
 
 uint64_t st_snapshot_now_ns(void)
@@ -80,6 +81,12 @@ void st_snapshot_close_window(enum st_extent extent, uint64_t now_ns)
             st_open_steps_close_window(&recorder->processor, now_ns);
 }
 
+void st_snapshot_prepare(void)
+{
+    st_poll_gpu();
+    st_measure_prepare_report();
+}
+
 struct steptrace_profile *st_snapshot(struct st_error *error)
 {
     return st_snapshot_of(ST_EXTENT_RUN, error);
@@ -87,7 +94,7 @@ struct steptrace_profile *st_snapshot(struct st_error *error)
 
 struct steptrace_profile *st_snapshot_of(enum st_extent extent, struct st_error *error)
 {
-    st_poll_gpu();
+    st_snapshot_prepare();
     if (st_control_lock(error) != 0)
         return NULL;
     st_recorders_stop();

@@ -21,6 +21,9 @@ void st_snapshot_close_window(enum st_extent extent, uint64_t now_ns);
 
 /* Collects finished GPU work. The caller holds no lock. */
 void st_poll_gpu(void);
+
+/* That, and all else that a report must do before it takes a lock. */
+void st_snapshot_prepare(void);
 void st_poll_own_gpu(void); /* only on the devices that this thread uses */
 
 #endif

@@ -9,6 +9,7 @@
 #include <pthread.h>
 
 #include "base/claim.h"
+#include "meter/sampler.h"
 #include "process/shared/run_state.h"
 #include "runtime/caller_clock.h"
 #include "runtime/identity.h"
@@ -21,13 +22,15 @@
 enum st_mode {
     ST_MODE_OTHER_CLOCK = 1,
     ST_MODE_OBSERVED = 2, /* each is processed at once, for `echo` or `nvtx` */
-    ST_MODE_METERED = 4,
+    ST_MODE_STEPS_METERED = 4,
     ST_MODE_TIMED = 8, /* outside iterations, nothing else would notice that a report is due */
     ST_MODE_OUT_OF_LINE = 15, /* any of those keeps records off the inline path */
     ST_MODE_LOOP_LIST = 16,
     ST_MODE_GPU_SYNC = 32,
+    ST_MODE_COUNTED = 64, /* reports are due after so many iterations */
     ST_MODE_OS = 128,
-    ST_MODE_COUNTED = 64 /* reports are due after so many iterations */
+    ST_MODE_METERED = 256, /* iterations at least */
+    ST_MODE_SAMPLED = 512
 };
 
 struct st_meta_pair {
@@ -59,7 +62,9 @@ struct st_runtime {
     struct st_caller_clock caller_clock;
     struct st_settings settings;
     struct st_meters meters;
-    st_os_reader *read_os; /* a test may set one, which is also used under a caller's clock */
+    /* A test may set these, which are then also used under a caller's clock. */
+    st_os_reader *read_os;
+    st_ring_opener *open_ring;
     _Atomic enum st_reporter reporter;
     _Atomic unsigned mode;
     _Atomic uint64_t period_ns; /* between timed reports */

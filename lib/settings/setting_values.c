@@ -9,6 +9,7 @@
 
 #include "base/array.h"
 #include "base/keyword.h"
+#include "meter/counters.h"
 #include "profile/profile.h"
 #include "record/clock.h"
 
@@ -125,20 +126,43 @@ static bool parse_pairs(char *text, void *field, struct st_error *why)
     return pairs->count > 0;
 }
 
+/* In any letter case, and with '_' for '-'. */
+static bool add_event(char *item, uint32_t *events, struct st_error *why)
+{
+    for (char *underscore = item; (underscore = strchr(underscore, '_'));)
+        *underscore = '-';
+    char known[400] = "";
+    for (size_t i = 0; i < ST_EVENTS; i++) {
+        const struct st_event *event = &st_events[i];
+        if (strcasecmp(item, event->quantity.name) == 0 ||
+            (event->alias && st_same_keyword(item, event->alias))) {
+            *events |= 1U << i;
+            return true;
+        }
+        st_list_choice(known, sizeof known, event->quantity.name);
+    }
+    return !st_fail(why, EINVAL, "\"%.30s\" is none of os, samples, none, %s", item, known);
+}
+
 static bool parse_measure(char *text, void *field, struct st_error *why)
 {
-    enum { OS, NONE, OFF };
-    static const char *const words[] = {"os", "none", "off"};
-    unsigned listed = 0;
-    (void)why;
-    for (const char *item; (item = st_next_item(&text));) {
-        int word = st_find_keyword(item, words, ST_COUNT(words));
-        if (word < 0)
+    enum { MOST_EVENTS = ST_MOST_QUANTITIES - ST_FIXED_QUANTITIES - ST_OS_QUANTITIES };
+    struct st_measure *measure = field;
+    bool has_none = false, has_any = false;
+    for (char *item; (item = st_next_item(&text)); has_any = true) {
+        if (st_same_keyword(item, "os"))
+            measure->os = true;
+        else if (st_same_keyword(item, "samples"))
+            measure->samples = true;
+        else if (st_same_keyword(item, "none") || st_same_keyword(item, "off"))
+            has_none = true;
+        else if (!add_event(item, &measure->events, why))
             return false;
-        listed |= 1U << (word == OFF ? NONE : word);
     }
-    ((struct st_measure *)field)->os = listed & 1U << OS || !(listed & 1U << NONE);
-    return listed != 0;
+    measure->os |= !has_none;
+    if (__builtin_popcount(measure->events) > MOST_EVENTS)
+        return !st_fail(why, EINVAL, "at most %d events can be counted", MOST_EVENTS);
+    return has_any;
 }
 
 static bool parse_enable(char *text, void *field, struct st_error *why)

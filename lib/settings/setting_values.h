@@ -30,7 +30,8 @@ struct st_enable {
 };
 
 struct st_measure {
-    bool os;
+    bool os, samples;
+    uint32_t events; /* a bit for each of st_events */
 };
 
 /* 0 for none. */

@@ -38,7 +38,10 @@ enum st_source { ST_FROM_DEFAULT, ST_FROM_CODE, ST_FROM_ENVIRONMENT, ST_FROM_COM
     ROW(cpu_time, bool, st_switch_setting, "off", \
         "on or off", "also measure the process's CPU time") \
     ROW(measure, struct st_measure, st_measure_setting, "os", \
-        "os or none", "what to measure besides time") \
+        "a comma list of os, samples and events such as instructions, or none", \
+        "what to measure besides time") \
+    ROW(measure_steps, struct st_by_loop, st_names_setting, "none", \
+        "none, all, or a comma list of step names", "the steps for which events are counted") \
     ROW(clock, int, st_clock_setting, "auto", \
         "auto, counter or monotonic", "the source of time") \
     ROW(nvtx, bool, st_switch_setting, "off", \

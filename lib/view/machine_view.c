@@ -3,13 +3,13 @@
 #include <inttypes.h>
 
 #include "text/number.h"
+#include "text/text.h"
+#include "text/wording.h"
 
 static double amount_of(const struct steptrace_profile *profile, const struct st_loop *loop,
                         enum st_os_quantity quantity)
 {
-    const struct st_amounts *amounts = &loop->rows->figures.amounts;
-    uint32_t at = st_profile_find_quantity(profile, st_os_quantities[quantity].name);
-    return at != ST_NONE && st_amounts_have(amounts, at) ? (double)amounts->of[at] : NAN;
+    return st_row_amount(profile, loop->rows, st_os_quantities[quantity].name);
 }
 
 double st_os_share(const struct steptrace_profile *profile, const struct st_loop *loop,
@@ -43,7 +43,7 @@ bool st_write_time_division(struct st_buffer *out, const struct steptrace_profil
     return true;
 }
 
-bool st_write_memory(struct st_buffer *out, const struct steptrace_profile *profile)
+static bool write_memory(struct st_buffer *out, const struct steptrace_profile *profile)
 {
     const struct st_run *run = &profile->run;
     if (!run->peak_bytes)
@@ -54,6 +54,39 @@ bool st_write_memory(struct st_buffer *out, const struct steptrace_profile *prof
     st_put_char(out, '.');
     return true;
 }
+
+static bool write_lost_samples(struct st_buffer *out, const struct steptrace_profile *profile)
+{
+    const struct st_sampling *sampling = &profile->run.sampling;
+    if (sampling->lost)
+        st_putf(out,
+                "Up to %" PRIu64 " sample%s lost, beside %" PRIu64 " taken: the kernel's buffer "
+                "filled up within one long step. Mark shorter steps inside it.%s",
+                sampling->lost, sampling->lost == 1 ? " was" : "s were", sampling->taken,
+                sampling->unsampled_threads ? " " : "");
+    if (sampling->unsampled_threads)
+        st_putf(out,
+                "%" PRIu64 " thread%s could not be sampled; raise ulimit -l or "
+                "kernel.perf_event_mlock_kb.",
+                sampling->unsampled_threads, st_plural(sampling->unsampled_threads));
+    return sampling->lost || sampling->unsampled_threads;
+}
+
+static bool write_estimates(struct st_buffer *out, const struct steptrace_profile *profile)
+{
+    bool any = false;
+    for (size_t i = 0; i < profile->quantity_count; i++) {
+        if (profile->quantities[i].is_estimate)
+            st_putf(out, "%s%s",
+                    any ? ", " : "Counted for only part of the time, and so estimated: ",
+                    st_name_text(profile->quantities[i].name, ST_LABEL_MAX_WIDTH).text);
+        any |= profile->quantities[i].is_estimate;
+    }
+    st_put(out, any ? "." : "");
+    return any;
+}
+
+st_run_note *const st_run_notes[ST_RUN_NOTES] = {write_memory, write_lost_samples, write_estimates};
 
 void st_write_miss_causes(struct st_buffer *out, const struct st_budget *budget)
 {

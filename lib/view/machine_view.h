@@ -9,10 +9,14 @@
 double st_os_share(const struct steptrace_profile *profile, const struct st_loop *loop,
                    enum st_os_quantity quantity);
 
-/* Each writes a sentence, and says whether it had one. */
+/* Writes a sentence, and says whether it had one. */
 bool st_write_time_division(struct st_buffer *out, const struct steptrace_profile *profile,
                             const struct st_loop *loop);
-bool st_write_memory(struct st_buffer *out, const struct steptrace_profile *profile);
+
+/* Likewise, on the peak of memory, on lost samples and on estimated counters. */
+typedef bool st_run_note(struct st_buffer *out, const struct steptrace_profile *profile);
+enum { ST_RUN_NOTES = 3 };
+extern st_run_note *const st_run_notes[ST_RUN_NOTES];
 
 /* "; by cause: work in 3, preempted in 6", for the misses of a budget. Nothing if none is known. */
 void st_write_miss_causes(struct st_buffer *out, const struct st_budget *budget);

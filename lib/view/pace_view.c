@@ -9,6 +9,7 @@
 #include "text/number.h"
 #include "text/path.h"
 #include "text/wording.h"
+#include "view/machine_view.h"
 
 enum { MOST_NAMED = 5 };
 
@@ -72,6 +73,7 @@ static bool write_budget(struct st_buffer *out, const struct st_run *run,
         st_putf(out, "; longest streak %" PRIu64, budget->longest_streak);
     if (budget->longest_streak > 1)
         st_putf(out, ", from iteration %" PRIu64, budget->streak_start);
+    st_write_miss_causes(out, budget);
     st_put_char(out, '.');
     return true;
 }

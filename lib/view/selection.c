@@ -136,10 +136,7 @@ static size_t sift(struct st_loop *loop, const struct st_selection *selection, u
         }
         if (selection->absorb_hidden)
             loop->rows[row->parent].figures.self_ns += row->figures.self_ns;
-        st_figures_free(&row->figures);
-        free(row->history);
-        free(row->gpu_history);
-        free(row->objects);
+        st_row_free(row);
     }
     entries[count++] = entry_for(loop, 0, selection->sort);
     return count;

@@ -174,8 +174,8 @@ TEST_LOOP(diff_finds_what_was_planted_and_nothing_else, ST_COUNT(truths))
 static void count_instructions(struct steptrace_profile *profile, double more, uint64_t random)
 {
     struct st_loop *loop = profile->loops[0];
-    uint32_t at =
-        st_profile_quantity(profile, &(struct st_quantity){"instructions", "", ST_IN_COUNT});
+    uint32_t at = st_profile_quantity(
+        profile, &(struct st_quantity){"instructions", "", .unit = ST_IN_COUNT});
     for (struct st_iteration *frame = loop->sampled; frame < loop->sampled + loop->sampled_count;
          frame++) {
         double count =

@@ -85,3 +85,12 @@ same kept.json run.json
 same kept.json run.json
 expect 0 merge kept.json other.json -o kept.json
 same kept.json pooled.json
+
+measured=$top_srcdir/tests/fixtures/measured-1.1.json
+expect 0 report "$measured"
+prints 'Peak resident memory: '
+prints ', on rank '
+prints 'solve         relax'
+prints 'so estimated: page-faults.'
+expect 0 report -f json "$measured"
+jq -e --slurpfile saved "$measured" '. == $saved[0]' out >/dev/null || fail "something was lost"

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "connect/environment.h"
+#include "base/environment.h"
 
 void drive_start(const char *iteration)
 {

@@ -1,26 +1,32 @@
 /* Quantities, with a meter that the test moves. */
 #include "core/core.h"
+#include "meter/counters.h"
 #include "runtime/configure.h"
 #include "runtime/recorder.h"
 #include "runtime/snapshot.h"
 
 enum { FLOPS = ST_FIXED_QUANTITIES, SENT };
 
-static const struct st_quantity quantities[] = {{"flops", "Operations", ST_IN_COUNT},
-                                                {"sent", "Sent", ST_IN_BYTES}};
+static const struct st_quantity quantities[] = {{"flops", "Operations", .unit = ST_IN_COUNT},
+                                                {"sent", "Sent", .unit = ST_IN_BYTES}};
 static _Thread_local uint64_t flops;
 static bool refuses;
+static int readings;
 
-static bool read_scripted(uint64_t *totals)
+static enum st_reading read_scripted(const struct st_meter *meter, struct st_counters *own,
+                                     uint64_t *totals)
 {
+    (void)meter, (void)own;
+    readings++;
     totals[0] = flops;
     totals[1] = 8 * flops;
-    return !refuses;
+    return refuses ? ST_READ_NOTHING : ST_READ_EXACTLY;
 }
+
+static struct st_meter meter = {quantities, ST_COUNT(quantities), .read = read_scripted};
 
 static void switch_meter(bool on)
 {
-    static const struct st_meter meter = {quantities, ST_COUNT(quantities), read_scripted, false};
     st_recorders_stop();
     ck_assert(st_meters_switch(&st_runtime.meters, &meter, on));
     st_configure_apply();
@@ -147,4 +153,65 @@ TEST(cpu_time_is_what_the_process_used)
     uint64_t around = st_system_ns(CLOCK_PROCESS_CPUTIME_ID) - before;
     ck_assert_int_ge(total("spin", ST_QUANTITY_CPU), 2000000);
     ck_assert_int_le(total("spin", ST_QUANTITY_CPU), around);
+}
+
+static void choose(const char *steps)
+{
+    meter.is_selective = true;
+    script_start(0);
+    switch_meter(true);
+    ck_assert_int_eq(steptrace_configure("measure_steps", steps), 0);
+}
+
+TEST(only_iterations_and_chosen_steps_are_read)
+{
+    choose("solve, assemble");
+    ITERATIONS (i, "sim", 3) {
+        steptrace_begin("solve");
+        for (int k = 0; k < 100; k++)
+            compute("inner", 1);
+        steptrace_next("solve", "between");
+        flops += 7;
+        steptrace_next("between", "assemble");
+        flops += 20;
+        steptrace_pop();
+    }
+    ck_assert_int_lt(readings, 30);
+    ck_assert_int_eq(total("sim", FLOPS), 381);
+    ck_assert_int_eq(total("solve", FLOPS), 300);
+    ck_assert_int_eq(total("assemble", FLOPS), 60);
+    ck_assert_int_eq(total("inner", FLOPS), -1);
+    ck_assert_int_eq(total("between", FLOPS), -1);
+}
+
+TEST(all_chooses_every_step)
+{
+    choose("ALL");
+    ITERATIONS (i, "sim", 3)
+        compute("inner", 1);
+    ck_assert_int_eq(total("inner", FLOPS), 3);
+}
+
+TEST(a_counter_that_ran_for_part_of_the_time_is_scaled)
+{
+    struct st_counter counter = {0};
+    st_counter_advance(&counter, (struct st_count){1000, 100, 100});
+    ck_assert(counter.total == 1000 && !counter.is_estimate);
+    st_counter_advance(&counter, (struct st_count){1500, 200, 125});
+    ck_assert(counter.total == 3000 && counter.is_estimate);
+    st_counter_advance(&counter, (struct st_count){1500, 210, 125});
+    ck_assert_uint_eq(counter.total, 3120);
+}
+
+TEST(two_counters_give_their_ratio)
+{
+    static const struct st_quantity pair[] = {
+        {"cycles", "cycles", .unit = ST_IN_COUNT},
+        {"instructions", "instructions", .unit = ST_IN_COUNT}};
+    meter.quantities = pair;
+    choose("solve");
+    ITERATIONS (i, "sim", 3)
+        compute("solve", 1000);
+    assert_contains(script_report("table"),
+                    "counters of   IPC\nsim          8.00\nsolve        8.00\n");
 }

@@ -1,4 +1,6 @@
 /* The kernel's figures and the causes drawn from them, with a kernel that the test plays. */
+#include <steptrace/profile.h>
+
 #include "core/core.h"
 #include "runtime/snapshot.h"
 #include "runtime/state.h"
@@ -202,6 +204,7 @@ TEST(a_preempted_miss_is_laid_on_no_step)
     ck_assert_uint_eq(loop->pace.budget.causes[ST_SLOW_PREEMPTED], 6);
     ck_assert_uint_eq(loop->pace.budget.causes[ST_SLOW_WORK], 3);
     ck_assert_uint_eq(loop->rows[1].misses.count, 3);
+    assert_contains(script_report("explain"), "solve in 3; by cause: work in 3, preempted in 6.");
 }
 
 TEST(nothing_is_read_under_measure_none)
@@ -212,4 +215,69 @@ TEST(nothing_is_read_under_measure_none)
         work(MS);
     ck_assert_uint_eq(readings, 0);
     ck_assert_uint_eq(loop_named("sim")->rows->figures.amounts.present, 0);
+}
+
+enum growth { LEAK, LEAK_UNDER_SAWTOOTH, SAWTOOTH, JUMP, SETTLES, TINY_LEAK, GROWTHS };
+
+static uint64_t resident_at(enum growth growth, uint64_t i)
+{
+    uint64_t teeth = st_sample_key(i / 7) % 4 * 20000000;
+    const uint64_t bytes[GROWTHS] = {[LEAK] = 10000 * i,
+                                     [LEAK_UNDER_SAWTOOTH] = 30000 * i + teeth,
+                                     [SAWTOOTH] = teeth + i % 3000 * 50000,
+                                     [JUMP] = i > 9000 ? 900000000 : 0,
+                                     [SETTLES] = 100000 * ST_MIN(i, 7000),
+                                     [TINY_LEAK] = 100 * i};
+    return 100000000 + bytes[growth];
+}
+
+TEST_LOOP(only_steady_growth_of_memory_is_a_finding, GROWTHS)
+{
+    start();
+    ITERATIONS (i, "sim", 20001) {
+        work(MS);
+        resident = resident_at(_i, i);
+    }
+    const struct st_memory *memory = loop_named("sim")->memory;
+    ck_assert_uint_ge(memory->count, ST_MEMORY_POINTS / 2);
+    ck_assert_uint_gt(memory->points[memory->count - 1].iteration, 19990);
+    for (uint32_t i = 0; i < memory->count; i++)
+        ck_assert_uint_eq(memory->points[i].bytes, resident_at(_i, memory->points[i].iteration));
+    if (_i <= LEAK_UNDER_SAWTOOTH)
+        assert_contains(script_report("explain"), _i ? "grew steadily" : "10.0 MB for every 1000");
+    else
+        assert_lacks(script_report("explain"), "memory");
+}
+
+TEST(a_merge_names_the_rank_whose_memory_grew)
+{
+    start();
+    steptrace_profile *all = NULL;
+    for (int rank = 0; rank < 3; rank++) {
+        steptrace_reset();
+        ITERATIONS (i, "sim", 20001) {
+            work(MS);
+            resident = resident_at(rank == 1 ? LEAK : SETTLES, i);
+        }
+        steptrace_profile *one = steptrace_profile_snapshot();
+        ck_assert(!all || steptrace_profile_merge(all, one, STEPTRACE_MERGE_RANKS) == 0);
+        steptrace_profile_free(all ? one : NULL);
+        all = all ? all : one;
+    }
+    ck_assert_int_eq(all->loops[0]->memory->rank, 1);
+    steptrace_profile_free(all);
+}
+
+TEST_LOOP(the_table_divides_the_loops_time_as_far_as_it_is_known, 2)
+{
+    has_proc = _i;
+    start();
+    ITERATIONS (i, "sim", 100) {
+        work(50 * MS);
+        sleep_and_lose(50 * MS);
+    }
+    assert_contains(script_report("table"), _i ? "time: 50.0% work, 37.5% blocked, 12.5% preempted."
+                                               : "time: 50.0% work, 50.0% not known.");
+    assert_lacks(script_report("table"), "Preempted");
+    assert_lacks(script_report("csv"), "quantity");
 }

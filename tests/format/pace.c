@@ -98,7 +98,7 @@ TEST(prometheus_has_the_budget_and_the_period)
 TEST(the_least_blamed_steps_are_counted_together)
 {
     struct st_loop *loop = add_loop("frame", 28, 10 * MS);
-    loop->pace.budget = (struct st_budget){9 * MS, 28, 1, 28, 1, 28 * MS};
+    loop->pace.budget = (struct st_budget){9 * MS, 28, 1, 28, 1, 28 * MS, {[ST_SLOW_UNKNOWN] = 28}};
     for (uint64_t i = 1; i <= 7; i++) {
         uint32_t row = add_step(loop, 0, (char[]){(char)('a' + i - 1), '\0'}, 28, MS);
         loop->rows[row].misses = (struct st_row_misses){i, i * MS};

@@ -25,7 +25,7 @@ TEST(an_invented_quantity_is_saved_exactly_and_can_be_looked_up)
 {
     steptrace_profile *profile = numbered(1, 1, "count");
     uint32_t place =
-        st_profile_quantity(profile, &(struct st_quantity){"q1.sent", "Sent", ST_IN_BYTES});
+        st_profile_quantity(profile, &(struct st_quantity){"q1.sent", "Sent", .unit = ST_IN_BYTES});
     st_amounts_add(&profile->loops[0]->rows[0].figures.amounts, place, ((st_wide)1 << 70) + 1);
     profile = reloaded(profile);
     const cJSON *json = as_json(profile);

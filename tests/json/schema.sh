@@ -21,5 +21,6 @@ PMI_RANK=1 PMI_SIZE=2 "$sample" json run >"$work/run.json"
 "$sample" json run 100 eventful >"$work/eventful.json"
 "$sample" json ranks 100 eventful >"$work/eventful-ranks.json"
 "$sample" jsonl ranks >"$work/line.json"
+"$top_builddir/tools/steptrace" report "$top_srcdir/tests/fixtures/measured-1.1.json" -o "$work/measured.json"
 "$python" "$top_srcdir/tests/json/schema.py" "$top_srcdir/doc/steptrace.schema.json" \
     "$top_srcdir"/tests/fixtures/*.json "$work"/*.json

@@ -53,7 +53,8 @@ TEST_LOOP(the_last_of_a_full_list_of_quantities_is_shown_on_the_iteration, 5)
     while (profile->quantity_count < ST_MOST_QUANTITIES) {
         char name[32];
         snprintf(name, sizeof name, "event%zu", profile->quantity_count);
-        uint32_t at = st_profile_quantity(profile, &(struct st_quantity){name, name, ST_IN_COUNT});
+        uint32_t at =
+            st_profile_quantity(profile, &(struct st_quantity){name, name, .unit = ST_IN_COUNT});
         st_amounts_add(&profile->loops[0]->rows[0].figures.amounts, at, 4);
     }
     const char *last = profile->quantities[ST_MOST_QUANTITIES - 1].name;

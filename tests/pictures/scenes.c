@@ -283,9 +283,9 @@ static struct steptrace_profile *merge_uneven_ranks(void)
 static struct steptrace_profile *invent_quantities(void)
 {
     static const struct st_quantity invented[] = {
-        {"stalled_ns", "Stalled", ST_IN_NS},
-        {"spilt \"bytes\"", "<b>Spilt|\n", ST_IN_BYTES},
-        {"gremlins", "Gremlins", ST_IN_COUNT},
+        {"stalled_ns", "Stalled", .unit = ST_IN_NS},
+        {"spilt \"bytes\"", "<b>Spilt|\n", .unit = ST_IN_BYTES},
+        {"gremlins", "Gremlins", .unit = ST_IN_COUNT},
     };
     static const uint64_t totals[] = {2000000, 12000000, 600};
     for (int i = 0; i < 5; i++)

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "process/shared/export_functions.h"
 #include "process/shared/export_implicit.h"
 #include "process/shared/export_iterations.h"
 #include "process/shared/export_trace.h"
@@ -261,6 +262,8 @@ static bool export_loop(struct st_export *export, const struct st_loop_state *lo
               (implicit ? st_implicit_export(export, loop_state, scope, now_ns, loop)
                         : export_values(export, loop_state, scope, loop) &&
                               export_iterations(export, loop_state, scope, loop)) &&
+              (scope == ST_SCOPE_WINDOW || export->figures_only ||
+               st_export_functions(export, loop_state, loop)) &&
               st_loop_order(loop);
     free(places);
     return ok;
@@ -294,8 +297,14 @@ bool st_export(struct st_run_state *run_state, enum st_extent extent, uint64_t n
               (!export.figures_only || st_problems_add(&profile->problems, &left_out));
 
     const struct st_meters *meters = run_state->rules.meters;
-    for (size_t i = 0; ok && i < meters->added_count; i++)
-        ok = st_profile_quantity(profile, meters->added[i]) != ST_NONE;
+    for (size_t i = 0; ok && i < meters->added_count; i++) {
+        struct st_quantity quantity = *meters->added[i];
+        quantity.is_estimate = meters->estimated >> (ST_FIXED_QUANTITIES + i) & 1;
+        ok = st_profile_quantity(profile, &quantity) != ST_NONE;
+    }
+    profile->run.sampling =
+        (struct st_sampling){run_state->samples, run_state->unsampled_ns / ST_SAMPLE_PERIOD_NS,
+                             run_state->unsampled_threads};
 
     /* The implicit loop is the first loop's state, and the last loop. */
     for (size_t i = 1; ok && i <= run_state->loop_count; i++) {
@@ -304,7 +313,7 @@ bool st_export(struct st_run_state *run_state, enum st_extent extent, uint64_t n
             ok = (profile->run.first_loop = st_export_name(&export, loop_state->name)) != NULL;
         ok = ok && (!covers(extent, loop_state) || export_loop(&export, loop_state, scope, now_ns));
     }
-    free(export.names);
+    st_export_free(&export);
     return ok && st_keep_trace_budget(profile);
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "process/shared/export_samples.h"
 #include "profile/pairs.h"
 
 /* Workers' entries were appended thread by thread. Ties keep their order. */
@@ -26,12 +27,12 @@ static struct st_trace_gpu find_gpu(const struct st_raw_trace *raw, const struct
 }
 
 static bool convert(struct st_export *export, const struct st_kept_trace *kept,
-                    const struct st_map *spans, const struct st_raw_entry *entry, uint64_t ns,
+                    const struct st_map *spans, const struct st_raw_entry *entry, uint64_t t_ns,
                     struct st_trace_record *record)
 {
     bool is_value = entry->label.op == ST_TRACE_SET || entry->label.op == ST_TRACE_ADD;
     *record = (struct st_trace_record){
-        .t_ns = ST_MIN(ST_MAX(ns, kept->start_ns) - kept->start_ns, kept->duration_ns),
+        .t_ns = t_ns,
         .op = entry->label.op,
         .thread = entry->label.thread,
         .row = is_value ? ST_NONE : export->places[entry->label.row],
@@ -91,16 +92,22 @@ bool st_export_trace(struct st_export *export, const struct st_kept_trace *kept,
     }
     /* The trace's time stands still during our pauses, as its steps' did. */
     uint64_t paused_ns = 0, resumed_ns = 0;
+    struct st_sample_export samples = {.export = export, .trace = trace};
     for (size_t i = 0; ok && i < raw->count; i++) {
         const struct st_raw_entry *entry = sorted[i];
         if (entry->label.flags & ST_RAW_PAUSE) {
             paused_ns += entry->argument;
             resumed_ns = entry->ns + entry->argument;
-        } else {
-            ok = convert(export, kept, &spans, entry, ST_MAX(entry->ns, resumed_ns) - paused_ns,
-                         &trace->records[trace->record_count++]);
+            continue;
         }
+        uint64_t ns = ST_MAX(ST_MAX(entry->ns, resumed_ns) - paused_ns, kept->start_ns);
+        uint64_t t_ns = ST_MIN(ns - kept->start_ns, kept->duration_ns);
+        ok = (!export->profile->run.sampling.taken ||
+              st_sample_export_take(&samples, entry, t_ns)) &&
+             (entry->label.flags & (ST_RAW_SAMPLE | ST_RAW_OFF_CPU) ||
+              convert(export, kept, &spans, entry, t_ns, &trace->records[trace->record_count++]));
     }
+    st_sample_export_finish(&samples);
     st_map_free(&spans);
     free(sorted);
     return ok && drop_what_does_not_nest(trace);

@@ -137,7 +137,7 @@ bool st_judge_iteration(struct st_loop_state *loop_state, const struct st_seen *
         return false;
 
     struct st_outlier *outlier = &watch->verdict;
-    if (!st_seen_make_whole(loop_state, seen) ||
+    if (!st_seen_make_whole(loop_state, seen) || !st_hits_copy(&outlier->hits, &seen->hits) ||
         !ST_RESERVE(outlier->typical_tallies, watch->typical_capacity, seen->tally_count)) {
         st_run_state_check(loop_state->run_state, false);
         return false;

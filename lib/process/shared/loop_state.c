@@ -52,6 +52,7 @@ void st_loop_state_free(struct st_loop_state *loop_state)
         st_distribution_free(&loop_state->in[scope].period);
     st_watch_free(loop_state->watch);
     free(loop_state->memory);
+    st_hits_free(&loop_state->hits);
     for (size_t i = 0; i < ST_COUNT(loop_state->traces); i++)
         st_raw_free(&loop_state->traces[i].raw);
     st_index_free(&loop_state->row_index);

@@ -29,6 +29,7 @@ void st_run_state_clear(struct st_run_state *run_state)
     run_state->tracing_loops = run_state->trace_capacities = 0;
     run_state->lost = run_state->lost_before_window = run_state->records = 0;
     run_state->paused_ticks = run_state->worst_pause_ticks = 0;
+    run_state->samples = run_state->unsampled_ns = 0;
 }
 
 const char *st_run_state_loop_name(const struct st_run_state *run_state, uint32_t name)

@@ -98,5 +98,6 @@ void st_seen_free(struct st_seen *seen)
 {
     free(seen->rows);
     free(seen->tallies);
+    st_hits_free(&seen->hits);
     *seen = (struct st_seen){0};
 }

@@ -6,6 +6,7 @@
 #ifndef ST_PROCESS_SHARED_STATE_H
 #define ST_PROCESS_SHARED_STATE_H
 
+#include "base/demangler.h"
 #include "base/lock.h"
 #include "meter/meters.h"
 #include "process/iteration_sums.h"
@@ -77,6 +78,7 @@ struct st_inbox {
     struct st_inbox *next;
     uint64_t iteration;
     struct st_iteration_sums sums;
+    struct st_hits hits; /* also its own thread's */
 };
 
 struct st_policy {
@@ -123,6 +125,7 @@ struct st_loop_state {
     struct st_pace pace;      /* its lists */
     struct st_watch *watch;   /* or NULL */
     struct st_memory *memory; /* or NULL */
+    struct st_hits hits;
     atomic_bool report_due;
 
     uint64_t after_counted; /* how many iterations the history reaches over */
@@ -161,7 +164,8 @@ struct st_rules {
     struct st_clock *clock;
     bool long_way_only; /* to test the short way against */
     uint64_t warmup;
-    const struct st_meters *meters;
+    struct st_meters *meters;
+    _Atomic(st_demangler *) demangle; /* or NULL */
     struct st_policy (*policy)(const char *loop);
 };
 
@@ -188,6 +192,7 @@ struct st_run_state {
     _Atomic size_t tracing_loops, trace_capacities; /* the sum over those loops */
     _Atomic uint64_t lost, lost_before_window;      /* for lack of memory, with no loop to say so */
     _Atomic uint64_t records;
+    _Atomic uint64_t samples, unsampled_ns, unsampled_threads;
     _Atomic uint64_t paused_ticks, worst_pause_ticks; /* of our own work on the program's threads */
     _Atomic int roomy_histograms;                     /* see st_row_sums_new */
 

@@ -170,7 +170,8 @@ static void update_wanted(struct st_loop_state *loop_state, size_t figures)
 }
 
 bool st_watch_see(struct st_loop_state *loop_state, const struct st_iteration_sums *sums,
-                  uint64_t number, uint64_t duration_ns, const struct st_os_usage *os)
+                  uint64_t number, uint64_t duration_ns, const struct st_os_usage *os,
+                  const struct st_hits *hits)
 {
     if (!loop_state->watch && !(loop_state->watch = calloc(1, sizeof *loop_state->watch)))
         return false;
@@ -181,7 +182,7 @@ bool st_watch_see(struct st_loop_state *loop_state, const struct st_iteration_su
     seen->has_os = os != NULL;
     if (os)
         seen->os = *os;
-    if (!st_seen_take(loop_state, sums, seen))
+    if (!st_seen_take(loop_state, sums, seen) || !st_hits_copy(&seen->hits, hits))
         return false;
     size_t figures = seen->row_count + seen->tally_count;
     if (loop_state->policy.budget_ns && duration_ns > loop_state->policy.budget_ns)

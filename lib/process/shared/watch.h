@@ -18,7 +18,8 @@ static inline bool st_watch_wants(const struct st_loop_state *loop_state, uint64
 /* For a counted iteration that it wants, with its values finished. The caller holds the loop's
  * lock. False if something was lost for lack of memory. */
 bool st_watch_see(struct st_loop_state *loop_state, const struct st_iteration_sums *sums,
-                  uint64_t number, uint64_t duration_ns, const struct st_os_usage *os);
+                  uint64_t number, uint64_t duration_ns, const struct st_os_usage *os,
+                  const struct st_hits *hits);
 
 void st_watch_free(struct st_watch *watch);
 

@@ -29,6 +29,7 @@ struct st_seen {
     uint64_t number, duration_ns;
     bool has_os;
     struct st_os_usage os;
+    struct st_hits hits;
     struct st_seen_row *rows;
     size_t row_count, row_capacity;
     struct st_tally *tallies;

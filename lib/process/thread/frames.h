@@ -117,11 +117,22 @@ ST_HOT bool st_frame_resume_span(const struct st_frame *frame)
     return resumes;
 }
 
+/* A step may share readings with its neighbours, but only in some of its calls. */
+static inline uint32_t st_frame_unchosen(const struct st_processor *processor,
+                                         const struct st_frame *frame)
+{
+    const struct st_rules *rules = &processor->run_state->rules;
+    return frame->role != ST_FRAME_STEP || rules->names->flags[frame->name] & ST_NAME_MEASURED
+               ? 0
+               : st_meters_for_chosen(rules->meters);
+}
+
 ST_HOT void st_frame_start(struct st_processor *processor, struct st_frame *frame)
 {
     frame->start_ns = processor->now_ns;
     frame->is_metered = processor->metering.latest.present;
-    if (frame->is_metered && !st_metering_begin(&processor->metering, frame - processor->frames)) {
+    if (frame->is_metered && !st_metering_begin(&processor->metering, frame - processor->frames,
+                                                st_frame_unchosen(processor, frame))) {
         frame->is_metered = false;
         st_frame_limit(frame, ST_LIMIT_MEMORY);
     }

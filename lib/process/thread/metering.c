@@ -1,10 +1,11 @@
 #include "process/thread/metering.h"
 
-bool st_metering_begin(struct st_metering *metering, size_t frame)
+bool st_metering_begin(struct st_metering *metering, size_t frame, uint32_t left_out)
 {
     if (!ST_RESERVE(metering->at_begin, metering->capacity, frame + 1))
         return false;
     metering->at_begin[frame] = metering->latest;
+    metering->at_begin[frame].present &= ~left_out;
     return true;
 }
 

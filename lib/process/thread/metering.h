@@ -41,8 +41,8 @@ static inline bool st_metering_is_idle(const struct st_metering *metering)
     return !(metering->awaiting | metering->latest.present);
 }
 
-/* False without memory. */
-bool st_metering_begin(struct st_metering *metering, size_t frame);
+/* The call will not have the quantities that are `left_out`. False without memory. */
+bool st_metering_begin(struct st_metering *metering, size_t frame, uint32_t left_out);
 
 /* Adds what a call has gathered until the record in hand, or until a report's `now` if not NULL. */
 void st_metering_end(const struct st_metering *metering, size_t frame,

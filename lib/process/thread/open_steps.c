@@ -65,7 +65,8 @@ static struct st_so_far at_report(struct st_processor *processor, const struct s
                                   uint64_t now_ns)
 {
     struct st_readings now;
-    st_meters_read(processor->run_state->rules.meters, true, &now);
+    struct st_meters *meters = processor->run_state->rules.meters;
+    st_meters_read(meters, meters->on, NULL, &now);
     return so_far(processor, frame, now_ns, &now);
 }
 

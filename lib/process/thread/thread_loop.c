@@ -26,6 +26,7 @@ void st_thread_loop_free(struct st_thread_loop *thread_loop)
 {
     st_sums_free(&thread_loop->sums);
     st_sums_free(&thread_loop->inbox.sums);
+    st_hits_free(&thread_loop->inbox.hits);
     st_raw_free(&thread_loop->ended.raw);
     st_distribution_free(&thread_loop->periods.unpublished);
     free(thread_loop);
@@ -228,18 +229,32 @@ static bool concerns_others(const struct st_thread_loop *thread_loop, uint64_t d
            raw->dropped || st_traces_is_slow(thread_loop->loop_state, duration_ns);
 }
 
+/* Adds the iteration's samples to the loop's, and leaves few enough for an outlier to keep. */
+static bool count_hits(struct st_loop_state *loop_state, struct st_hits *hits)
+{
+    enum { KEPT = 128 };
+    bool whole = true;
+    for (size_t i = 0; i < hits->count; i++)
+        whole &= st_hits_add(&loop_state->hits, hits->items[i]);
+    if (hits->count > KEPT)
+        st_hits_compact(hits, KEPT);
+    return whole;
+}
+
 static void end_under_lock(struct st_thread_loop *thread_loop, uint64_t duration_ns, bool is_wanted)
 {
     struct st_loop_state *loop_state = thread_loop->loop_state;
     struct st_iteration_sums *sums = &thread_loop->sums;
     bool offers_trace = concerns_others(thread_loop, duration_ns);
     st_lock(&loop_state->lock);
-    bool whole = close_inbox(thread_loop);
+    bool whole = close_inbox(thread_loop) & count_hits(loop_state, &thread_loop->inbox.hits);
     if (thread_loop->counted)
         st_loop_state_count_values(loop_state, sums, thread_loop->iteration, true);
     if (thread_loop->counted && is_wanted)
         whole &= st_watch_see(loop_state, sums, thread_loop->iteration, duration_ns,
-                              thread_loop->os.is_read ? &thread_loop->os.usage : NULL);
+                              thread_loop->os.is_read ? &thread_loop->os.usage : NULL,
+                              &thread_loop->inbox.hits);
+    thread_loop->inbox.hits.count = 0;
     if (offers_trace) {
         struct st_kept_trace trace = {thread_loop->iteration, thread_loop->start_ns, duration_ns,
                                       sums->raw};
@@ -276,7 +291,8 @@ static void count_os_usage(struct st_thread_loop *thread_loop, uint64_t duration
 void st_thread_loop_end_iteration(struct st_thread_loop *thread_loop, uint64_t duration_ns)
 {
     bool is_wanted = st_watch_wants(thread_loop->loop_state, thread_loop->iteration, duration_ns);
-    if (is_wanted || thread_loop->sums.values.count || concerns_others(thread_loop, duration_ns))
+    if (is_wanted || thread_loop->sums.values.count || concerns_others(thread_loop, duration_ns) ||
+        thread_loop->inbox.hits.count)
         end_under_lock(thread_loop, duration_ns, is_wanted);
     else
         hold_trace(thread_loop, duration_ns);
@@ -294,6 +310,7 @@ void st_thread_loop_abandon_iteration(struct st_thread_loop *thread_loop)
     st_lock(&loop_state->lock);
     st_gpu_abandon(loop_state, thread_loop->iteration);
     close_inbox(thread_loop);
+    thread_loop->inbox.hits.count = 0;
     for (int scope = 0; scope < ST_SCOPES; scope++)
         loop_state->in[scope].unfinished++;
     st_unlock(&loop_state->lock);

@@ -82,6 +82,14 @@ function quantityFact({ title, unit, per_rank: total, rate, rate_heading: headin
 }
 
 /**
+ * @param {import("./profile.js").SampledFunction} part
+ * @returns {[string, string]}
+ */
+function functionFact({ name, time_ns: ns, share }) {
+  return [nameText(name, 40), `${durationText(ns)}, ${percentText(share)} of self`];
+}
+
+/**
  * @param {import("./profile.js").CostlyObject} object
  * @returns {[string, string]}
  */
@@ -104,6 +112,8 @@ function rowFacts({ loop }, row) {
     ["Blamed for", row.depth > 0 && row.misses !== undefined &&
       `${numberText(row.misses.count)} of the budget's misses`],
     ...view.quantities.map(quantityFact),
+    ...(view.ratios ?? []),
+    ...(view.functions ?? []).filter((part) => part.is_notable).map(functionFact),
     ...(view.objects ?? []).slice(0, MOST_OBJECTS).map(objectFact),
     ...parallelFacts(row, loop.view.compares_common),
   ]);

@@ -38,7 +38,17 @@ export function flameCard(tree, onPick) {
       if (width > 0) places.set(children[i], { start, end: start + width });
       start += width;
     });
+    const self = row.view.self_ns / row.view.time_ns * (place.end - place.start);
+    for (const { name, time_ns: ns, share } of row.view.functions ?? []) {
+      const end = Math.min(start + share * self, place.end);
+      lanes[row.depth + 1] ??= { title: "", boxes: [] };
+      lanes[row.depth + 1].boxes.push({ start, end, label: nameText(name),
+        colour: tree.colours[tree.root.id], onPick: () => onPick(row),
+        describe: () => `${nameText(name, 200)} in ${tree.pathText(row)}: ${durationText(ns)}` });
+      start = end;
+    }
   }
+  for (const { boxes } of lanes) boxes.sort((a, b) => a.start - b.start);
   const chart = new LaneChart("Flame graph", false);
   chart.show(lanes, tree.root.total_ns);
   return card("flame", "Flame graph", "Width is time over the whole run", [chart.resetButton],

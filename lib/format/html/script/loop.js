@@ -49,6 +49,7 @@ function loopNotices(loop) {
   const open = loop.view.open_calls;
   return [
     loop.view.misses,
+    loop.view.time_division,
     open > 0 && `${countText(open, "call")} still open, counted so far.`,
     !loop.iterations && `No statistics yet: ${why}.`,
     loop.unfinished_iterations > 0 &&

@@ -10,9 +10,11 @@
  * @typedef {{title: string, unit: "ns" | "bytes" | "count", per_rank: number,
  *   rate: number | null, rate_heading: string}} Quantity
  * @typedef {{name: string, share: number, per_call_ns: number, at_least: boolean}} CostlyObject
+ * @typedef {{name: string, time_ns: number, share: number, is_notable: boolean}} SampledFunction
  * @typedef {Record<"share" | "gpu_ns" | "rank_imbalance", number | null>
  *   & Record<"time_ns" | "self_ns" | "calls" | "ns_per_rank" | "calls_per_rank"
- *   | "iterations_per_rank", number> & {quantities: Quantity[], objects?: CostlyObject[]}} RowView
+ *   | "iterations_per_rank", number> & {quantities: Quantity[], objects?: CostlyObject[],
+ *   functions?: SampledFunction[], ratios?: [string, string][]}} RowView
  * @typedef {Record<"min_ns" | "max_ns" | "min_rank" | "max_rank", number | null>} RankExtremes
  *
  * @typedef {object} Row
@@ -63,7 +65,7 @@
  *   limits?: string[], cause?: string}} Problem
  *
  * @typedef {Record<"period_ns" | "jitter_ns" | "missed_share", number | null>
- *   & {is_steady: boolean, misses: string}} Pace
+ *   & {is_steady: boolean, misses: string, time_division: string}} Pace
  * @typedef {Record<"ranks" | "open_calls" | "iterations" | "warmup_iterations" | "warmup_ns",
  *   number> & Findings & Pace & {compares_common: boolean, rows: RowView[],
  *   samples_per_rank: number[], traces: TraceView[]}} LoopView the last trace comes before the slowest
@@ -92,7 +94,7 @@
  * @typedef {{count: number, sum: number, min: number, max: number}} Point
  */
 
-/** @returns {Profile & {overhead: string | null}} */
+/** @returns {Profile & {overhead: string}} */
 export function readEmbedded() {
   const parse = (/** @type {string} */ id) =>
     JSON.parse(document.getElementById(id)?.textContent ?? "");

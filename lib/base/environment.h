@@ -1,6 +1,6 @@
 /* How `steptrace run` finds the connector, and the variables through which it speaks to it. */
-#ifndef ST_CONNECT_ENVIRONMENT_H
-#define ST_CONNECT_ENVIRONMENT_H
+#ifndef ST_BASE_ENVIRONMENT_H
+#define ST_BASE_ENVIRONMENT_H
 
 #define ST_CONNECTOR_FILE "libsteptrace-connect.so"
 
