@@ -18,6 +18,7 @@ static const struct {
     {"report", st_command_report, "print a saved run in any format"},
     {"explain", st_command_explain, "say why slow iterations were slow, and what else stands out"},
     {"diff", st_command_diff, "compare runs step by step, and fail on a regression"},
+    {"scale", st_command_scale, "show how each step speeds up with more ranks or threads"},
     {"merge", st_command_merge, "pool runs, or the ranks of one run"},
     {"run", st_command_run, "profile an unmodified Kokkos or NVTX program"},
     {"help", help, "describe a command"},

@@ -8,6 +8,7 @@
 #include "analyse/exemptions.h"
 #include "analyse/machine.h"
 #include "analyse/noise.h"
+#include "analyse/paths.h"
 #include "analyse/verdicts.h"
 #include "base/array.h"
 
@@ -27,42 +28,16 @@ struct matcher {
     bool equal_lengths;
 };
 
-static bool add_paths(struct steptrace_profile *tree, const struct st_loop *from)
-{
-    if (!st_loop_iterations(from))
-        return true;
-    const char *name = st_profile_string(tree, from->name);
-    struct st_loop *loop = name ? st_profile_loop(tree, name, from->implicit) : NULL;
-    uint32_t *place = calloc(from->row_count, sizeof *place);
-    bool ok = loop && place;
-    for (size_t i = 1; ok && i < from->row_count; i++) {
-        const struct st_row *row = &from->rows[i];
-        ok = (name = st_profile_string(tree, row->name)) &&
-             (place[i] = st_loop_row(loop, place[row->parent], row->kind, name)) != ST_NONE;
-        /* The old runs may be from before the step was declared to wait. */
-        if (ok)
-            loop->rows[place[i]].is_wait |= row->is_wait;
-    }
-    free(place);
-    return ok;
-}
-
 static bool match(struct st_compared_run *run, const struct st_loop *paths)
 {
-    const char *name = st_profile_find_string(run->profile, paths->name);
-    run->loop = st_profile_find_loop(run->profile, name, paths->implicit);
-    if (run->loop && !st_loop_iterations(run->loop))
-        run->loop = NULL;
     free(run->rows);
     free(run->exemptions);
     run->rows = calloc(paths->row_count, sizeof *run->rows);
     run->exemptions = calloc(paths->row_count, sizeof *run->exemptions);
-    for (size_t i = 1; run->loop && run->rows && i < paths->row_count; i++) {
-        const struct st_row *row = &paths->rows[i];
-        name = st_profile_find_string(run->profile, row->name);
-        run->rows[i] = st_loop_find_row(run->loop, run->rows[row->parent], row->kind, name);
-    }
-    return run->rows && run->exemptions;
+    if (!run->rows || !run->exemptions)
+        return false;
+    run->loop = st_match_paths(run->profile, paths, run->rows);
+    return true;
 }
 
 static bool take_measures(struct matcher *matcher, uint32_t row, bool gpu)
@@ -303,15 +278,11 @@ static bool enrol(struct matcher *matcher, enum st_side side,
         (struct st_compared_run){side, profile, .quantity = quantity};
     matcher->real_clock |= profile->run.clock && strcmp(profile->run.clock, "caller") != 0;
 
-    uint64_t ranks = ST_MAX(ST_MAX(profile->run.ranks, profile->run.world_size), 1);
+    uint64_t ranks = st_job_size(&profile->run);
     uint64_t *fewest = &comparison->fewest_ranks[side], *most = &comparison->most_ranks[side];
     *fewest = *fewest ? ST_MIN(*fewest, ranks) : ranks;
     *most = ST_MAX(*most, ranks);
-
-    bool ok = true;
-    for (size_t i = 0; ok && i < profile->loop_count; i++)
-        ok = add_paths(comparison->tree, profile->loops[i]);
-    return ok;
+    return st_add_paths(comparison->tree, profile);
 }
 
 bool st_compare(const struct st_runs runs[ST_SIDES], const struct st_compare_options *options,

@@ -1,4 +1,6 @@
 /* The `csv` format: a line for each row, in fixed units, which later runs can append to. */
+#include "format/csv.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -31,10 +33,22 @@ static void write_name(struct st_buffer *out, const char *name, bool in_path)
     }
 }
 
-static void write_text(struct st_buffer *out, const char *text)
+void st_csv_text(struct st_buffer *out, const char *text)
 {
     open_text(out, text);
     write_name(out, text, false);
+    st_put_char(out, '"');
+}
+
+void st_csv_path(struct st_buffer *out, const struct st_loop *loop, const char *const *names,
+                 uint32_t depth)
+{
+    open_text(out, loop->name);
+    write_name(out, loop->rows[0].name, true);
+    for (uint32_t i = 0; i < depth; i++) {
+        st_put_char(out, '/');
+        write_name(out, names[i], true);
+    }
     st_put_char(out, '"');
 }
 
@@ -63,19 +77,14 @@ static void write_subject(struct st_buffer *out, const struct st_run *run,
     uint32_t depth = st_row_path(loop, row, names);
     if (quantity)
         names[depth++] = quantity;
-    write_text(out, run->id ? run->id : "");
+    st_csv_text(out, run->id ? run->id : "");
     st_putf(out, ",%" PRIu64 ",%s,", run->window,
             run->rank < 0 ? "" : st_integer_text(run->rank).text);
-    write_text(out, loop->name);
+    st_csv_text(out, loop->name);
     st_putf(out, ",%d,", loop->implicit);
-    open_text(out, loop->name);
-    write_name(out, loop->rows[0].name, true);
-    for (uint32_t i = 0; i < depth; i++) {
-        st_put_char(out, '/');
-        write_name(out, names[i], true);
-    }
-    st_put(out, "\",");
-    write_text(out, quantity ? quantity : loop->rows[row].name);
+    st_csv_path(out, loop, names, depth);
+    st_put_char(out, ',');
+    st_csv_text(out, quantity ? quantity : loop->rows[row].name);
     st_putf(out, ",%s,%u,%" PRIu64, quantity ? "quantity" : st_kind_names[loop->rows[row].kind],
             depth, st_loop_iterations(loop));
 }

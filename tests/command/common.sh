@@ -72,3 +72,13 @@ holds() {
 same() {
     cmp "$1" "$2" || fail "$1 differs from $2"
 }
+
+# job FILE SIZE [PERCENT] saves the merged ranks of the job in parallel.c.
+job() {
+    for number in $(seq 0 $(($2 - 1))); do
+        PMI_RANK=$number PMI_SIZE=$2 STEPTRACE_OUTPUT=part%r.json \
+            "$top_builddir/tests/command/parallel" "$number" "$2" "${3:-100}"
+    done
+    steptrace merge --ranks part*.json -o "$1"
+    rm part*.json
+}
