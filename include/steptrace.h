@@ -7,7 +7,10 @@
  *
  * With STEPTRACE_DISABLE defined, no library is needed. The macros and the recording functions
  * vanish, though a number argument is still evaluated exactly once. The other functions work if the
- * library is linked all the same, and otherwise have nothing to do. */
+ * library is linked all the same, and otherwise have nothing to do.
+ *
+ * With STEPTRACE_OPTIONAL defined, no library is needed either, but everything works in a process
+ * that has it. On a platform without steptrace, that is the same as STEPTRACE_DISABLE. */
 #ifndef STEPTRACE_H
 #define STEPTRACE_H
 
@@ -69,7 +72,7 @@ typedef struct steptrace_span {
     uint64_t start;
 } steptrace_span;
 
-#ifndef STEPTRACE_DISABLE
+#if !defined(STEPTRACE_DISABLE) && !defined(STEPTRACE_IS_OPTIONAL_)
 
 STEPTRACE_API void steptrace_iteration_begin(const char *loop);
 STEPTRACE_API void steptrace_iteration_end(const char *loop);
@@ -156,7 +159,7 @@ STEPTRACE_API const char *steptrace_error(void);
 /* The release of the library in use, such as "1.1.0". Static storage. */
 STEPTRACE_API const char *steptrace_version(void);
 
-#ifdef STEPTRACE_DISABLE
+#if defined(STEPTRACE_DISABLE) || defined(STEPTRACE_IS_OPTIONAL_)
 #include <steptrace/disabled.h>
 #endif
 

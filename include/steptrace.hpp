@@ -23,9 +23,11 @@
 #define STEPTRACE_KEEP_
 #endif
 
-/* Two names, so that the linker never swaps code between files built with and without steptrace. */
+/* Several names, so that the linker never swaps code between files that are built differently. */
 #ifdef STEPTRACE_DISABLE
 #define STEPTRACE_NAMESPACE_ disabled
+#elif defined(STEPTRACE_IS_OPTIONAL_)
+#define STEPTRACE_NAMESPACE_ optional_v1
 #else
 #define STEPTRACE_NAMESPACE_ v1
 #endif
@@ -74,7 +76,7 @@ struct name {
 class copy
 {
   public:
-    copy(int level, name from) noexcept : wanted_(STEPTRACE_LOAD_(steptrace_level_v1) >= level)
+    copy(int level, name from) noexcept : wanted_(STEPTRACE_ON_(level))
     {
         if (!wanted_ || !from.data)
             return;

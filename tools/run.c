@@ -20,7 +20,8 @@
 static const char help[] =
     "Usage: steptrace run [--iteration NAME] [--measure LIST] [-o OUTPUT] -- PROGRAM "
     "[ARGUMENT...]\n"
-    "Profiles an unmodified program that uses Kokkos or NVTX, and exits as the program does.\n\n"
+    "Profiles an unmodified program that uses Kokkos, NVTX or optional annotations, and exits as\n"
+    "the program does.\n\n"
     "      --iteration NAME    an iteration begins each time this range, kernel or mark does;\n"
     "                          without it, report the whole run and suggest names\n"
     "      --measure LIST      as in STEPTRACE_MEASURE; with samples, any program gets a report\n"
@@ -31,8 +32,8 @@ static const char help[] =
     "STEPTRACE_KOKKOS_FENCE=on makes Kokkos wait for each kernel, so that GPU time shows.\n";
 
 static const char no_event[] =
-    "no Kokkos or NVTX event arrived, so none was recorded. It may be that\n"
-    "  - the program uses neither (--measure samples shows its functions), or ended before its\n"
+    "no Kokkos or NVTX event arrived, and no annotation, so none was recorded. It may be that\n"
+    "  - the program has none (--measure samples shows its functions), or ended before its\n"
     "    first range or kernel\n"
     "  - it was built with NVTX_DISABLE, without Kokkos_ENABLE_LIBDL, or fully static\n"
     "  - a script, container or launcher dropped the environment: put steptrace run inside it"
@@ -104,7 +105,8 @@ static bool name_as_tool(const struct st_connector *connector)
 static bool set_environment(const struct request *request, const struct st_connector *connector)
 {
     char *directory = getcwd(NULL, 0);
-    bool done = name_as_tool(connector) && set(ST_RUN_ITERATION, request->iteration) &&
+    bool done = name_as_tool(connector) && set(ST_RUN_LIBRARY, connector->path) &&
+                set(ST_RUN_ITERATION, request->iteration) &&
                 set("STEPTRACE_MEASURE", request->measure) &&
                 set("STEPTRACE_OUTPUT", request->output) &&
                 (!getenv("STEPTRACE_OUTPUT") || set(ST_RUN_DIRECTORY, directory));

@@ -5,7 +5,8 @@
  * cudaStream_t or a CUstream, and NULL means what it does to CUDA in the calling source file.
  * Any thread may call anything here; a step ends on the thread that began it.
  *
- * With STEPTRACE_DISABLE defined, all of it vanishes. A stream is still evaluated exactly once. */
+ * With STEPTRACE_DISABLE defined, all of it vanishes. A stream is still evaluated exactly once.
+ * With STEPTRACE_OPTIONAL, these are plain steps unless the program links steptrace-cuda. */
 #ifndef STEPTRACE_CUDA_H
 #define STEPTRACE_CUDA_H
 
@@ -36,8 +37,8 @@ STEPTRACE_API int steptrace_cuda_wait(void);
 
 #else
 
-STEPTRACE_NOTHING_2_(steptrace_cuda_begin, const char *step, struct CUstream_st *stream)
-STEPTRACE_NOTHING_2_(steptrace_cuda_end, const char *step, struct CUstream_st *stream)
+STEPTRACE_PASS_2_(steptrace_cuda_begin, const char *, struct CUstream_st *)
+STEPTRACE_PASS_2_(steptrace_cuda_end, const char *, struct CUstream_st *)
 
 STEPTRACE_INLINE_ int steptrace_cuda_wait(void)
 {
@@ -51,6 +52,22 @@ STEPTRACE_INLINE_ int steptrace_cuda_wait(void)
 #endif
 
 /* The rest is not for direct use. */
+
+#ifdef STEPTRACE_IS_OPTIONAL_
+
+STEPTRACE_IF_PART_LINKED_(void, , steptrace_cuda_begin, (const char *step, struct CUstream_st *on),
+                          (step, on), steptrace_begin(step))
+STEPTRACE_IF_PART_LINKED_(void, , steptrace_cuda_end, (const char *step, struct CUstream_st *on),
+                          (step, on), steptrace_end(step))
+STEPTRACE_IF_PART_LINKED_(int, return, steptrace_cuda_wait, (void), (), 0)
+
+#undef steptrace_cuda_begin
+#undef steptrace_cuda_end
+#define steptrace_cuda_begin STEPTRACE_PART_(steptrace_cuda_begin)
+#define steptrace_cuda_end STEPTRACE_PART_(steptrace_cuda_end)
+#define steptrace_cuda_wait STEPTRACE_PART_(steptrace_cuda_wait)
+
+#endif
 
 #if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM) && !defined(STEPTRACE_DISABLE)
 
@@ -74,6 +91,8 @@ static inline void steptrace_cuda_end_per_thread_(const char *step, struct CUstr
     steptrace_cuda_end(step, steptrace_cuda_per_thread_(stream));
 }
 
+#undef steptrace_cuda_begin
+#undef steptrace_cuda_end
 #define steptrace_cuda_begin steptrace_cuda_begin_per_thread_
 #define steptrace_cuda_end steptrace_cuda_end_per_thread_
 
@@ -85,8 +104,8 @@ static inline void steptrace_cuda_end_per_thread_(const char *step, struct CUstr
 
 #else
 
-/* The wrappers for a per-thread stream are static, so only a static function may call them. */
-#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+/* The wrappers above are static, so only a static function may call them. */
+#if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM) || defined(STEPTRACE_IS_OPTIONAL_)
 #define STEPTRACE_CUDA_HELPER_ STEPTRACE_INLINE_
 #else
 #define STEPTRACE_CUDA_HELPER_ STEPTRACE_HELPER_

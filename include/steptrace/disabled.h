@@ -1,53 +1,74 @@
-/* The functions of <steptrace.h> under STEPTRACE_DISABLE. Include that, not this file.
+/* The functions of <steptrace.h> under STEPTRACE_DISABLE and STEPTRACE_OPTIONAL. Include that, not
+ * this file.
  * SPDX-License-Identifier: MIT */
 #ifndef STEPTRACE_DISABLED_H
 #define STEPTRACE_DISABLED_H
 
-#define STEPTRACE_UNUSED_(parameter) parameter __attribute__((__unused__))
-#define STEPTRACE_NOTHING_1_(function, a) \
-    STEPTRACE_INLINE_ void function(STEPTRACE_UNUSED_(a)) {}
-#define STEPTRACE_NOTHING_2_(function, a, b) \
-    STEPTRACE_INLINE_ void function(STEPTRACE_UNUSED_(a), STEPTRACE_UNUSED_(b)) {}
+#ifdef STEPTRACE_IS_OPTIONAL_
+#define STEPTRACE_IF_FOUND_(call, otherwise) \
+    (steptrace_found_() ? steptrace_found_()->call : (otherwise))
+#else
+#define STEPTRACE_IF_FOUND_(call, otherwise) (otherwise)
+#endif
 
-STEPTRACE_NOTHING_1_(steptrace_iteration_begin, const char *loop)
-STEPTRACE_NOTHING_1_(steptrace_iteration_end, const char *loop)
-STEPTRACE_NOTHING_1_(steptrace_begin, const char *step)
-STEPTRACE_NOTHING_1_(steptrace_end, const char *step)
-STEPTRACE_NOTHING_2_(steptrace_next, const char *ending, const char *beginning)
-STEPTRACE_NOTHING_2_(steptrace_begin_at, int level, const char *step)
-STEPTRACE_NOTHING_2_(steptrace_end_at, int level, const char *step)
-STEPTRACE_NOTHING_2_(steptrace_begin_on, const char *step, const char *object)
-STEPTRACE_NOTHING_1_(steptrace_mark, const char *name)
-STEPTRACE_NOTHING_1_(steptrace_declare_wait, const char *step)
-STEPTRACE_NOTHING_2_(steptrace_mark_on, const char *name, const char *object)
-STEPTRACE_NOTHING_2_(steptrace_set, const char *value, double x)
-STEPTRACE_NOTHING_2_(steptrace_add, const char *value, double x)
-STEPTRACE_NOTHING_1_(steptrace_bytes, uint64_t n)
-STEPTRACE_NOTHING_2_(steptrace_add_time, const char *step, uint64_t ns)
-STEPTRACE_NOTHING_2_(steptrace_begin_under, steptrace_parent parent, const char *step)
-STEPTRACE_NOTHING_1_(steptrace_span_end, steptrace_span span)
-STEPTRACE_NOTHING_2_(steptrace_meta, const char *key, const char *value)
+#ifdef __GNUC__
+#pragma GCC system_header
+#endif
 
-STEPTRACE_INLINE_ void steptrace_pop(void) {}
+#define STEPTRACE_PASS_1_(function, A)              \
+    STEPTRACE_INLINE_ void function(A a_)           \
+    {                                               \
+        (void)a_;                                   \
+        STEPTRACE_IF_FOUND_(function(a_), (void)0); \
+    }
+#define STEPTRACE_PASS_2_(function, A, B)               \
+    STEPTRACE_INLINE_ void function(A a_, B b_)         \
+    {                                                   \
+        (void)a_, (void)b_;                             \
+        STEPTRACE_IF_FOUND_(function(a_, b_), (void)0); \
+    }
+
+STEPTRACE_PASS_1_(steptrace_iteration_begin, const char *)
+STEPTRACE_PASS_1_(steptrace_iteration_end, const char *)
+STEPTRACE_PASS_1_(steptrace_begin, const char *)
+STEPTRACE_PASS_1_(steptrace_end, const char *)
+STEPTRACE_PASS_2_(steptrace_next, const char *, const char *)
+STEPTRACE_PASS_2_(steptrace_begin_at, int, const char *)
+STEPTRACE_PASS_2_(steptrace_end_at, int, const char *)
+STEPTRACE_PASS_2_(steptrace_begin_on, const char *, const char *)
+STEPTRACE_PASS_1_(steptrace_mark, const char *)
+STEPTRACE_PASS_1_(steptrace_declare_wait, const char *)
+STEPTRACE_PASS_2_(steptrace_mark_on, const char *, const char *)
+STEPTRACE_PASS_2_(steptrace_set, const char *, double)
+STEPTRACE_PASS_2_(steptrace_add, const char *, double)
+STEPTRACE_PASS_1_(steptrace_bytes, uint64_t)
+STEPTRACE_PASS_2_(steptrace_add_time, const char *, uint64_t)
+STEPTRACE_PASS_2_(steptrace_begin_under, steptrace_parent, const char *)
+STEPTRACE_PASS_1_(steptrace_span_end, steptrace_span)
+STEPTRACE_PASS_2_(steptrace_meta, const char *, const char *)
+
+STEPTRACE_INLINE_ void steptrace_pop(void)
+{
+    STEPTRACE_IF_FOUND_(steptrace_pop(), (void)0);
+}
 
 STEPTRACE_INLINE_ steptrace_parent steptrace_here(void)
 {
     steptrace_parent none = {0, 0};
-    return none;
+    return STEPTRACE_IF_FOUND_(steptrace_here(), none);
 }
 
-STEPTRACE_INLINE_ steptrace_span steptrace_span_begin(STEPTRACE_UNUSED_(const char *step))
+STEPTRACE_INLINE_ steptrace_span steptrace_span_begin(const char *step)
 {
     steptrace_span none = {0, 0, 0};
-    return none;
+    (void)step;
+    return STEPTRACE_IF_FOUND_(steptrace_span_begin(step), none);
 }
 
 STEPTRACE_INLINE_ int steptrace_active(void)
 {
-    return 0;
+    return STEPTRACE_IF_FOUND_(steptrace_active(), 0);
 }
-
-#pragma GCC system_header
 
 /* A linker's --as-needed drops a library that has only weak references. A strong one that nothing
  * uses keeps it, and is no error without it, unless a shared library passes it on. */
@@ -58,6 +79,18 @@ STEPTRACE_INLINE_ int steptrace_active(void)
 #endif
 
 /* Other files of the program may record, so a call reaches the library if that is there. */
+#if defined(STEPTRACE_IS_OPTIONAL_)
+#define STEPTRACE_IF_LINKED_(type, function, parameters, arguments, otherwise)       \
+    STEPTRACE_INLINE_ type function##_if_linked_ parameters                          \
+    {                                                                                \
+        steptrace_function_v1 found_ =                                               \
+            steptrace_found_() ? steptrace_found_()->steptrace_find_(#function) : 0; \
+        STEPTRACE_KEEP_LIBRARY_;                                                     \
+        if (found_)                                                                  \
+            return ((__typeof__(&function))found_)arguments;                         \
+        otherwise;                                                                   \
+    }
+#elif defined(STEPTRACE_MAY_LINK_)
 #define STEPTRACE_IF_LINKED_(type, function, parameters, arguments, otherwise) \
     extern __typeof__(function) function __attribute__((__weak__));            \
     STEPTRACE_INLINE_ type function##_if_linked_ parameters                    \
@@ -67,14 +100,30 @@ STEPTRACE_INLINE_ int steptrace_active(void)
             return function arguments;                                         \
         otherwise;                                                             \
     }
+#else
+/* sizeof mentions the parameters, and calls nothing. */
+#define STEPTRACE_IF_LINKED_(type, function, parameters, arguments, otherwise) \
+    STEPTRACE_INLINE_ type function##_if_linked_ parameters                    \
+    {                                                                          \
+        (void)sizeof(function arguments, 0);                                   \
+        otherwise;                                                             \
+    }
+#endif
+
+STEPTRACE_INLINE_ int steptrace_starts_with_(const char *text, const char *start)
+{
+    while (*start && *text == *start)
+        text++, start++;
+    return !*start;
+}
 
 /* The program's own parser must not meet our options. */
 STEPTRACE_INLINE_ int steptrace_drop_args_(int *argc, char **argv)
 {
     int kept = 1, ended = 0, i;
     for (i = 1; i < *argc; i++) {
-        ended |= !argv[i] || __builtin_strcmp(argv[i], "--") == 0;
-        if (ended || __builtin_strncmp(argv[i], "--steptrace-", sizeof "--steptrace-" - 1) != 0)
+        ended |= !argv[i] || (steptrace_starts_with_(argv[i], "--") && !argv[i][2]);
+        if (ended || !steptrace_starts_with_(argv[i], "--steptrace-"))
             argv[kept++] = argv[i];
     }
     if (kept < *argc) {
@@ -84,6 +133,7 @@ STEPTRACE_INLINE_ int steptrace_drop_args_(int *argc, char **argv)
     return 0;
 }
 
+#ifdef STEPTRACE_MAY_LINK_
 /* Strict C has no clock_gettime in <time.h>. Clock 4 is Linux's CLOCK_MONOTONIC_RAW. */
 int steptrace_clock_gettime_(int clock_id, long *timespec) __asm__("clock_gettime");
 STEPTRACE_INLINE_ uint64_t steptrace_system_ns_(void)
@@ -92,6 +142,15 @@ STEPTRACE_INLINE_ uint64_t steptrace_system_ns_(void)
     steptrace_clock_gettime_(4, now);
     return now[0] * 1000000000 + now[1];
 }
+#else
+#define steptrace_system_ns_() 0
+#endif
+
+#ifdef STEPTRACE_IS_OPTIONAL_
+#define STEPTRACE_WHY_NOT_ "this process has no steptrace: link it, or use steptrace run"
+#else
+#define STEPTRACE_WHY_NOT_ "the program was built with STEPTRACE_DISABLE and without the library"
+#endif
 
 #define STEPTRACE_QUOTE_(x) #x
 #define STEPTRACE_RELEASE_(a, b, c) \
@@ -110,8 +169,7 @@ STEPTRACE_IF_LINKED_(void, steptrace_reset, (void), (), (void)0)
 STEPTRACE_IF_LINKED_(uint64_t, steptrace_now_ns, (void), (), return steptrace_system_ns_())
 STEPTRACE_IF_LINKED_(int64_t, steptrace_last_ns, (const char *loop, const char *step), (loop, step),
                      return -1)
-STEPTRACE_IF_LINKED_(const char *, steptrace_error, (void), (),
-                     return "the program was built with STEPTRACE_DISABLE and without the library")
+STEPTRACE_IF_LINKED_(const char *, steptrace_error, (void), (), return STEPTRACE_WHY_NOT_)
 STEPTRACE_IF_LINKED_(const char *, steptrace_version, (void), (),
                      return STEPTRACE_RELEASE_(STEPTRACE_VERSION_MAJOR, STEPTRACE_VERSION_MINOR,
                                                STEPTRACE_VERSION_PATCH))

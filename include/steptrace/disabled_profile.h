@@ -1,10 +1,18 @@
-/* The functions of <steptrace/profile.h> under STEPTRACE_DISABLE. Include that, not this file.
+/* The functions of <steptrace/profile.h> under STEPTRACE_DISABLE and STEPTRACE_OPTIONAL. Include
+ * that, not this file.
  * SPDX-License-Identifier: MIT */
 #ifndef STEPTRACE_DISABLED_PROFILE_H
 #define STEPTRACE_DISABLED_PROFILE_H
-#pragma GCC system_header
 
 #include <errno.h>
+
+#ifdef __GNUC__
+#pragma GCC system_header
+#define STEPTRACE_NAN_ __builtin_nan("")
+#else
+#include <math.h>
+#define STEPTRACE_NAN_ NAN
+#endif
 
 /* Without the library there is no profile, so every call fails. */
 #define STEPTRACE_OR_FAIL_(type, function, parameters, arguments, result) \
@@ -45,7 +53,7 @@ STEPTRACE_OR_FAIL_(steptrace_entry, steptrace_profile_find_value,
 STEPTRACE_IF_LINKED_(int, steptrace_profile_get,
                      (const steptrace_profile *p, steptrace_entry entry, const char *field,
                       double *number),
-                     (p, entry, field, number), if (number) *number = __builtin_nan("");
+                     (p, entry, field, number), if (number) *number = STEPTRACE_NAN_;
                      errno = ENOSYS; return -1)
 STEPTRACE_OR_FAIL_(const char *, steptrace_profile_text,
                    (const steptrace_profile *p, steptrace_entry entry, const char *field),

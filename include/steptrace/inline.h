@@ -8,10 +8,30 @@
 
 #include <stdint.h>
 
+#if defined(__linux__) && defined(__GNUC__) && defined(__LP64__)
+#define STEPTRACE_MAY_LINK_
+#endif
+
+/* Where the library cannot be, the annotations vanish. */
+#if defined(STEPTRACE_DISABLE)
+#elif defined(STEPTRACE_OPTIONAL) && defined(STEPTRACE_MAY_LINK_) && defined(__GLIBC__)
+#define STEPTRACE_IS_OPTIONAL_
+#elif defined(STEPTRACE_OPTIONAL) || !defined(__linux__)
+#define STEPTRACE_DISABLE 1
+#endif
+
 /* A program may have defined `unused` or any other word, so attributes have their underscores, and
  * a macro expands to nothing but keywords and our own prefix. */
+#ifdef STEPTRACE_MAY_LINK_
 #define STEPTRACE_API __attribute__((__visibility__("default")))
+#else
+#define STEPTRACE_API
+#endif
+#ifdef __GNUC__
 #define STEPTRACE_INLINE_ static __inline__ __attribute__((__always_inline__, __unused__))
+#else
+#define STEPTRACE_INLINE_ static inline
+#endif
 #define STEPTRACE_LOAD_(variable) __atomic_load_n(&(variable), __ATOMIC_RELAXED)
 #define STEPTRACE_LIKELY_(condition) __builtin_expect(!!(condition), 1)
 
@@ -44,6 +64,21 @@
 #define STEPTRACE_BYTES_(n) ((void)(n))
 
 #else
+
+/* STEPTRACE_ON_ is likely, so that the append is the straight path. Switched off, one taken jump is
+ * all there is. Optional code is laid out for a process without steptrace. */
+#ifdef STEPTRACE_IS_OPTIONAL_
+#include <steptrace/optional.h>
+#define STEPTRACE_CORE_(name) steptrace_found_()->name
+#define STEPTRACE_BUFFER_ STEPTRACE_CORE_(steptrace_own_buffer_)()
+#define STEPTRACE_ON_(level)                    \
+    (!STEPTRACE_LIKELY_(!steptrace_found_()) && \
+     STEPTRACE_LOAD_(*STEPTRACE_CORE_(steptrace_level_v1)) >= (level))
+#else
+#define STEPTRACE_CORE_(name) name
+#define STEPTRACE_BUFFER_ steptrace_thread_v1
+#define STEPTRACE_ON_(level) STEPTRACE_LIKELY_(STEPTRACE_LOAD_(steptrace_level_v1) >= (level))
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -104,16 +139,13 @@ STEPTRACE_HELPER_ uint64_t steptrace_counter_(void)
     return ticks;
 }
 
-/* Likely, so that the append is the straight path. Switched off, one taken jump is all there is. */
-#define STEPTRACE_ON_(level) STEPTRACE_LIKELY_(STEPTRACE_LOAD_(steptrace_level_v1) >= (level))
-
 /* The release store lets a reporting thread read every record below the cursor. */
 #define STEPTRACE_PUBLISH_(buffer, end) __atomic_store_n(&(buffer)->cursor, end, __ATOMIC_RELEASE)
 
 STEPTRACE_HELPER_ void steptrace_event_(int level, int op, uint32_t *site, const char *name)
 {
     if (STEPTRACE_ON_(level)) {
-        struct steptrace_buffer_v1 *buffer = steptrace_thread_v1;
+        struct steptrace_buffer_v1 *buffer = STEPTRACE_BUFFER_;
         struct steptrace_record_v1 *record = buffer->cursor;
         uint32_t code = STEPTRACE_LOAD_(*site);
         if (STEPTRACE_LIKELY_(code) && STEPTRACE_LIKELY_(record < STEPTRACE_LOAD_(buffer->limit))) {
@@ -121,7 +153,7 @@ STEPTRACE_HELPER_ void steptrace_event_(int level, int op, uint32_t *site, const
             record->stamp = steptrace_counter_();
             STEPTRACE_PUBLISH_(buffer, record + 1);
         } else {
-            steptrace_event_v1(level, op, site, name);
+            STEPTRACE_CORE_(steptrace_event_v1)(level, op, site, name);
         }
     }
 }
@@ -129,7 +161,7 @@ STEPTRACE_HELPER_ void steptrace_event_(int level, int op, uint32_t *site, const
 STEPTRACE_HELPER_ void steptrace_next_(uint32_t *sites, const char *ending, const char *beginning)
 {
     if (STEPTRACE_ON_(1)) {
-        struct steptrace_buffer_v1 *buffer = steptrace_thread_v1;
+        struct steptrace_buffer_v1 *buffer = STEPTRACE_BUFFER_;
         struct steptrace_record_v1 *record = buffer->cursor;
         uint32_t end = STEPTRACE_LOAD_(sites[0]), begin = STEPTRACE_LOAD_(sites[1]);
         if (STEPTRACE_LIKELY_(end && begin && record < STEPTRACE_LOAD_(buffer->limit))) {
@@ -138,7 +170,7 @@ STEPTRACE_HELPER_ void steptrace_next_(uint32_t *sites, const char *ending, cons
             record[0].stamp = record[1].stamp = steptrace_counter_();
             STEPTRACE_PUBLISH_(buffer, record + 2);
         } else {
-            steptrace_next_v1(sites, ending, beginning);
+            STEPTRACE_CORE_(steptrace_next_v1)(sites, ending, beginning);
         }
     }
 }
@@ -146,7 +178,7 @@ STEPTRACE_HELPER_ void steptrace_next_(uint32_t *sites, const char *ending, cons
 STEPTRACE_HELPER_ void steptrace_value_(int op, uint32_t *site, const char *name, double x)
 {
     if (STEPTRACE_ON_(0)) {
-        struct steptrace_buffer_v1 *buffer = steptrace_thread_v1;
+        struct steptrace_buffer_v1 *buffer = STEPTRACE_BUFFER_;
         struct steptrace_record_v1 *record = buffer->cursor;
         uint32_t code = STEPTRACE_LOAD_(*site);
         if (STEPTRACE_LIKELY_(code) && STEPTRACE_LIKELY_(record < STEPTRACE_LOAD_(buffer->limit))) {
@@ -156,7 +188,7 @@ STEPTRACE_HELPER_ void steptrace_value_(int op, uint32_t *site, const char *name
             __builtin_memcpy(&record[1].stamp, &x, sizeof x);
             STEPTRACE_PUBLISH_(buffer, record + 2);
         } else {
-            steptrace_value_v1(op, site, name, x);
+            STEPTRACE_CORE_(steptrace_value_v1)(op, site, name, x);
         }
     }
 }
@@ -165,13 +197,13 @@ STEPTRACE_HELPER_ void steptrace_value_(int op, uint32_t *site, const char *name
 STEPTRACE_HELPER_ void steptrace_iteration_begin_(uint32_t *site, const char *loop)
 {
     if (STEPTRACE_ON_(0))
-        steptrace_iteration_begin_v1(site, loop);
+        STEPTRACE_CORE_(steptrace_iteration_begin_v1)(site, loop);
 }
 
 STEPTRACE_HELPER_ void steptrace_iteration_end_(uint32_t *site, const char *loop)
 {
     if (STEPTRACE_ON_(0))
-        steptrace_iteration_end_v1(site, loop);
+        STEPTRACE_CORE_(steptrace_iteration_end_v1)(site, loop);
 }
 
 /* A scope is a variable with a cleanup, which also runs when a C++ exception passes.
@@ -229,7 +261,7 @@ STEPTRACE_HELPER_ void steptrace_leave_iteration_(struct steptrace_scope_ *scope
 STEPTRACE_HELPER_ void steptrace_enter_named_(struct steptrace_named_scope_ *scope,
                                               const char *step)
 {
-    scope->code = STEPTRACE_ON_(1) ? steptrace_named_scope_v1(step) : 0;
+    scope->code = STEPTRACE_ON_(1) ? STEPTRACE_CORE_(steptrace_named_scope_v1)(step) : 0;
     scope->seal_ = STEPTRACE_SEAL_(scope->code, 0);
 }
 
@@ -285,7 +317,16 @@ STEPTRACE_HELPER_ void steptrace_leave_named_(struct steptrace_named_scope_ *sco
         steptrace_value_(op, STEPTRACE_SITE_, name, STEPTRACE_CAST_(double, x)); \
     } while (0)
 
+#ifdef STEPTRACE_IS_OPTIONAL_
+STEPTRACE_HELPER_ void steptrace_bytes_(uint64_t n)
+{
+    if (STEPTRACE_ON_(0))
+        STEPTRACE_CORE_(steptrace_bytes)(n);
+}
+#define STEPTRACE_BYTES_(n) steptrace_bytes_(STEPTRACE_CAST_(uint64_t, n))
+#else
 #define STEPTRACE_BYTES_(n) steptrace_bytes(STEPTRACE_CAST_(uint64_t, n))
+#endif
 
 #define STEPTRACE_ENTER_(leave, level, name, n)                                       \
     STEPTRACE_GUARD_(steptrace_scope_, leave, n) = {STEPTRACE_NULL_, name, level, 0}; \

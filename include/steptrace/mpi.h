@@ -25,16 +25,25 @@ STEPTRACE_API int steptrace_mpi_report(MPI_Comm comm);
 /* The same for a communicator's Fortran handle, which cannot be converted before MPI_Init. */
 STEPTRACE_API int steptrace_mpi_report_fortran(int comm);
 
+#ifdef STEPTRACE_IS_OPTIONAL_
+STEPTRACE_IF_PART_LINKED_(int, return, steptrace_mpi_report, (MPI_Comm comm), (comm), 0)
+STEPTRACE_IF_PART_LINKED_(int, return, steptrace_mpi_report_fortran, (int comm), (comm), 0)
+#define steptrace_mpi_report STEPTRACE_PART_(steptrace_mpi_report)
+#define steptrace_mpi_report_fortran STEPTRACE_PART_(steptrace_mpi_report_fortran)
+#endif
+
 #else
 
 /* No longer collective, so all ranks must be built alike. */
-STEPTRACE_INLINE_ int steptrace_mpi_report(STEPTRACE_UNUSED_(MPI_Comm comm))
+STEPTRACE_INLINE_ int steptrace_mpi_report(MPI_Comm comm)
 {
+    (void)comm;
     return 0;
 }
 
-STEPTRACE_INLINE_ int steptrace_mpi_report_fortran(STEPTRACE_UNUSED_(int comm))
+STEPTRACE_INLINE_ int steptrace_mpi_report_fortran(int comm)
 {
+    (void)comm;
     return 0;
 }
 

@@ -78,7 +78,7 @@ STEPTRACE_API int steptrace_profile_get(const steptrace_profile *profile, steptr
 STEPTRACE_API const char *steptrace_profile_text(const steptrace_profile *profile,
                                                  steptrace_entry entry, const char *field);
 
-#ifdef STEPTRACE_DISABLE
+#if defined(STEPTRACE_DISABLE) || defined(STEPTRACE_IS_OPTIONAL_)
 #include <steptrace/disabled_profile.h>
 #endif
 

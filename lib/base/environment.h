@@ -4,6 +4,9 @@
 
 #define ST_CONNECTOR_FILE "libsteptrace-connect.so"
 
+/* Its path. <steptrace/optional.h> loads it, and so the core, in a process that has none. */
+#define ST_RUN_LIBRARY "STEPTRACE_RUN_LIBRARY"
+
 /* The name given to --iteration. */
 #define ST_RUN_ITERATION "STEPTRACE_RUN_ITERATION"
 

@@ -8,6 +8,7 @@
 #include "runtime/configure.h"
 #include "runtime/control.h"
 #include "runtime/host_shield.h"
+#include "runtime/optional.h"
 #include "runtime/outputs.h"
 #include "runtime/recorder.h"
 #include "runtime/reports.h"
@@ -121,6 +122,7 @@ __attribute__((constructor)) static void on_load(void)
     const char *given = getenv(ST_RUN_DIRECTORY);
     if (!st_runtime.started && getenv("STEPTRACE_OUTPUT"))
         st_runtime.launch_directory = given && *given ? strdup(given) : getcwd(NULL, 0);
+    st_optional_offer();
 }
 
 /* Later than atexit handlers and the destructors of whatever links us, so their records count. */

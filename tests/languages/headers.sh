@@ -1,5 +1,5 @@
 #!/bin/sh
-# The public headers under each compiler and standard, with and without STEPTRACE_DISABLE.
+# The public headers under each compiler and standard: plain, disabled and optional.
 # shellcheck disable=SC2086 source=tests/languages/common.sh
 . "${top_srcdir:?}/tests/languages/common.sh"
 need objdump
@@ -9,8 +9,10 @@ strict='-Werror -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion
 strict_c="$strict -Wstrict-prototypes -Wmissing-prototypes -Wc++-compat"
 strict_cxx="$strict -Wold-style-cast -Wzero-as-null-pointer-constant -Wextra-semi -Weffc++"
 
+modes='-USTEPTRACE_DISABLE -DSTEPTRACE_DISABLE -DSTEPTRACE_OPTIONAL'
+
 compiles_cleanly() {
-    for mode in -USTEPTRACE_DISABLE -DSTEPTRACE_DISABLE; do
+    for mode in $modes; do
         $1 -std=c11 $strict_c $mode $include -O2 -c "$here/annotated.c"
         for standard in 11 17 20; do
             $1 -x c++ -std=c++$standard $strict_cxx $mode $include -fsyntax-only \
@@ -57,7 +59,7 @@ takes_only_literals() {
 compiles_in() {
     compiler=$1 what=$2
     shift 2
-    for mode in -USTEPTRACE_DISABLE -DSTEPTRACE_DISABLE; do
+    for mode in $modes; do
         $compiler -Werror -Wall -Wextra $mode $include "$@" -c "$here/places.c"
     done
     echo "ok: $compiler, $what"
