@@ -39,6 +39,7 @@ include lib/lib.am
 include lib/cuda/cuda.am
 include lib/mpi/mpi.am
 include lib/connect/connect.am
+include lib/pmpi/pmpi.am
 include lib/languages/languages.am
 include tools/tools.am
 include examples/examples.am

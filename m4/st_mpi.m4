@@ -38,7 +38,9 @@ CPPFLAGS="$CPPFLAGS $MPI_CFLAGS"
 LIBS="$MPI_LIBS $LIBS"
 AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <mpi.h>]],
         [[MPI_Comm copy; return MPI_Comm_dup(MPI_COMM_WORLD, &copy);]])],
-    [have_mpi=yes])
+    [have_mpi=yes
+     st_sonames=$($OBJDUMP -p conftest$EXEEXT | sed -n '/mpi/s/^ *NEEDED *//p' | xargs)
+     AC_DEFINE_UNQUOTED([ST_MPI_SONAMES], ["$st_sonames"], [The MPI that we are built with.])])
 CPPFLAGS=$st_saved_cppflags
 LIBS=$st_saved_libs
 AC_MSG_RESULT([$have_mpi])
@@ -46,7 +48,7 @@ AC_MSG_RESULT([$have_mpi])
 
 AC_DEFUN([ST_MPI], [
 AC_ARG_WITH([mpi],
-    [AS_HELP_STRING([--with-mpi=yes|no|auto], [build libsteptrace-mpi @<:@auto@:>@])],
+    [AS_HELP_STRING([--with-mpi=yes|no|auto], [build libsteptrace-mpi and -pmpi @<:@auto@:>@])],
     [], [with_mpi=auto])
 AC_ARG_VAR([MPICC], [C wrapper of the MPI to use])
 AC_ARG_VAR([MPI_CFLAGS], [compiler flags for MPI, instead of asking MPICC])
@@ -70,5 +72,5 @@ AC_SUBST([have_mpi])
 AM_CONDITIONAL([HAVE_MPI], [test "$have_mpi" = yes])
 AS_IF([test "$have_mpi" = yes], [st_mpi="yes${MPICC:+ ($MPICC)}"], [st_mpi=no])
 ST_SUMMARY([MPI], [$st_mpi])
-AC_CONFIG_FILES([lib/mpi/steptrace-mpi.pc])
+AC_CONFIG_FILES([lib/mpi/steptrace-mpi.pc lib/pmpi/steptrace-pmpi.pc])
 ])

@@ -14,11 +14,12 @@
 #include "connector.h"
 #include "perf/event.h"
 #include "perf/symbols.h"
+#include "preload.h"
 #include "receipt.h"
 #include "sampling.h"
 
 static const char help[] =
-    "Usage: steptrace run [--iteration NAME] [--measure LIST] [-o OUTPUT] -- PROGRAM "
+    "Usage: steptrace run [--iteration NAME] [--measure LIST] [--mpi] [-o OUTPUT] -- PROGRAM "
     "[ARGUMENT...]\n"
     "Profiles an unmodified program that uses Kokkos, NVTX or optional annotations, and exits as\n"
     "the program does.\n\n"
@@ -26,6 +27,8 @@ static const char help[] =
     "                          without it, report the whole run and suggest names\n"
     "      --measure LIST      as in STEPTRACE_MEASURE; with samples, any program gets a report\n"
     "                          of its functions, also one that uses neither\n"
+    "      --mpi               record MPI calls as waiting steps, and merge the ranks' reports in\n"
+    "                          MPI_Finalize; --iteration may name a call, such as MPI_Allreduce\n"
     "  -o, --output OUTPUT     formats and files, as in STEPTRACE_OUTPUT: table,run.json\n"
     "                          (default: a table on standard error)\n"
     "  -h, --help              show this text\n\n"
@@ -36,6 +39,7 @@ static const char no_event[] =
     "  - the program has none (--measure samples shows its functions), or ended before its\n"
     "    first range or kernel\n"
     "  - it was built with NVTX_DISABLE, without Kokkos_ENABLE_LIBDL, or fully static\n"
+    "  - it uses MPI, which needs --mpi and MPI's shared library\n"
     "  - a script, container or launcher dropped the environment: put steptrace run inside it"
 #ifndef HAVE_NVTX
     "\n  - it uses NVTX, which this steptrace was built without"
@@ -51,12 +55,13 @@ static const char *const tool_variables[] = {
 #endif
 };
 
-enum { ITERATION = 256, MEASURE };
+enum { ITERATION = 256, MEASURE, MPI };
 
 struct request {
     const char *iteration, *measure, *output;
     char **program; /* ends with NULL */
     size_t word_count;
+    bool mpi;
 };
 
 static bool take(void *context, int code, char *text)
@@ -64,6 +69,8 @@ static bool take(void *context, int code, char *text)
     struct request *request = context;
     if (code == ST_ARGUMENT_FILE) {
         request->program[request->word_count++] = text;
+    } else if (code == MPI) {
+        request->mpi = true;
     } else if (!*text) {
         st_complain("%s must not be empty", code == ITERATION ? "--iteration"
                                             : code == MEASURE ? "--measure"
@@ -198,7 +205,7 @@ static int run(const struct request *request)
         return st_complain("no program to run; try steptrace run --help");
     struct st_connector connector;
     int status;
-    if (!st_connector_load(&connector))
+    if (!st_connector_load(&connector) || (request->mpi && !st_preload_pmpi(&connector)))
         status = ST_EXIT_ERROR;
     else if (request->output && !st_connector_accepts_output(&connector, request->output))
         status = st_complain("the program was not started, because -o cannot be used as it is");
@@ -215,6 +222,7 @@ int st_command_run(int argc, char **argv)
     static const struct option options[] = {
         {"iteration", required_argument, NULL, ITERATION},
         {"measure", required_argument, NULL, MEASURE},
+        {"mpi", no_argument, NULL, MPI},
         {"output", required_argument, NULL, 'o'},
         {"help", no_argument, NULL, 'h'},
         {0},

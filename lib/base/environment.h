@@ -1,8 +1,10 @@
-/* How `steptrace run` finds the connector, and the variables through which it speaks to it. */
+/* How `steptrace run` finds our libraries, and the variables through which it speaks to them. */
 #ifndef ST_BASE_ENVIRONMENT_H
 #define ST_BASE_ENVIRONMENT_H
 
 #define ST_CONNECTOR_FILE "libsteptrace-connect.so"
+#define ST_PMPI_FILE "libsteptrace-pmpi.so.1"
+#define ST_MPI_FILE "libsteptrace-mpi.so.1"
 
 /* Its path. <steptrace/optional.h> loads it, and so the core, in a process that has none. */
 #define ST_RUN_LIBRARY "STEPTRACE_RUN_LIBRARY"

@@ -28,7 +28,7 @@ static bool has_named_loop(const steptrace_profile *profile)
     return steptrace_profile_loop(profile, implicit_loops) != 0;
 }
 
-static void suggest(void)
+static void suggest(bool was_asked)
 {
     struct st_candidate best[ST_MAX_CANDIDATES];
     steptrace_profile *profile = steptrace_profile_snapshot();
@@ -36,6 +36,8 @@ static void suggest(void)
     bool lacks_a_loop = profile && !has_named_loop(profile); /* it may link steptrace itself */
     steptrace_profile_free(profile);
 
+    if (!lacks_a_loop && !was_asked)
+        return;
     if (count == 0 && lacks_a_loop)
         steptrace_private_warn("no name repeats, so none is a time step to give to --iteration");
     else if (count > 0)
@@ -43,7 +45,10 @@ static void suggest(void)
     for (int i = 0; i < count; i++) {
         char how[80];
         snprintf(how, sizeof how, " (%" PRIu64 " times%s) covers %.0f%% of the run", best[i].calls,
-                 best[i].encloses ? ", around other ranges" : "", 100 * best[i].share);
+                 best[i].encloses    ? ", around other ranges"
+                 : best[i].is_uneven ? ", unevenly"
+                                     : "",
+                 100 * best[i].share);
         say("  ", best[i].name, how);
     }
 }
@@ -59,9 +64,9 @@ void st_advise(const char *loop, bool loop_began)
             " began an iteration that never ended; --iteration needs a name that repeats");
     } else {
         if (loop)
-            say("no range, kernel or mark was named ", loop,
+            say("no range, kernel, mark or MPI call was named ", loop,
                 ", so the report covers the whole run");
-        suggest();
+        suggest(loop != NULL);
     }
     st_neutral_leave(&neutral);
 }

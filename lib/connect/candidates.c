@@ -1,6 +1,9 @@
 /* Names are ranked by the share of the run that their iterations would cover. Many cover the whole
  * time loop, give or take its edges, so those tie. What runs once a time step shares one number of
- * calls: names are grouped by that number, and the group that takes the most time wins the tie. */
+ * calls: names are grouped by that number, and the group that takes the most time wins the tie.
+ *
+ * An MPI call's time is waiting, and tells nothing. It covers only the time in which it comes at
+ * even intervals, which sets one call a time step apart from a burst of them. */
 #include "connect/candidates.h"
 
 #include <stdatomic.h>
@@ -22,7 +25,7 @@ struct tally {
     double covered_ns;
     uint64_t last_begin_ns;
     bool stands_alone; /* somewhere it is more than a part of a range that runs just as often */
-    bool covers_loop;
+    bool is_call, covers_loop;
     uint64_t group; /* the fewest calls in it */
     double group_ns;
     size_t order;
@@ -34,13 +37,27 @@ struct census {
     struct st_map by_name;
 };
 
+/* Threads may lose each other's updates, which only blurs the advice. */
+#define LOAD(field) atomic_load_explicit(&(field), memory_order_relaxed)
+#define STORE(field, value) atomic_store_explicit(&(field), value, memory_order_relaxed)
+
+static void note_gap(struct st_name_use *use, uint64_t gap_ns)
+{
+    uint64_t last_ns = LOAD(use->last_gap_ns);
+    if (gap_ns <= 2 * last_ns && last_ns <= 2 * gap_ns)
+        STORE(use->even_ns, LOAD(use->even_ns) + gap_ns);
+    STORE(use->last_gap_ns, gap_ns);
+}
+
 void st_candidate_begins(const char *name)
 {
     struct st_name_use *use = st_connect_use(name);
-    uint64_t now_ns = steptrace_now_ns();
+    uint64_t last_ns = LOAD(use->last_begin_ns), now_ns = steptrace_now_ns();
     if (!use->has_begun && !atomic_exchange(&use->has_begun, true))
         use->first_begin_ns = now_ns;
-    atomic_store_explicit(&use->last_begin_ns, now_ns, memory_order_relaxed);
+    else if (last_ns && now_ns >= last_ns)
+        note_gap(use, now_ns - last_ns);
+    STORE(use->last_begin_ns, now_ns);
 }
 
 void st_candidate_encloses(const char *name)
@@ -100,6 +117,12 @@ static void measure(struct tally *tally, double run_ns)
     /* Threads and recursion can take a total past the run's length. */
     tally->covered_ns = ST_MIN(use->encloses ? tally->total_ns : tally->extent_ns, run_ns);
     tally->candidate.share = run_ns > 0 ? tally->covered_ns / run_ns : 0;
+    tally->is_call = use->is_call;
+    if (tally->is_call) {
+        tally->candidate.is_uneven = 2 * (double)use->even_ns < tally->extent_ns;
+        tally->extent_ns = tally->covered_ns = (double)use->even_ns;
+        tally->stands_alone = false;
+    }
 }
 
 static void keep_repeated(struct census *census, double run_ns)
@@ -165,8 +188,10 @@ static int likeliest_first(const void *left, const void *right)
         return a->covered_ns > b->covered_ns ? -1 : 1;
     if (a->group_ns != b->group_ns)
         return a->group_ns > b->group_ns ? -1 : 1;
-    if (a->group != b->group)
-        return a->group < b->group ? -1 : 1;
+    if (a->is_call != b->is_call)
+        return a->is_call ? 1 : -1;
+    if (a->group != b->group) /* a rarer MPI call is for output, every so many time steps */
+        return (a->group < b->group) != a->is_call ? -1 : 1;
     if (a->stands_alone != b->stands_alone)
         return a->stands_alone ? -1 : 1;
     if (a->candidate.encloses != b->candidate.encloses)

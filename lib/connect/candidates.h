@@ -11,7 +11,8 @@ struct st_candidate {
     const char *name; /* lives as long as the process */
     uint64_t calls;
     bool encloses;
-    double share; /* of the run, from 0 to 1, that its iterations would cover */
+    bool is_uneven; /* an MPI call that comes in bursts */
+    double share;   /* of the run, from 0 to 1, that its iterations would cover */
 };
 
 /* What the profile cannot tell. Both take a name from connect/names.h, on any thread. */

@@ -20,8 +20,9 @@ const char *st_connect_find_name(const char *text);
 
 /* What a name would make of the run, if it were given to --iteration. */
 struct st_name_use {
-    _Atomic bool has_begun, encloses;
+    _Atomic bool has_begun, encloses, is_call;
     _Atomic uint64_t first_begin_ns, last_begin_ns;
+    _Atomic uint64_t last_gap_ns, even_ns; /* between begins; those much like the one before */
 };
 
 /* Takes a copy from above, not NULL. */

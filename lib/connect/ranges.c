@@ -214,7 +214,7 @@ static void record(struct thread *thread, const struct st_range *range)
         steptrace_mark_on(range->name, range->object);
     } else if (range->shape == ST_SHAPE_MARK) {
         steptrace_mark(range->name);
-    } else if (range->shape != ST_SHAPE_SPAN) {
+    } else if (range->shape == ST_SHAPE_REGION || range->shape == ST_SHAPE_KERNEL) {
         push_frame(thread, range, false);
         begin_steps(thread, thread->depth - 1);
     }

@@ -12,7 +12,8 @@ enum st_range_kind {
     ST_SHAPE_REGION, /* pushed and popped on one thread */
     ST_SHAPE_KERNEL, /* likewise, but never a time step, whatever the runtime does inside it */
     ST_SHAPE_SPAN,   /* may overlap anything and end on another thread */
-    ST_SHAPE_MARK
+    ST_SHAPE_MARK,
+    ST_SHAPE_CALL /* to MPI: a step that the caller then records itself, and has no end here */
 };
 
 struct st_range {

@@ -16,7 +16,7 @@
 
 static const char *loop;
 static bool core_suits;
-static atomic_bool any_began, any_ended;
+static atomic_bool any_began, any_ended, declined;
 static _Atomic pid_t started_in;
 static char own_receipt[PATH_MAX];
 
@@ -64,6 +64,12 @@ void st_request_iteration_ended(void)
     any_ended = true;
 }
 
+void st_request_decline(void)
+{
+    st_request_start();
+    declined = true;
+}
+
 bool st_request_needs_advice(void)
 {
     return !any_ended;
@@ -77,6 +83,6 @@ __attribute__((destructor)) static void finish(void)
         return;
     if (*own_receipt)
         rmdir(own_receipt);
-    if (core_suits && !any_ended)
+    if (core_suits && !any_ended && !declined)
         st_advise(loop, any_began);
 }

@@ -14,6 +14,9 @@ const char *st_request_loop(void);
 void st_request_iteration_began(void);
 void st_request_iteration_ended(void);
 
+/* For a source that records nothing and has said why, which is advice enough. */
+void st_request_decline(void);
+
 /* True until an iteration has ended. */
 bool st_request_needs_advice(void);
 

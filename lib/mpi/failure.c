@@ -37,9 +37,9 @@ void st_mpi_agree(struct st_error *failure, int name, MPI_Comm comm)
         st_fail(&shared, failure->code, "the MPI report failed on rank %d: %s", name,
                 failure->message);
     }
-    if (!st_mpi_check(failure, MPI_Allreduce(&mine, &first, 1, MPI_INT, MPI_MIN, comm)))
+    if (!st_mpi_check(failure, PMPI_Allreduce(&mine, &first, 1, MPI_INT, MPI_MIN, comm)))
         return;
     if (first != INT_MAX &&
-        st_mpi_check(failure, MPI_Bcast(&shared, sizeof shared, MPI_BYTE, first, comm)))
+        st_mpi_check(failure, PMPI_Bcast(&shared, sizeof shared, MPI_BYTE, first, comm)))
         *failure = shared;
 }

@@ -1,4 +1,6 @@
-/* The collective report: a merge of profiles over a binomial tree. */
+/* The collective report: a merge of profiles over a binomial tree. This library communicates by
+ * the PMPI_ names, so that neither libsteptrace-pmpi nor another tool takes that for the program's.
+ */
 #include <errno.h>
 #include <steptrace/mpi.h>
 
@@ -51,7 +53,7 @@ static bool duplicate(MPI_Comm comm, MPI_Comm *copy, struct st_error *failure)
     if (!st_mpi_check(failure, MPI_Comm_get_errhandler(comm, &host_handler)))
         return false;
     MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
-    bool made = st_mpi_check(failure, MPI_Comm_dup(comm, copy));
+    bool made = st_mpi_check(failure, PMPI_Comm_dup(comm, copy));
     MPI_Comm_set_errhandler(comm, host_handler);
     MPI_Errhandler_free(&host_handler);
     return made;
@@ -156,4 +158,11 @@ int steptrace_mpi_report(MPI_Comm comm)
 int steptrace_mpi_report_fortran(int comm)
 {
     return check_running() ? -1 : steptrace_mpi_report(MPI_Comm_f2c(comm));
+}
+
+/* For libsteptrace-pmpi, which cannot name MPI_COMM_WORLD. */
+STEPTRACE_API int steptrace_private_mpi_report_world(void);
+int steptrace_private_mpi_report_world(void)
+{
+    return steptrace_mpi_report(MPI_COMM_WORLD);
 }

@@ -32,13 +32,13 @@ static steptrace_profile *unpack(const char *text, uint64_t size, struct st_erro
 static bool send_to(int rank, int tag, const void *data, int count, MPI_Datatype type,
                     MPI_Comm comm, struct st_error *failure)
 {
-    return st_mpi_check(failure, MPI_Send(data, count, type, rank, tag, comm));
+    return st_mpi_check(failure, PMPI_Send(data, count, type, rank, tag, comm));
 }
 
 static bool receive_from(int rank, int tag, void *data, int count, MPI_Datatype type, MPI_Comm comm,
                          struct st_error *failure)
 {
-    return st_mpi_check(failure, MPI_Recv(data, count, type, rank, tag, comm, MPI_STATUS_IGNORE));
+    return st_mpi_check(failure, PMPI_Recv(data, count, type, rank, tag, comm, MPI_STATUS_IGNORE));
 }
 
 void st_mpi_send(const steptrace_profile *profile, int to, MPI_Comm comm, struct st_error *failure)

@@ -11,9 +11,11 @@
 
 /* Without these, the dynamic loader would refuse the library or end the program before the check.
  */
+#pragma weak steptrace_declare_wait
 #pragma weak steptrace_private_profile_parse
 #pragma weak steptrace_private_profile_text
 #pragma weak steptrace_private_pause
+#pragma weak steptrace_private_reports_at_finalize
 #pragma weak steptrace_private_snapshot_figures
 #pragma weak steptrace_private_version
 #pragma weak steptrace_span_begin

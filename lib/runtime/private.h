@@ -87,6 +87,9 @@ STEPTRACE_API char *steptrace_private_profile_text(const struct steptrace_profil
 STEPTRACE_API struct steptrace_profile *steptrace_private_profile_parse(const char *text,
                                                                         size_t size);
 
+/* The `mpi_report` setting. */
+STEPTRACE_API bool steptrace_private_reports_at_finalize(void);
+
 /* Whether this rank's work has been reported in a merge, so that it writes nothing at exit. */
 STEPTRACE_API void steptrace_private_mark_reported(bool reported);
 

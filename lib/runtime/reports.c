@@ -288,6 +288,20 @@ int steptrace_private_write_text(const char *json, size_t size)
     return status;
 }
 
+static int read_mpi_report(void *at_finalize, struct st_error *error)
+{
+    (void)error;
+    *(bool *)at_finalize = st_runtime.settings.mpi_report;
+    return 0;
+}
+
+bool steptrace_private_reports_at_finalize(void)
+{
+    bool at_finalize = false;
+    st_control_run(read_mpi_report, &at_finalize);
+    return at_finalize;
+}
+
 static int mark_reported(void *reported, struct st_error *error)
 {
     (void)error;

@@ -62,6 +62,15 @@ static bool parse_clock(char *text, void *field, struct st_error *why)
     return choice >= 0;
 }
 
+static bool parse_mpi_report(char *text, void *field, struct st_error *why)
+{
+    static const char *const words[] = {"finalize", "finalise", "none", "off"};
+    (void)why;
+    int word = st_find_keyword(text, words, ST_COUNT(words));
+    *(bool *)field = word < 2;
+    return word >= 0;
+}
+
 static bool parse_rank(char *text, void *field, struct st_error *why)
 {
     static const char *const words[] = {"auto", "none", "off"};
@@ -239,6 +248,7 @@ const struct st_setting_kind st_count_setting = {.parse = parse_count};
 const struct st_setting_kind st_measure_setting = {.parse = parse_measure};
 const struct st_setting_kind st_unit_setting = {.parse = parse_unit};
 const struct st_setting_kind st_clock_setting = {.parse = parse_clock};
+const struct st_setting_kind st_mpi_report_setting = {.parse = parse_mpi_report};
 const struct st_setting_kind st_rank_setting = {.parse = parse_rank};
 const struct st_setting_kind st_enable_setting = {parse_enable, st_by_loop_release,
                                                   .is_switch = true, .is_by_loop = true};

@@ -14,7 +14,8 @@ struct st_setting_kind {
 /* The fields of the last two are lists of names, or of KEY=VALUE, in a struct st_by_loop. */
 extern const struct st_setting_kind st_switch_setting, st_count_setting, st_unit_setting,
     st_clock_setting, st_rank_setting, st_enable_setting, st_interval_setting, st_measure_setting,
-    st_count_by_loop_setting, st_budget_setting, st_names_setting, st_pairs_setting;
+    st_count_by_loop_setting, st_budget_setting, st_names_setting, st_pairs_setting,
+    st_mpi_report_setting;
 
 enum st_clock_choice { ST_CHOOSE_AUTO, ST_CHOOSE_COUNTER, ST_CHOOSE_MONOTONIC };
 

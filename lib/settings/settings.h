@@ -48,6 +48,8 @@ enum st_source { ST_FROM_DEFAULT, ST_FROM_CODE, ST_FROM_ENVIRONMENT, ST_FROM_COM
         "on or off", "also emit steps as NVTX ranges") \
     ROW(gpu_sync, bool, st_switch_setting, "off", \
         "on or off", "wait for the GPU at the end of each GPU step") \
+    ROW(mpi_report, bool, st_mpi_report_setting, "none", \
+        "finalize or none", "with libsteptrace-pmpi, merge the ranks in MPI_Finalize") \
     ROW(rank, struct st_rank_choice, st_rank_setting, "auto", \
         "auto, none or a whole number", "this process's rank in its job")
 /* clang-format on */

@@ -18,6 +18,9 @@ for library in ${shared_libraries:?}; do
     # Sanitizers add symbols of their own, with reserved names.
     nm -D --defined-only "$top_builddir/$(dirname "$library")/.libs/$name.so" |
         awk '$3 !~ /^__/ { print $3 }' | LC_ALL=C sort >"$exported"
-    grep -vx "$left_out" "$lists/$name.txt" | diff -u - "$exported" || status=1
+    # An MPI call stands for its names in Fortran too.
+    grep -vx "$left_out" "$lists/$name.txt" |
+        awk '{ print } /^MPI_/ { print tolower($0) "_"; print tolower($0) "_f08_" }' |
+        LC_ALL=C sort | diff -u - "$exported" || status=1
 done
 exit $status

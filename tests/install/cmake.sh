@@ -19,18 +19,18 @@ consume() {
     done
 }
 
-cuda='' mpi=''
+cuda='' mpi='' pmpi=''
 if have_part cuda; then cuda=cuda; fi
-if have_part mpi; then mpi=mpi; fi
+if have_part mpi; then mpi=mpi pmpi=pmpi; fi
 
 # With no components named CMake takes the default MPI, which may not be the one that we need.
 components=$mpi
 [ "$mpicc" != "$(command -v mpicc)" ] || components=''
-consume C "${components:+$mpi;$cuda}" steptrace $cuda $mpi
+consume C "${components:+$mpi;$cuda}" steptrace $cuda $mpi $pmpi
 
 if have_tool C++ "${CXX%% *}"; then
     consume CXX "$mpi" steptrace $mpi
 fi
 if have_tool Fortran "$gfortran" gfortran; then
-    consume Fortran "$mpi" steptrace $mpi
+    consume Fortran "$pmpi" steptrace $mpi $pmpi
 fi

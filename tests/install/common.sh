@@ -26,11 +26,12 @@ have_tool() {
 # check_program WHAT PART PROGRAM
 check_program() {
     rm -f run*.json
-    if [ "$2" = mpi ]; then
+    if [ "$2" = mpi ] || [ "$2" = pmpi ]; then
         have_tool "running $1" "$mpirun" mpirun || return 0
         launch 2 env STEPTRACE_OUTPUT=run.json "$3"
     else
         STEPTRACE_OUTPUT=run.json "$3"
     fi
     expect_text "$1" run.json '"consumed"'
+    [ "$2" != pmpi ] || expect_text "$1, its MPI call" run.json '"MPI_Barrier"'
 }

@@ -10,6 +10,7 @@ program consumer
   call steptrace_end('consumed')
 #ifdef WITH_MPI
   call MPI_Init()
+  call MPI_Barrier(MPI_COMM_WORLD)
   call steptrace_mpi_report(MPI_COMM_WORLD)
   call MPI_Finalize()
 #endif

@@ -20,6 +20,7 @@ int main(void)
 #endif
 #ifdef WITH_MPI
     MPI_Init(NULL, NULL);
+    MPI_Barrier(MPI_COMM_WORLD);
     failed = steptrace_mpi_report(MPI_COMM_WORLD);
     MPI_Finalize();
 #endif

@@ -30,6 +30,7 @@ if have_part cuda; then
 fi
 if have_part mpi; then
     consume C mpi $CC $CFLAGS "$here/consumer.c"
+    consume C pmpi $CC $CFLAGS -DWITH_MPI "$here/consumer.c"
     if have_tool 'C++ with MPI' "$mpicxx" mpicxx; then
         consume C++ mpi $mpicxx $CXXFLAGS "$here/consumer.cpp"
     fi
