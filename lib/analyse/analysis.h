@@ -39,6 +39,7 @@ struct st_analysis {
     double spread;                     /* log(p90 / p50) of the others, against their neighbours */
     struct st_sampled_tally **tallies; /* see st_sampled_tally */
     bool grouped[ST_OUTLIERS];         /* the kept outliers that a stutter speaks for */
+    bool beyond_group[ST_OUTLIERS];    /* and those that it leaves out, for being far slower */
 
     /* Room to work in, which would be too much for a small stack. */
     double t[ST_HISTORY_POINTS], x[ST_HISTORY_POINTS], y[ST_HISTORY_POINTS];

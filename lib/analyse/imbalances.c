@@ -235,6 +235,13 @@ static void limit_to_waiting(const struct judge *judge, struct st_imbalance_figu
     figures->cost_ns = fmin(figures->cost_ns, fmax(idle_ns, 0));
 }
 
+/* One waiting step mirrors all the steps that have a slow rank, each of them only in part. */
+static bool shares_mirror(const struct judge *judge, uint32_t row, uint32_t mirror)
+{
+    const struct st_unevenness *own = &judge->rows[row];
+    return own->lost_ns > 1.2 * judge->rows[mirror].lost_ns && own->lost_ns > 2 * own->spare_ns;
+}
+
 static void judge_row(struct judge *judge, uint32_t row)
 {
     struct st_finding finding = {ST_FINDING_RANK_IMBALANCE, row, ST_NONE,
@@ -251,7 +258,7 @@ static void judge_row(struct judge *judge, uint32_t row)
     if ((is_mirrored || is_offset) && waits_for_noise(judge, row, like))
         return;
     if (mirror != ST_NONE) {
-        if (judge->states[mirror].paired)
+        if (judge->states[mirror].paired && !shares_mirror(judge, row, mirror))
             return;
         pair(judge, &finding, mirror);
     } else if (is_left_to_inner_loop(judge, row)) {

@@ -173,7 +173,7 @@ static void list(struct st_analysis *analysis, const struct st_finding *finding)
 }
 
 static void examine(struct st_analysis *analysis, const struct st_outlier *outlier,
-                    const struct st_trace *trace)
+                    const struct st_trace *trace, bool is_beyond_group)
 {
     struct st_finding finding = {.kind = ST_FINDING_SPIKE, .row = ST_NONE, .value = ST_NONE};
     struct st_spike *spike = &finding.spike;
@@ -186,7 +186,7 @@ static void examine(struct st_analysis *analysis, const struct st_outlier *outli
                                .cause = outlier->cause,
                                .other_ranks = outlier->other_ranks};
     double excess_ns = weigh_blame(analysis, outlier, spike);
-    if (!stands_out(analysis, outlier, spike, excess_ns) ||
+    if (!(stands_out(analysis, outlier, spike, excess_ns) || is_beyond_group) ||
         st_is_within_phase(analysis, spike->iteration, spike->iteration, spike->duration_ns))
         return;
     if (spike->step_count && !st_blames_no_step(spike->cause)) {
@@ -246,12 +246,12 @@ static void examine_rebuilt(struct st_analysis *analysis)
         const struct st_trace *trace = &loop->slowest[i];
         if (st_rebuild_from_trace(analysis, trace, &outlier) &&
             !st_outlier_only_waited(analysis, &outlier))
-            examine(analysis, &outlier, trace);
+            examine(analysis, &outlier, trace, false);
         st_outlier_free(&outlier);
     }
     for (uint32_t i = 0; i < analysis->points; i++) {
         if (st_rebuild_from_point(analysis, i, &outlier) && !is_traced(loop, outlier.whole.number))
-            examine(analysis, &outlier, NULL);
+            examine(analysis, &outlier, NULL, false);
         st_outlier_free(&outlier);
     }
 }
@@ -274,7 +274,8 @@ void st_find_spikes(struct st_analysis *analysis)
         return;
     for (size_t i = 0; i < ST_MIN(loop->outliers.kept_count, ST_OUTLIERS); i++)
         if (!analysis->grouped[i] && !st_outlier_only_waited(analysis, &loop->outliers.kept[i]))
-            examine(analysis, &loop->outliers.kept[i], trace_of(loop, &loop->outliers.kept[i]));
+            examine(analysis, &loop->outliers.kept[i], trace_of(loop, &loop->outliers.kept[i]),
+                    analysis->beyond_group[i]);
     if (!loop->outliers.judged)
         examine_rebuilt(analysis);
 

@@ -412,8 +412,10 @@ static void claim_members(struct st_analysis *analysis, const struct group *grou
     const struct st_outliers *outliers = &analysis->loop->outliers;
     const struct st_stutter *all = &group->all;
     double far_ns = far_beyond * mean_excess_ns(all);
-    for (size_t i = group->spike_count; i < group->kept_count; i++)
-        analysis->grouped[group->kept[i] - outliers->kept] = true;
+    for (size_t i = 0; i < group->kept_count; i++) {
+        bool *marks = i < group->spike_count ? analysis->beyond_group : analysis->grouped;
+        marks[group->kept[i] - outliers->kept] = true;
+    }
     for (size_t i = 0; i < ST_MIN(outliers->kept_count, ST_OUTLIERS); i++) {
         const struct st_outlier *kept = &outliers->kept[i];
         analysis->grouped[i] |= kept->rank != all->rank && is_member(group, kept) &&

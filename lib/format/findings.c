@@ -46,6 +46,8 @@ static void say_drift(struct speaker *speaker, const struct st_finding *finding)
                 whole_percent(fabs(drift->change)).text);
     st_putf(out, " over the run, from %s to %s", duration(speaker, drift->first_ns).text,
             duration(speaker, drift->last_ns).text);
+    if (speaker->loop->rows[finding->row].figures.threads.count > 1)
+        st_put(out, " for all threads together");
     if (st_loop_merged_ranks(speaker->loop) > 1)
         st_put(out, " on the mean rank");
     if (drift->newcomer) {

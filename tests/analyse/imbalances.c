@@ -94,14 +94,14 @@ TEST_LOOP(waiting_in_two_steps_is_certain_only_if_both_are_declared, 3)
     assert_number(loop, "rank_imbalances/0/slowest_rank", 2);
 }
 
-TEST(two_steps_with_a_slow_rank_each_are_two_findings)
+TEST_LOOP(two_steps_with_a_slow_rank_each_are_two_findings, 2)
 {
     static const int us[][4] = {
         {3000, 3000, 4000}, {7000, 3000, 0}, {3000, 6000, 1000}, {3000, 3000, 4000}};
-    const cJSON *loop = explain_profile(job_of(4, us, "c"));
+    const cJSON *loop = explain_profile(job_of(4, us, _i ? "c" : "vsync"));
     assert_count(loop, "rank_imbalances", 2);
-    assert_certain(loop, "0", true);
-    assert_certain(loop, "1", true);
+    assert_certain(loop, "0", _i);
+    assert_certain(loop, "1", _i);
     assert_number(loop, "rank_imbalances/1/slowest_rank", 2);
 }
 

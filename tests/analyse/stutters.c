@@ -217,6 +217,26 @@ TEST(a_spike_in_a_stretch_is_measured_against_the_stretch)
     }
 }
 
+/* As in the demo: a solver's sweeps scatter widely, and often alternate between few and many. */
+static void sweep_unevenly(uint64_t iteration)
+{
+    double sweeps = iteration / 200 % 2 ? 3 + 40 * uniform(&random_state) : iteration % 2 ? 50 : 1;
+    sweeps = iteration == 1100 ? 300 : round(sweeps);
+    script_step("sweep", (uint64_t)(1e6 * sweeps));
+    STEPTRACE_SET("sweeps", sweeps);
+}
+
+TEST(what_a_stutter_leaves_out_is_a_spike_however_noisy_the_run)
+{
+    const cJSON *loop = explain_with(sweep_unevenly, 2000);
+    assert_count(loop, "stutters", 1);
+    assert_count(loop, "stutters/0/values", 1);
+    assert_count(loop, "spikes", 1);
+    assert_number(loop, "spikes/0/iteration", 1100);
+    /* The baseline follows the scatter, and does not stay at the one sweep before it. */
+    assert_near(loop, "spikes/0/typical_ns", 4.2e6 + 23e6, 0.35);
+}
+
 static void start_cold(uint64_t iteration)
 {
     narrow_phase(iteration <= 5);
@@ -279,8 +299,10 @@ static const cJSON *explain_with_cause(enum st_slowdown cause)
 {
     struct steptrace_profile *profile = scene_profile();
     struct st_outliers *outliers = &profile->loops[0]->outliers;
-    for (size_t i = 0; i < outliers->kept_count; i++)
+    for (size_t i = 0; i < outliers->kept_count; i++) {
         outliers->kept[i].cause = cause;
+        profile->loops[0]->rows[outliers->kept[i].blamed->row].is_wait = cause == ST_SLOW_WAITING;
+    }
     for (size_t i = 0; i < outliers->stutter_count; i++)
         outliers->stutters[i].cause = cause;
     return explain_profile(profile);

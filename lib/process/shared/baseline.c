@@ -104,10 +104,21 @@ static double residue_ns(const struct st_loop_state *loop_state, const struct st
     return ns;
 }
 
-/* After a fall, residues are negative until the rows' medians follow, and then out of date. */
+/* What a typical iteration has beyond its rows' medians. After a change of pace the residues are
+ * out of date until those medians have followed, so the iterations' own level bounds them. */
+static double usual_residue_ns(const struct st_loop_state *loop_state, const struct st_seen *seen)
+{
+    const struct st_baseline *baseline = &loop_state->watch->baseline;
+    double most_ns = st_recent_level(&baseline->usual_ns);
+    for (const struct st_seen_row *row = seen->rows; row < seen->rows + seen->row_count; row++)
+        if (is_own_time(row) && !st_baseline_is_occasional(loop_state, row->row))
+            most_ns -= row->judged_ns - st_baseline_row_excess_ns(loop_state, row);
+    return ST_MAX(ST_MIN(baseline->residue_ns.median, most_ns), 0);
+}
+
 double st_baseline_excess_ns(const struct st_loop_state *loop_state, const struct st_seen *seen)
 {
-    double usual_ns = ST_MAX(loop_state->watch->baseline.residue_ns.median, 0);
+    double usual_ns = usual_residue_ns(loop_state, seen);
     return ST_MIN(residue_ns(loop_state, seen) - usual_ns, (double)seen->duration_ns);
 }
 

@@ -1,5 +1,7 @@
 #include "process/shared/recent.h"
 
+#include <math.h>
+
 #define QUARTILE_IN_DEVIATIONS 0.6745
 
 void st_recent_add(struct st_recent *recent, double x)
@@ -20,4 +22,12 @@ void st_recent_add(struct st_recent *recent, double x)
     recent->median = recent->items[order[(recent->count - 1) / 2]];
     recent->spread =
         (recent->median - recent->items[order[(recent->count - 1) / 4]]) / QUARTILE_IN_DEVIATIONS;
+}
+
+double st_recent_level(const struct st_recent *recent)
+{
+    double least = recent->items[(recent->next + ST_RECENT - 1) % ST_RECENT];
+    for (int back = 2; back <= 5; back++)
+        least = fmin(least, recent->items[(recent->next + ST_RECENT - back) % ST_RECENT]);
+    return fmax(least, recent->median);
 }

@@ -19,4 +19,7 @@ struct st_recent {
 /* For a finite x. */
 void st_recent_add(struct st_recent *recent, double x);
 
+/* The median, or in a climb the level that all of the last five have reached. */
+double st_recent_level(const struct st_recent *recent);
+
 #endif
