@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/neutral.h"
 #include "profile/common_iterations.h"
+#include "profile/keep.h"
 #include "json/read_parts.h"
 #include "json/writer.h"
 
@@ -144,9 +145,11 @@ static void load_loop(const struct st_node *node, struct st_loop *loop)
     if (detailed) {
         st_read_history(node, &loop->history);
         st_read_sample(node, loop);
+        st_read_bands(node, &loop->bands);
     }
     st_read_rows(node, loop, &ids);
     load_counts(node, loop);
+    st_keep_whole_bands(loop);
     st_read_values(node, loop);
     st_read_pace(node, &loop->pace);
     if (detailed) {
@@ -192,6 +195,8 @@ static void load_profile(const struct st_node *root, struct steptrace_profile *p
     for (size_t i = 0; profile->run.ranks && i < profile->loop_count; i++)
         if (!st_loop_merged_ranks(profile->loops[i]))
             st_loop_forget_sample(profile->loops[i]);
+    if (profile->run.ranks)
+        st_read_hosts(root, &profile->hosts);
     st_choose_comparisons(profile);
     load_problems(root, &profile->problems);
     struct st_problem left_out = {ST_PROBLEM_LIMIT, .count = 1, .limits = 1U << ST_LIMIT_MEMORY,

@@ -195,4 +195,5 @@ void st_read_figures(const struct st_node *node, struct st_loop *loop, struct st
     row->history = st_read_series(node, "history", &loop->history, true);
     row->gpu_history = st_read_series(node, "gpu_history", &loop->history, true);
     st_read_sampled_row(node, loop, row - loop->rows);
+    st_read_row_bands(node, loop, row);
 }

@@ -48,6 +48,11 @@ void st_read_sampled_row(const struct st_node *node, struct st_loop *loop, uint3
 void st_read_sampled_value(const struct st_node *node, struct st_loop *loop, uint32_t value);
 void st_read_end_of_sample(const struct st_node *node, struct st_loop *loop);
 
+/* The loop's bands come before those of its rows. */
+void st_read_bands(const struct st_node *node, struct st_bands *bands);
+void st_read_row_bands(const struct st_node *node, const struct st_loop *loop, struct st_row *row);
+void st_read_hosts(const struct st_node *root, struct st_hosts *hosts);
+
 /* After the loop's rows and values. */
 void st_read_outliers(const struct st_node *node, struct st_loop *loop, const struct st_map *ids);
 

@@ -46,6 +46,20 @@ static void load_quantities(const struct st_node *sample, struct st_loop *loop)
                      (struct st_tally){i, .is_quantity = true});
 }
 
+static void load_lost_cpu(const struct st_node *sample, struct st_loop *loop)
+{
+    struct st_node times = load_column(sample, "max_preempted_ns", loop);
+    struct st_node ranks = load_column(sample, "max_preempted_rank", loop);
+    struct st_node rank = st_read_first(&ranks);
+    ST_FOR_EACH (time, &times) {
+        if (time.index < loop->sampled_count && st_read_has(&rank, NULL))
+            loop->sampled[time.index].lost =
+                (struct st_lost_cpu){st_read_number(&time, NULL, 0, ST_MAX_SUM, 0),
+                                     st_read_integer(&rank, NULL, ST_MAX_RANK, 0)};
+        st_read_next(&rank);
+    }
+}
+
 void st_read_sample(const struct st_node *node, struct st_loop *loop)
 {
     struct st_node sample = st_read_object(node, "sampled");
@@ -72,6 +86,7 @@ void st_read_sample(const struct st_node *node, struct st_loop *loop)
     if (!fits)
         st_loop_forget_sample(loop);
     load_quantities(&sample, loop);
+    load_lost_cpu(&sample, loop);
 }
 
 enum { TOTAL, SELF, WORK, LEAST, MOST, SLOWEST, COLUMNS };

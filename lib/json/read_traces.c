@@ -115,6 +115,8 @@ static void load_trace(const struct st_node *node, struct loader loader)
     st_read_require(node, "duration_ns");
     trace->iteration = st_read_integer(node, "iteration", ST_MAX_COUNT, 0);
     trace->duration_ns = st_read_amount(node, "duration_ns", UINT64_MAX, 0);
+    trace->wait_ns = st_read_amount(node, "wait_ns", UINT64_MAX, 0);
+    trace->wait_ns = ST_MIN(trace->wait_ns, trace->duration_ns);
     trace->dropped = st_read_integer(node, "dropped", ST_MAX_COUNT, 0);
     trace->rank = st_read_rank(node);
     trace->source = st_read_integer(node, "source", ST_MAX_COUNT, 0);

@@ -7,10 +7,11 @@
 
 #define DISTRIBUTION "min max mean stddev p50 p90 p99"
 #define HISTOGRAM "sum sum_squares buckets counts"
+#define LOAD "iterations work_ns wait_ns max_work_ns"
 #define SERIES "first_iteration last_iteration min_gap max_gap sum count min max max_at"
 #define SPREAD "count min_ns mean_ns max_ns stddev_ns min_rank max_rank"
 #define TALLIES "name count sum typical"
-#define TRACE "iteration duration_ns dropped rank source records samples"
+#define TRACE "iteration duration_ns wait_ns dropped rank source records samples"
 
 /* The first line that matches counts. */
 static const struct {
@@ -19,7 +20,8 @@ static const struct {
 } objects[] = {
     {"records", NULL,
      "t_ns op name row object value infinity duration_ns thread loop repaired gpu"},
-    {"", NULL, "format version run quantities loops problems"},
+    {"", NULL, "format version run hosts quantities loops problems"},
+    {"hosts", NULL, "name ranks"},
     {"quantities", "", "name title unit estimated"},
     {"quantities", "steps", "total"},
     {"run", NULL,
@@ -34,7 +36,11 @@ static const struct {
     {"loops", NULL,
      "name implicit iterations warmup_iterations warmup_ns ended_iterations "
      "unfinished_iterations common_iterations periods period_ns budget exact longest_gaps history "
-     "sampled steps values outliers traces memory problems"},
+     "sampled by_rank steps values outliers traces memory problems"},
+    {"by_rank", NULL, "band_width history bands"},
+    {"bands", NULL, "ranks " LOAD " max_rank history"},
+    {"history", "by_rank", "width points first_iteration"},
+    {"history", "bands", LOAD},
     {"memory", NULL, "rank course"},
     {"course", NULL, "iteration resident_bytes"},
     {"steps", "iterations", "row total_ns self_ns"},
@@ -43,7 +49,7 @@ static const struct {
     {"steps", NULL,
      "id parent name kind depth calls iterations total_ns self_ns start_ns call_ns iteration_ns "
      "open_calls added_ns worker_ns bytes cpu_ns quantities threads gpu ranks exact history "
-     "gpu_history wait misses objects functions off_cpu sampled"},
+     "gpu_history wait misses objects functions off_cpu sampled by_rank_ns"},
     {"period_ns", NULL, DISTRIBUTION},
     {"budget", NULL,
      "budget_ns misses first_miss longest_streak streak_start over_ns causes longest_misses"},
@@ -52,7 +58,8 @@ static const struct {
     {"longest_gaps", NULL, "iteration gap_ns period_ns steptrace_ns rank"},
     {"misses", NULL, "count over_ns"},
     {"objects", NULL, "name calls total_ns doubt_ns"},
-    {"sampled", "loops", "ranks iteration duration_ns quantities"},
+    {"sampled", "loops",
+     "ranks iteration duration_ns max_preempted_ns max_preempted_rank quantities"},
     {"sampled", "steps", "total_ns self_ns work_ns min_ns max_ns max_rank"},
     {"outliers", NULL, "judged iterations stutters stretches"},
     {"iterations", NULL,

@@ -3,6 +3,7 @@
 #include "json/fields.h"
 #include "json/write_detail.h"
 #include "json/write_iterations.h"
+#include "json/write_ranks.h"
 
 static void list_on_line(struct st_json *json, int indent, const char *key)
 {
@@ -41,6 +42,7 @@ static void put_rows(struct st_json *json, const struct steptrace_profile *profi
         if (full) {
             st_json_row_detail(json, loop, &loop->rows[i]);
             st_json_sampled_row(json, loop, i);
+            st_json_row_bands(json, loop, &loop->rows[i]);
         }
         st_json_end(json);
     }
@@ -93,6 +95,7 @@ static void put_trace(struct st_json *json, const char *key, const struct st_tra
     st_json_object(json, key);
     st_json_integer(json, "iteration", trace->iteration);
     st_json_integer(json, "duration_ns", trace->duration_ns);
+    st_json_nonzero(json, "wait_ns", trace->wait_ns);
     st_json_integer(json, "dropped", trace->dropped);
     st_json_rank(json, trace->rank);
     if (run->sources > 1)
@@ -148,6 +151,7 @@ static void put_loop(struct st_json *json, const struct steptrace_profile *profi
     if (full) {
         st_json_loop_detail(json, loop);
         st_json_sample(json, profile, loop);
+        st_json_bands(json, &loop->bands);
     }
     put_rows(json, profile, loop, full);
     put_values(json, loop, full);
@@ -169,6 +173,8 @@ void st_json_profile(struct st_json *json, const struct steptrace_profile *profi
     object_on_line(json, 1, "run");
     st_json_run_fields(json, &profile->run);
     st_json_end(json);
+    if (full)
+        st_json_hosts(json, profile);
     put_quantities(json, profile);
     list_on_line(json, 1, "loops");
     for (size_t i = 0; i < profile->loop_count && !json->out->failed; i++)

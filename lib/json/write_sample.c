@@ -113,6 +113,24 @@ void st_json_sampled_value(struct st_json *json, const struct st_loop *loop, uin
         add_tallies(json, "sampled", loop, &places);
 }
 
+static void add_lost_cpu(struct st_json *json, const struct st_loop *loop)
+{
+    bool any = false;
+    for (size_t i = 0; i < loop->sampled_count; i++)
+        any |= loop->sampled[i].lost.ns > 0;
+    if (!any)
+        return;
+    st_json_array(json, "max_preempted_ns");
+    for (size_t i = 0; i < loop->sampled_count; i++)
+        st_json_number(json, NULL, loop->sampled[i].lost.ns);
+    st_json_end(json);
+    st_json_array(json, "max_preempted_rank");
+    for (size_t i = 0; i < loop->sampled_count; i++)
+        st_json_integer_or_null(json, NULL, loop->sampled[i].lost.ns > 0,
+                                loop->sampled[i].lost.rank);
+    st_json_end(json);
+}
+
 void st_json_sample(struct st_json *json, const struct steptrace_profile *profile,
                     const struct st_loop *loop)
 {
@@ -129,6 +147,7 @@ void st_json_sample(struct st_json *json, const struct steptrace_profile *profil
     for (size_t i = 0; i < loop->sampled_count; i++)
         st_json_number(json, NULL, (double)loop->sampled[i].duration_ns);
     st_json_end(json);
+    add_lost_cpu(json, loop);
     st_json_object(json, "quantities");
     for (size_t i = 0; i < profile->quantity_count; i++) {
         struct places places;

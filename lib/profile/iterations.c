@@ -43,8 +43,9 @@ bool st_iteration_copy(struct st_iteration *into, const struct st_iteration *fro
         st_iteration_free(into);
         return false;
     }
-    *into = (struct st_iteration){from->number,    from->duration_ns, into->rows, into->tallies,
-                                  from->row_count, from->tally_count, NULL,       NULL};
+    *into =
+        (struct st_iteration){from->number,    from->duration_ns, into->rows,         into->tallies,
+                              from->row_count, from->tally_count, .joined_rows = NULL};
     return true;
 }
 

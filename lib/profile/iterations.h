@@ -30,6 +30,12 @@ struct st_joined_row {
     uint32_t slowest_rank;       /* the lowest with the most */
 };
 
+/* The rank that lost the CPU for longest, beyond what its waiting could hide. 0 ns for none. */
+struct st_lost_cpu {
+    double ns;
+    uint32_t rank;
+};
+
 /* It lists the rows and values that have history and occurred, in no order. Row 0 is among them.
  * The self time of a row without history counts as that of its nearest ancestor with one. */
 struct st_iteration {
@@ -40,6 +46,7 @@ struct st_iteration {
     /* NULL but in the sample of a merge of ranks, where all of the above is the mean rank's. */
     struct st_joined_row *joined_rows; /* beside `rows` */
     double *joined_tallies;            /* beside `tallies`: their sums */
+    struct st_lost_cpu lost;
 };
 
 /* The sample of a loop is the ST_SAMPLED counted iterations whose numbers have the lowest keys. So

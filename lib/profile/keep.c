@@ -172,11 +172,23 @@ bool st_keep_outer_history(struct st_loop *loop)
     return all_stay || !loop->sampled_count || keep_joined_with_history(loop);
 }
 
+void st_keep_whole_bands(struct st_loop *loop)
+{
+    uint64_t ranks = 0;
+    for (size_t i = 0; i < loop->bands.count; i++)
+        ranks += loop->bands.items[i].ranks;
+    if (!ranks || ranks != st_loop_merged_ranks(loop))
+        st_loop_forget_bands(loop);
+}
+
 void st_keep_no_history(struct st_loop *loop)
 {
     keep_rows(loop, false, 0);
     keep_rows(loop, true, 0);
     keep_values(loop, 0);
     loop->history = (struct st_history){0};
+    loop->bands.axis = loop->history;
+    for (size_t i = 0; i < loop->bands.count; i++)
+        memset(loop->bands.items[i].points, 0, sizeof loop->bands.items[i].points);
     st_loop_forget_sample(loop);
 }

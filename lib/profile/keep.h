@@ -20,7 +20,10 @@ bool st_keep_trace_budget(struct steptrace_profile *profile);
  * leave the sampled iterations too. False without memory. */
 bool st_keep_outer_history(struct st_loop *loop);
 
-/* The sampled iterations go with it. */
+/* Bands that lack some of the ranks, as those of a merge by release 1.0, go altogether. */
+void st_keep_whole_bands(struct st_loop *loop);
+
+/* The sampled iterations and the points of the bands go with it. */
 void st_keep_no_history(struct st_loop *loop);
 
 #endif

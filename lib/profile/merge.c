@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "profile/common_iterations.h"
+#include "profile/hosts.h"
 #include "profile/keep.h"
 #include "profile/merge_loop.h"
 
@@ -46,7 +47,24 @@ static void forget_numbered(struct st_loop *loop)
 {
     st_keep_no_history(loop);
     st_loop_forget_iterations(loop);
+    st_loop_forget_bands(loop);
     loop->pace.miss_count = loop->pace.gap_count = 0;
+}
+
+static bool join_alone(struct steptrace_profile *profile, int64_t rank)
+{
+    struct st_waits waits;
+    bool ok = st_survey_waits(&waits, profile);
+    for (size_t i = 0; ok && i < profile->loop_count; i++) {
+        struct st_loop *loop = profile->loops[i];
+        loop->last.wait_ns = st_waited_in_trace(&waits, &loop->last);
+        for (size_t k = 0; k < loop->slowest_count; k++)
+            loop->slowest[k].wait_ns = st_waited_in_trace(&waits, &loop->slowest[k]);
+        ok = st_become_joined(profile, loop, rank) &&
+             st_add_to_bands(loop, loop, NULL, rank, &waits);
+    }
+    st_waits_free(&waits);
+    return ok && (!profile->run.host || st_set_host(&profile->hosts, rank, profile->run.host));
 }
 
 /* Gives `into` the form of a merge that has it as its only input. False without memory. */
@@ -66,13 +84,12 @@ static bool become_merge(struct steptrace_profile *into, enum st_merge mode)
             label(loop, rank);
         if (!as_ranks)
             forget_numbered(loop);
-        else if (!st_become_joined(loop, rank))
-            return false;
     }
     run->ranks_by_position = as_ranks && run->rank < 0;
     run->ranks = as_ranks;
     run->peak_rank = rank;
-    return true;
+    st_profile_forget_hosts(into);
+    return !as_ranks || join_alone(into, rank);
 }
 
 /* Makes a blank run the one that adds nothing to `from`. */
@@ -120,6 +137,34 @@ static bool merge_details(const struct st_merger *merger, const struct st_run *f
            keep_first(merger, &into->started, from->started) &&
            keep_first(merger, &into->id, from->id) &&
            keep_first(merger, &into->first_loop, from->first_loop);
+}
+
+static bool add_host(const struct st_merger *merger, int64_t rank, const char *name)
+{
+    return !name || (st_merge_string(merger, &name) &&
+                     st_set_host(&merger->into->hosts, st_merged_rank(merger, rank), name));
+}
+
+static bool merge_hosts(const struct st_merger *merger, const struct steptrace_profile *from)
+{
+    if (merger->mode == ST_MERGE_RUNS)
+        return true;
+    if (merger->rank >= 0)
+        return add_host(merger, merger->rank, from->run.host);
+    for (size_t i = 0; i < from->hosts.count; i++)
+        if (!add_host(merger, from->hosts.items[i].rank, from->hosts.items[i].name))
+            return false;
+    return true;
+}
+
+static bool merge_loops(struct st_merger *merger, const struct steptrace_profile *from)
+{
+    bool ok =
+        merger->mode == ST_MERGE_RUNS || merger->rank < 0 || st_survey_waits(&merger->waits, from);
+    for (size_t i = 0; ok && i < from->loop_count; i++)
+        ok = st_merge_loop(merger, from->loops[i]);
+    st_waits_free(&merger->waits);
+    return ok;
 }
 
 bool st_merge_quantity(struct steptrace_profile *into, const struct st_quantity *quantity,
@@ -190,9 +235,8 @@ static bool merge_other(struct steptrace_profile *into, const struct steptrace_p
     for (size_t i = 0; i < from->quantity_count; i++)
         if (!st_merge_quantity(into, &from->quantities[i], &merger.quantity_places[i]))
             return false;
-    for (size_t i = 0; i < from->loop_count; i++)
-        if (!st_merge_loop(&merger, from->loops[i]))
-            return false;
+    if (!merge_loops(&merger, from) || !merge_hosts(&merger, from))
+        return false;
     st_choose_comparisons(into);
     into->cut_records += from->cut_records;
     return st_keep_trace_budget(into) && merge_meta(&merger, &from->run) &&

@@ -281,6 +281,7 @@ static bool merge_iterations(struct st_loop *into, const struct st_loop *from,
                   into->history.first_iteration != from->history.first_iteration;
     if (!st_merge_note_mismatch(into, ST_CAUSE_NUMBERS_DIFFER, &differ) ||
         !st_merge_history(into, from, place) || !st_merge_sample(into, from, place, merger) ||
+        !st_merge_bands(into, from, place, merger) ||
         !st_merge_outliers(into, from, place, merger) || !merge_memory(into, from->memory, merger))
         return false;
     if (differ)

@@ -2,7 +2,7 @@
 #ifndef ST_PROFILE_MERGE_LOOP_H
 #define ST_PROFILE_MERGE_LOOP_H
 
-#include "profile/profile.h"
+#include "profile/waits.h"
 
 struct st_merger {
     struct steptrace_profile *into;
@@ -12,6 +12,7 @@ struct st_merger {
     uint64_t source_offset; /* the sources that `into` had */
     const struct steptrace_profile *first_pass;   /* or NULL */
     uint32_t quantity_places[ST_MOST_QUANTITIES]; /* in `into` of each of `from`, or ST_NONE */
+    struct st_waits waits;                        /* of `from`, if it merges as one rank */
 };
 
 /* The rank in `into` of something in `from` that has this one, or -1. */
@@ -40,6 +41,8 @@ bool st_merge_sample(struct st_loop *into, const struct st_loop *from, const uin
                      const struct st_merger *merger);
 bool st_merge_outliers(struct st_loop *into, const struct st_loop *from, const uint32_t *place,
                        const struct st_merger *merger);
+bool st_merge_bands(struct st_loop *into, const struct st_loop *from, const uint32_t *place,
+                    const struct st_merger *merger);
 bool st_merge_history(struct st_loop *into, const struct st_loop *from, const uint32_t *place);
 bool st_merge_traces(struct st_loop *into, const struct st_loop *from, const uint32_t *place,
                      const struct st_merger *merger);
@@ -52,7 +55,11 @@ static inline struct st_renumbering st_merge_renumbering(const struct st_loop *f
 }
 
 /* Gives the work and the sample of one rank the form of a merge. */
-bool st_become_joined(struct st_loop *loop, int64_t rank);
+bool st_become_joined(const struct steptrace_profile *profile, struct st_loop *loop, int64_t rank);
+
+/* For a loop of one rank. It may be `into` itself, with no `place`. */
+bool st_add_to_bands(struct st_loop *into, const struct st_loop *from, const uint32_t *place,
+                     int64_t rank, const struct st_waits *waits);
 
 void st_label_outliers(struct st_outliers *outliers, const struct st_merger *merger);
 

@@ -8,15 +8,22 @@
 #include "profile/rebuild.h"
 #include "profile/work.h"
 
-/* Gives an iteration of one rank the form of a merge. */
+static uint32_t find_preempted(const struct steptrace_profile *profile)
+{
+    return st_profile_find_quantity(profile, st_os_quantities[ST_OS_PREEMPTED].name);
+}
+
+/* Gives an iteration of one rank the form of a merge. `preempted` is that quantity's place. */
 static bool join_alone(const struct st_loop *loop, struct st_iteration *iteration, int64_t rank,
-                       double *waited_ns)
+                       uint32_t preempted, double *waited_ns)
 {
     iteration->joined_rows = calloc(iteration->row_count + 1, sizeof *iteration->joined_rows);
     iteration->joined_tallies = calloc(iteration->tally_count + 1, sizeof(double));
     if (!iteration->joined_rows || !iteration->joined_tallies)
         return false;
     st_waited_in_iteration(loop, iteration, waited_ns);
+    double lost_ns = round(st_iteration_tally(iteration, preempted, true) - waited_ns[0]);
+    iteration->lost = (struct st_lost_cpu){fmax(lost_ns, 0), rank};
     for (uint32_t i = 0; i < iteration->row_count; i++) {
         const struct st_row_time *row = &iteration->rows[i];
         double ns = row->row ? roundf(row->ns) : (double)iteration->duration_ns;
@@ -35,7 +42,7 @@ static struct st_rank_work work_alone(const struct st_row *row, double waited_ns
     return (struct st_rank_work){work, work, rank};
 }
 
-bool st_become_joined(struct st_loop *loop, int64_t rank)
+bool st_become_joined(const struct steptrace_profile *profile, struct st_loop *loop, int64_t rank)
 {
     double *waited_ns = calloc(loop->row_count, sizeof *waited_ns);
     if (!waited_ns)
@@ -45,7 +52,7 @@ bool st_become_joined(struct st_loop *loop, int64_t rank)
         loop->rows[i].work = work_alone(&loop->rows[i], waited_ns[i], rank);
     bool whole = true;
     for (size_t i = 0; whole && i < loop->sampled_count; i++)
-        whole = join_alone(loop, &loop->sampled[i], rank, waited_ns);
+        whole = join_alone(loop, &loop->sampled[i], rank, find_preempted(profile), waited_ns);
     free(waited_ns);
     return whole;
 }
@@ -55,8 +62,9 @@ struct joiner {
     const struct st_loop *from;
     const struct st_merger *merger;
     struct st_renumbering to;
-    double *waited_ns; /* for each row of `from` */
-    uint32_t *listed;  /* where an iteration lists each row, value or quantity of `into` */
+    double *waited_ns;  /* for each row of `from` */
+    uint32_t *listed;   /* where an iteration lists each row, value or quantity of `into` */
+    uint32_t preempted; /* that quantity's place in `from` */
 };
 
 static void merge_work(const struct joiner *joiner)
@@ -86,12 +94,15 @@ static bool offer(const struct joiner *joiner, const struct st_iteration *from,
     if (!st_iteration_copy(copy, from))
         return false;
     if (!from->joined_rows) {
-        if (!join_alone(joiner->from, copy, joiner->merger->rank, joiner->waited_ns))
+        if (!join_alone(joiner->from, copy, joiner->merger->rank, joiner->preempted,
+                        joiner->waited_ns))
             return false;
     } else if (ST_ASSIGN(copy->joined_rows, 0, from->joined_rows, from->row_count) &&
                ST_ASSIGN(copy->joined_tallies, 0, from->joined_tallies, from->tally_count)) {
         for (uint32_t i = 0; i < copy->row_count; i++)
             copy->joined_rows[i].slowest_rank += joiner->merger->rank_offset;
+        copy->lost =
+            (struct st_lost_cpu){from->lost.ns, from->lost.rank + joiner->merger->rank_offset};
     } else {
         return false;
     }
@@ -205,6 +216,9 @@ static bool join_iteration(const struct joiner *joiner, struct st_iteration *int
     struct st_iteration offered = {0};
     bool joined = offer(joiner, from, &offered) && join_rows(into, &offered, joiner->listed) &&
                   join_tallies(into, &offered, joiner->listed);
+    if (offered.lost.ns > into->lost.ns ||
+        (offered.lost.ns == into->lost.ns && offered.lost.rank < into->lost.rank))
+        into->lost = offered.lost;
     st_iteration_free(&offered);
     return joined;
 }
@@ -240,7 +254,9 @@ bool st_merge_sample(struct st_loop *into, const struct st_loop *from, const uin
                             merger,
                             st_merge_renumbering(from, place, merger),
                             calloc(from->row_count, sizeof *joiner.waited_ns),
-                            calloc(keys, sizeof *joiner.listed)};
+                            calloc(keys, sizeof *joiner.listed),
+                            merger->waits.profile ? find_preempted(merger->waits.profile)
+                                                  : ST_NONE};
     bool merged = joiner.waited_ns && joiner.listed;
     if (merged) {
         memset(joiner.listed, 0xff, keys * sizeof *joiner.listed);

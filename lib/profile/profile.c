@@ -96,6 +96,7 @@ void st_row_free(struct st_row *row)
     st_figures_free(&row->figures);
     free(row->history);
     free(row->gpu_history);
+    free(row->band_ns);
     free(row->objects);
     free(row->functions);
 }
@@ -107,6 +108,23 @@ bool st_loop_set_memory(struct st_loop *loop, const struct st_memory *memory, in
     *loop->memory = *memory;
     loop->memory->rank = rank;
     return true;
+}
+
+void st_profile_forget_hosts(struct steptrace_profile *profile)
+{
+    free(profile->hosts.items);
+    st_map_free(&profile->hosts.index);
+    profile->hosts = (struct st_hosts){0};
+}
+
+void st_loop_forget_bands(struct st_loop *loop)
+{
+    for (size_t i = 0; i < loop->row_count; i++) {
+        free(loop->rows[i].band_ns);
+        loop->rows[i].band_ns = NULL;
+    }
+    free(loop->bands.items);
+    loop->bands = (struct st_bands){0};
 }
 
 void st_loop_forget_sample(struct st_loop *loop)
@@ -128,6 +146,7 @@ void st_loop_forget_iterations(struct st_loop *loop)
 static void free_loop(struct st_loop *loop)
 {
     st_loop_forget_iterations(loop);
+    free(loop->bands.items);
     st_distribution_free(&loop->pace.period);
     for (size_t i = 0; i < loop->row_count; i++)
         st_row_free(&loop->rows[i]);
@@ -156,6 +175,7 @@ void st_profile_free(struct steptrace_profile *profile)
     free(profile->strings);
     free(profile->run.meta);
     free(profile->members);
+    st_profile_forget_hosts(profile);
     free_problems(&profile->problems);
     st_map_free(&profile->loop_index);
     st_map_free(&profile->meta_index);

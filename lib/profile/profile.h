@@ -6,6 +6,7 @@
 #define ST_PROFILE_PROFILE_H
 
 #include "base/map.h"
+#include "profile/bands.h"
 #include "profile/figures.h"
 #include "profile/functions.h"
 #include "profile/history.h"
@@ -106,6 +107,7 @@ struct st_row {
     struct st_rank_figures ranks;
     struct st_rank_figures common; /* the same over the loop's common_iterations, if it has any */
     struct st_rank_work work;
+    double *band_ns;                         /* its time in each of ST_BANDS, or NULL */
     struct st_series *history, *gpu_history; /* or NULL */
 };
 
@@ -163,6 +165,7 @@ struct st_loop {
     struct st_outliers outliers;
     struct st_pace pace;
     struct st_memory *memory; /* or NULL, as in a window */
+    struct st_bands bands;    /* in a merge of ranks */
 
     bool has_last;
     struct st_trace last;
@@ -213,6 +216,17 @@ struct st_member {
     int64_t rank;
 };
 
+struct st_host {
+    int64_t rank;
+    const char *name;
+};
+
+struct st_hosts {
+    struct st_host *items;
+    size_t count, capacity;
+    struct st_map index; /* by rank */
+};
+
 struct steptrace_profile {
     struct st_run run;
     struct st_quantity quantities[ST_MOST_QUANTITIES]; /* the fixed ones' strings are static */
@@ -221,6 +235,8 @@ struct steptrace_profile {
     size_t loop_count, loop_capacity;
     struct st_problems
         problems; /* outside any loop, where there is no implicit loop to hold them */
+
+    struct st_hosts hosts; /* of a merge's ranks: see profile/hosts.h */
 
     /* The single ranks that steptrace_profile_merge has added. Not saved. */
     struct st_member *members;
@@ -294,6 +310,8 @@ void st_row_free(struct st_row *row);
 /* Keeps a copy, as that rank's. False without memory. */
 bool st_loop_set_memory(struct st_loop *loop, const struct st_memory *memory, int64_t rank);
 
+void st_profile_forget_hosts(struct steptrace_profile *profile);
+void st_loop_forget_bands(struct st_loop *loop);
 void st_loop_forget_sample(struct st_loop *loop);
 
 /* Frees the sampled iterations, the outliers and the course of memory. */

@@ -60,8 +60,9 @@ struct st_trace_sample {
 
 struct st_trace {
     uint64_t iteration, duration_ns, dropped;
-    int64_t rank;    /* that it came from, or -1 */
-    uint64_t source; /* which input of a merge it came from, counted from 0 */
+    uint64_t wait_ns; /* the part of that in waiting steps; 0 until ranks merge */
+    int64_t rank;     /* that it came from, or -1 */
+    uint64_t source;  /* which input of a merge it came from, counted from 0 */
     struct st_trace_record *records;
     size_t record_count;
     struct st_trace_sample *samples;

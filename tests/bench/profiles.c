@@ -7,7 +7,7 @@
 #include "profile/merge.h"
 #include "json/read.h"
 
-enum { ITERATIONS = 100, FAN_OUT = 8, RANK_ROWS = 200, DISTINCT_RANKS = 64, REPEATS = 5 };
+enum { ITERATIONS = 100, FAN_OUT = 8, REPEATS = 5 };
 
 static void need(bool met, const char *what)
 {
@@ -26,15 +26,32 @@ static double now_ms(void)
 
 static void fill_row(struct st_row *row, bool with_history, unsigned *seed)
 {
-    row->history = with_history ? calloc(1, sizeof *row->history) : NULL;
+    row->history = with_history ? st_series_new(ST_HISTORY_POINTS) : NULL;
     for (int i = 0; i < ITERATIONS; i++) {
-        uint64_t ns = (10000000 >> 3 * row->depth) * (100 + rand_r(seed) % 20) / 100;
+        uint64_t ns =
+            (uint64_t)(10000000 >> 3 * row->depth) * (10000 + rand_r(seed) % 2000) / 10000;
         need(st_distribution_add(&row->figures.call, ns) &&
                  st_distribution_add(&row->figures.iteration, ns),
              "no memory");
         if (row->history)
             row->history->points[i] =
                 (struct st_point){1, (double)ns, (double)ns, (double)ns, i + 1};
+    }
+}
+
+static void fill_sample(struct st_loop *loop)
+{
+    need((loop->sampled = calloc(ITERATIONS, sizeof *loop->sampled)), "no memory");
+    loop->sampled_count = ITERATIONS;
+    for (uint32_t i = 0; i < ITERATIONS; i++) {
+        struct st_row_time *times = calloc(loop->row_count, sizeof *times);
+        need(times, "no memory");
+        for (uint32_t row = 0; row < loop->row_count; row++) {
+            float ns = (float)loop->rows[row].history->points[i].sum;
+            times[row] = (struct st_row_time){row, ns, ns};
+        }
+        loop->sampled[i] =
+            (struct st_iteration){i, (uint64_t)times->ns, times, .row_count = loop->row_count};
     }
 }
 
@@ -54,6 +71,9 @@ static struct steptrace_profile *synthetic(uint32_t rows, bool with_history, uns
     for (uint32_t i = 0; i < rows; i++)
         fill_row(&loop->rows[i], with_history, &seed);
     need(st_loop_order(loop), "no memory");
+    loop->rows[rows - 1].is_wait = true;
+    if (with_history)
+        fill_sample(loop);
     return profile;
 }
 
@@ -66,20 +86,38 @@ static char *save(const struct steptrace_profile *profile, size_t *size)
     return text;
 }
 
-static void merge_ranks(struct steptrace_profile *const *inputs, int ranks)
+/* The worst case for size: each rank has its own times and its own host. Returns the size. */
+static size_t merge_ranks(uint32_t rows, int ranks)
 {
     struct st_error error;
     struct steptrace_profile *all = st_profile_new();
     need(all, "no memory");
-    double start = now_ms();
-    for (int rank = 0; rank < ranks; rank++)
-        need(!st_profile_merge(all, inputs[rank % DISTINCT_RANKS], ST_MERGE_RANKS, &error),
-             error.message);
-    double ms = now_ms() - start;
+    double ms = 0;
+    for (int rank = 0; rank < ranks; rank++) {
+        struct steptrace_profile *one = synthetic(rows, true, rank);
+        char host[32];
+        snprintf(host, sizeof host, "node%05d.cluster", rank);
+        one->run.host = st_profile_string(one, host);
+        double start = now_ms();
+        need(!st_profile_merge(all, one, ST_MERGE_RANKS, &error), error.message);
+        ms += now_ms() - start;
+        st_profile_free(one);
+    }
     size_t size;
     free(save(all, &size));
     printf("%8d %10.1f %12.1f %10zu\n", ranks, ms, ms * 1e3 / ranks, size >> 10);
     st_profile_free(all);
+    return size;
+}
+
+static void merge_jobs(uint32_t rows)
+{
+    printf("Merging ranks of %u rows, with history and whole iterations\n", rows);
+    printf("%8s %10s %12s %10s\n", "ranks", "CPU ms", "us a rank", "JSON KiB");
+    size_t small = merge_ranks(rows, 256);
+    merge_ranks(rows, 1024);
+    need(merge_ranks(rows, 4096) < 2 * small, "4,096 ranks take twice the space of 256");
+    putchar('\n');
 }
 
 static double load_rows(uint32_t rows)
@@ -104,17 +142,9 @@ static double load_rows(uint32_t rows)
 
 int main(void)
 {
-    struct steptrace_profile *inputs[DISTINCT_RANKS];
-    for (unsigned i = 0; i < DISTINCT_RANKS; i++)
-        inputs[i] = synthetic(RANK_ROWS, true, i);
-    printf("Merging ranks of %d rows, with history\n", RANK_ROWS);
-    printf("%8s %10s %12s %10s\n", "ranks", "CPU ms", "us a rank", "JSON KiB");
-    for (int ranks = 64; ranks <= 4096; ranks *= 4)
-        merge_ranks(inputs, ranks);
-    for (unsigned i = 0; i < DISTINCT_RANKS; i++)
-        st_profile_free(inputs[i]);
-
-    printf("\nLoading, best of %d\n", REPEATS);
+    merge_jobs(20);
+    merge_jobs(200);
+    printf("Loading, best of %d\n", REPEATS);
     printf("%8s %10s %12s %10s\n", "rows", "CPU ms", "us a row", "JSON KiB");
     double few = load_rows(1000), many = load_rows(10000);
     printf("Ten times the rows take %.1f times as long.\n", many / few);

@@ -27,6 +27,7 @@ simulate old.json steady 1
 simulate new.json steady slow 2
 job ranks-1.json 1
 job ranks-4.json 4
+cp ranks-4.json job.json
 STEPTRACE_INTERVAL=5 simulate run.json,run.jsonl
 cp run.json whole.json
 cp run.jsonl whole.jsonl

@@ -85,7 +85,7 @@ TEST(a_profile_that_knows_its_rank_keeps_it)
     assert_null(json, "run/rank");
     assert_number(json, "loops/loop/steps/a/ranks/min_rank", 9);
     assert_number(json, "loops/loop/steps/a/ranks/max_rank", 5);
-    assert_number(json, "loops/loop/traces/slowest/0/rank", 12);
+    assert_number(json, "loops/loop/traces/slowest/0/rank", 5);
     assert_number(json, "loops/loop/traces/last/rank", 9);
 }
 
@@ -147,7 +147,7 @@ TEST(rows_past_the_limit_are_counted_and_their_time_stays_with_the_parent)
 TEST(traces_follow_their_rows_into_the_merged_tree)
 {
     const struct st_loop *loop =
-        MERGED(ST_MERGE_RANKS, run_of("abc", 10, 2), wide_run("in", 2, true), run_of("cxa", 99, 2))
+        MERGED(ST_MERGE_RANKS, run_of("abc", 10, 5), wide_run("in", 2, true), run_of("cxa", 99, 2))
             ->loops[0];
     ck_assert_uint_eq(loop->slowest_count, ST_SLOWEST);
     for (const struct st_trace *trace = loop->slowest; trace < loop->slowest + ST_SLOWEST; trace++)
@@ -230,13 +230,13 @@ static int count_of(char c, const char *text)
     return count;
 }
 
-TEST(more_ranks_make_no_more_json_elements)
+TEST(past_the_number_of_bands_more_ranks_make_no_more_json_elements)
 {
-    steptrace_profile *copies[64] = {kept(scene_rich(1, 20))};
-    for (int i = 1; i < 64; i++)
+    steptrace_profile *copies[256] = {kept(scene_rich(1, 20))};
+    for (int i = 1; i < 256; i++)
         copies[i] = copies[0];
-    ck_assert_int_eq(count_of(',', printed(merged(ST_MERGE_RANKS, copies, 64), "json")),
-                     count_of(',', printed(merged(ST_MERGE_RANKS, copies, 8), "json")));
+    ck_assert_int_eq(count_of(',', printed(merged(ST_MERGE_RANKS, copies, 256), "json")),
+                     count_of(',', printed(merged(ST_MERGE_RANKS, copies, 64), "json")));
 }
 
 TEST(counts_that_would_overflow_are_refused)

@@ -22,5 +22,15 @@ PMI_RANK=1 PMI_SIZE=2 "$sample" json run >"$work/run.json"
 "$sample" json ranks 100 eventful >"$work/eventful-ranks.json"
 "$sample" jsonl ranks >"$work/line.json"
 "$top_builddir/tools/steptrace" report "$top_srcdir/tests/fixtures/measured-1.1.json" -o "$work/measured.json"
+# No scripted run loses the CPU.
+"$python" - "$work/run.json" <<'END' | "$top_builddir/tools/steptrace" merge --ranks - -o "$work/preempted.json"
+import json, sys
+run = json.load(open(sys.argv[1], encoding="utf-8"))
+run["run"].update(rank=0, world_size=1)
+run["quantities"].append({"name": "preempted_ns", "title": "Preempted", "unit": "ns"})
+for sample in (loop["sampled"] for loop in run["loops"] if "sampled" in loop):
+    sample["quantities"]["preempted_ns"] = sample["duration_ns"]
+print(json.dumps(run))
+END
 "$python" "$top_srcdir/tests/json/schema.py" "$top_srcdir/doc/steptrace.schema.json" \
     "$top_srcdir"/tests/fixtures/*.json "$work"/*.json

@@ -77,7 +77,8 @@ apart() {
 
 nm -D "$top_builddir/lib/.libs/libsteptrace.so" >symbols
 expect 'uses of MPI in the core' 0 "$(grep -c MPI_ symbols)"
-expect exports 'steptrace_mpi_report steptrace_mpi_report_fortran' \
+expect exports \
+    'steptrace_mpi_report steptrace_mpi_report_fortran steptrace_private_mpi_report_world' \
     "$(nm -D --defined-only "$top_builddir/lib/.libs/libsteptrace-mpi.so" |
         awk '$2 == "T" { print $3 }' | xargs)"
 
@@ -90,7 +91,7 @@ run 4 run.json,explain:why.txt tests/mpi/job twice
 expect_files 'a second report replaces the first' 'run.json why.txt'
 expect_json 'it has the whole run, by world rank' run.json \
     'loop("loop") | [.iterations, (row("compute").ranks | .max_ns, .max_rank)]' '[80,80000000,2]'
-expect_text 'explain names the slow rank' why.txt 'rank 2.* compute'
+expect_text 'explain names the slow rank' why.txt 'compute the slowest rank, rank 2'
 
 run 5 table,run.json tests/mpi/job groups
 expect_files 'a file for each group, and for a rank in none' \
