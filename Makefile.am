@@ -41,6 +41,7 @@ include lib/mpi/mpi.am
 include lib/connect/connect.am
 include lib/pmpi/pmpi.am
 include lib/languages/languages.am
+include python/python.am
 include tools/tools.am
 include examples/examples.am
 include tests/tests.am

@@ -22,7 +22,7 @@ static void after_fork_in_child(void)
     struct st_children *children = &st_runtime.children;
     children->parent = children->self;
     children->self = getpid();
-    children->is_counted = false;
+    children->is_counted = children->has_ended = false;
 }
 
 void st_children_start(void)

@@ -131,11 +131,34 @@ __attribute__((destructor(101))) static void on_exit_of_process(void)
     /* A child of _Fork or clone has run no handler, so the run and the locks are its parent's. */
     if (st_runtime.started && st_runtime.identity.pid != getpid())
         return;
-    if (st_runtime.started && (!st_runtime.identity.forked || st_runtime.children.has_recorded))
+    if (atomic_exchange(&st_runtime.children.has_ended, true))
+        return;
+    bool is_child = st_runtime.identity.forked || st_runtime.children.is_worker;
+    if (st_runtime.started && (!is_child || st_runtime.children.has_recorded))
         st_report_at_exit();
     st_children_at_exit();
     if (st_runtime.started)
         st_control_run(st_streams_finish, NULL);
+}
+
+void steptrace_private_end_run(void)
+{
+    on_exit_of_process();
+}
+
+static int take_outputs_back(void *unused, struct st_error *error)
+{
+    (void)unused, (void)error;
+    st_outputs_take_back(&st_runtime.settings.output);
+    st_runtime.reporter = st_outputs_reporter(&st_runtime.settings.output);
+    return 0;
+}
+
+void steptrace_private_act_as_worker(void)
+{
+    st_runtime.children.is_worker = true;
+    if (st_runtime.started)
+        st_control_run(take_outputs_back, NULL);
 }
 
 static int reset(void *unused, struct st_error *error)

@@ -14,7 +14,8 @@
 static char *path_of(const struct st_output *output, bool one_of_many)
 {
     const struct st_identity *self = &st_runtime.identity;
-    struct st_file_owner owner = {self->host, self->pid, self->rank, self->is_spawned,
+    struct st_file_owner owner = {self->host, self->pid, self->rank,
+                                  self->is_spawned || st_runtime.children.is_worker,
                                   one_of_many && !st_file_is_stream(output->pattern)};
     return st_output_path(output, &owner);
 }
@@ -63,6 +64,14 @@ void st_outputs_leave_to_parent(struct st_output_list *list)
     list->is_default = false;
     for (size_t i = 0; i < list->count; i++)
         list->items[i].is_parents = !st_output_names_process(&list->items[i]);
+}
+
+void st_outputs_take_back(struct st_output_list *list)
+{
+    list->is_default |= list->standard.is_parents;
+    list->standard.is_parents = false;
+    for (size_t i = 0; i < list->count; i++)
+        list->items[i].is_parents = false;
 }
 
 enum st_reporter st_outputs_reporter(const struct st_output_list *list)

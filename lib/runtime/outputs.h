@@ -21,6 +21,9 @@ void st_outputs_inherit(struct st_output_list *list, struct st_output_list *old)
 /* For a forked child: keeps only the outputs that name the process. */
 void st_outputs_leave_to_parent(struct st_output_list *list);
 
+/* Undoes that, for a worker. */
+void st_outputs_take_back(struct st_output_list *list);
+
 enum st_reporter st_outputs_reporter(const struct st_output_list *list);
 
 bool st_outputs_want_run_midway(const struct st_output_list *list);

@@ -102,4 +102,16 @@ STEPTRACE_API bool steptrace_private_backdate(const uint64_t *stamp);
 /* This process receives NVTX ranges, so the `nvtx` setting must emit none. */
 STEPTRACE_API void steptrace_private_act_as_nvtx_tool(void);
 
+/* The last three are for the Python package, which is installed apart, so they never change. */
+
+/* See format/frames.h. */
+STEPTRACE_API int steptrace_private_write_frames(const struct steptrace_profile *profile,
+                                                 FILE *out);
+
+/* If this process records, it reports to all outputs, though forked. Files get its id as well. */
+STEPTRACE_API void steptrace_private_act_as_worker(void);
+
+/* Does now what the process's exit would, for one that will leave by _exit. */
+STEPTRACE_API void steptrace_private_end_run(void);
+
 #endif

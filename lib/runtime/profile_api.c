@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "format/format.h"
+#include "format/frames.h"
 #include "profile/merge.h"
 #include "runtime/host_shield.h"
 #include "runtime/private.h"
@@ -190,4 +191,13 @@ int steptrace_profile_write(const steptrace_profile *profile, const char *format
     struct st_call call;
     st_call_enter(&call);
     return st_call_leave(&call, write_as(profile, format, out, &call.error));
+}
+
+int steptrace_private_write_frames(const steptrace_profile *profile, FILE *out)
+{
+    static const struct st_format frames = {"frames", .print_body = st_print_frames};
+    struct st_call call;
+    st_call_enter(&call);
+    return st_call_leave(
+        &call, st_format_write(&frames, out, profile, &(struct st_print_options){0}, &call.error));
 }

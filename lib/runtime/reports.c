@@ -197,7 +197,7 @@ static int finish(void *unused, struct st_error *error)
                      !st_recorders_have_records());
     st_recorders_resume();
     /* A child often does only a part of the program's work. */
-    if (!st_runtime.identity.forked)
+    if (!st_runtime.identity.forked && !st_runtime.children.is_worker)
         st_configure_check_names();
     if (!reported)
         make_report(&(struct request){ST_AT_END, ST_EXTENT_WINDOW}, error);

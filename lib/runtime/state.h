@@ -51,6 +51,8 @@ struct st_children {
     long self, parent;        /* process ids; the first process has no parent */
     atomic_bool has_recorded;
     atomic_bool is_counted; /* this process is among the unreported */
+    atomic_bool is_worker;  /* of Python's multiprocessing, forked or not */
+    atomic_bool has_ended;
 };
 
 struct st_runtime {

@@ -39,7 +39,7 @@ struct st_file_owner {
     const char *host;
     long pid;
     int rank;         /* or -1 */
-    bool is_spawned;  /* another world has the same ranks */
+    bool is_spawned;  /* by a process or world that has the same outputs and ranks */
     bool one_of_many; /* so each rank needs a name of its own */
 };
 

@@ -123,6 +123,7 @@ struct st_row_view *st_view_rows(const struct st_loop *loop)
             .calls_per_rank = ratio(figures->call.count, ranks),
             .iterations_per_rank = ratio(figures->iteration.count, ranks),
             .ns_per_rank = ratio(figures->call.sum, ranks),
+            .self_ns_per_rank = ratio(figures->self_ns, ranks),
             .rank_imbalance = by_rank->count ? ratio(by_rank->max, st_moments_mean(by_rank)) : NAN,
         };
         view_gpu(loop, views, i);

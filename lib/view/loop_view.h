@@ -24,7 +24,7 @@ struct st_row_view {
     struct st_mean calls, time, self; /* per iteration */
     struct st_mean open_calls;        /* likewise */
     double share;                     /* of the loop's time */
-    double calls_per_rank, iterations_per_rank, ns_per_rank;
+    double calls_per_rank, iterations_per_rank, ns_per_rank, self_ns_per_rank;
 
     /* Per iteration. It is the row's own GPU time if it has any, since that covers the GPU steps
      * inside it, and otherwise the sum over its children. */
