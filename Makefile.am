@@ -5,7 +5,8 @@ AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir)/include -I$(srcdir)/li
 # clang believes that its built-in allocators leave errno alone, and would drop our restoring it.
 KEEP_ERRNO = -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-strdup \
 	-fno-builtin-aligned_alloc
-AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden $(KEEP_ERRNO) $(WARNINGS) \
+# Joining two fields in one vector load stalls the CPU where one has just been stored.
+AM_CFLAGS = -std=c11 -pthread -fvisibility=hidden -fno-tree-slp-vectorize $(KEEP_ERRNO) $(WARNINGS) \
 	-Wstrict-prototypes -Wmissing-prototypes
 AM_CXXFLAGS = -pthread $(WARNINGS)
 

@@ -2,6 +2,9 @@
 
 #include <float.h>
 #include <string.h>
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
 
 #ifndef __clang__
 #pragma GCC optimize("tree-vectorize", "vect-cost-model=dynamic")
@@ -20,10 +23,38 @@ static inline uint32_t bucket_of_short(uint32_t ns)
     return (ns & is_own) | (bucket & ~is_own);
 }
 
+/* Short steps keep to a few buckets, where each increment would wait for the last. So the first
+ * few are counted all at once. Returns a bit for each entry that is left. */
+static inline uint64_t count_alike(const uint16_t *buckets, uint32_t count, uint64_t *counts,
+                                   size_t first)
+{
+    uint64_t left = UINT64_MAX >> (64 - count);
+#ifdef __x86_64__
+    for (int round = 0; round < 4 && __builtin_popcountll(left) >= 8; round++) {
+        uint16_t bucket = buckets[__builtin_ctzll(left)];
+        __m128i wanted = _mm_set1_epi16((short)bucket);
+        uint64_t alike = 0;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < ST_MOST_DURATIONS; i += 16) {
+            const __m128i *some = (const __m128i *)(buckets + i);
+            __m128i same =
+                _mm_packs_epi16(_mm_cmpeq_epi16(some[0], wanted), _mm_cmpeq_epi16(some[1], wanted));
+            alike |= (uint64_t)_mm_movemask_epi8(same) << i;
+        }
+        counts[bucket - first] += __builtin_popcountll(alike & left);
+        left &= ~alike;
+    }
+#else
+    (void)buckets, (void)counts, (void)first;
+#endif
+    return left;
+}
+
 __attribute__((always_inline)) static inline bool
 add(struct st_distribution *into, const uint32_t *ns, uint32_t count, struct st_extremes *of_these)
 {
-    uint32_t buckets[ST_MOST_DURATIONS], sum = 0;
+    _Alignas(32) uint16_t buckets[ST_MOST_DURATIONS] = {0};
+    uint32_t sum = 0;
     int32_t min = INT32_MAX, max = 0;
     uint64_t squares = 0;
     for (size_t i = 0; i < count; i++) {
@@ -46,16 +77,16 @@ add(struct st_distribution *into, const uint32_t *ns, uint32_t count, struct st_
     into->sum_squares += squares;
     uint64_t *counts = into->buckets;
     size_t first = into->first_bucket;
-#pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++)
-        counts[buckets[i] - first]++;
+    for (uint64_t left = count_alike(buckets, count, counts, first); left; left &= left - 1)
+        counts[buckets[__builtin_ctzll(left)] - first]++;
     return true;
 }
 
 #ifdef __x86_64__
-__attribute__((target("avx2"))) static bool add_with_avx2(struct st_distribution *into,
-                                                          const uint32_t *ns, uint32_t count,
-                                                          struct st_extremes *of_these)
+__attribute__((target("avx2,bmi,popcnt"))) static bool add_with_avx2(struct st_distribution *into,
+                                                                     const uint32_t *ns,
+                                                                     uint32_t count,
+                                                                     struct st_extremes *of_these)
 {
     return add(into, ns, count, of_these);
 }
@@ -65,7 +96,7 @@ bool st_durations_add(struct st_distribution *into, const uint32_t *ns, uint32_t
                       struct st_extremes *of_these)
 {
 #ifdef __x86_64__
-    if (count >= 8 && __builtin_cpu_supports("avx2"))
+    if (count >= 8 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"))
         return add_with_avx2(into, ns, count, of_these);
 #endif
     return add(into, ns, count, of_these);

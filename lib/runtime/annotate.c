@@ -209,7 +209,7 @@ void steptrace_declare_wait(const char *step)
 void steptrace_begin_under(steptrace_parent parent, const char *step)
 {
     if (st_level_is_on(1))
-        st_append(1, code_of(ST_OP_UNDER, step), &(st_record){parent.iteration, parent.row});
+        st_append_under(code_of(ST_OP_UNDER, step), parent);
 }
 
 steptrace_span steptrace_span_begin(const char *step)

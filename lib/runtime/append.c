@@ -47,9 +47,11 @@ static bool fold_and_unlock(struct st_recorder *recorder)
 
 static inline bool make_room(struct st_recorder *recorder)
 {
-    if (recorder->buffer.cursor < recorder->records + ST_BUFFER_RECORDS)
+    if (recorder->buffer.cursor < recorder->records + recorder->room)
         return false;
     st_recorder_lock_own(recorder, st_pause_stamp());
+    recorder->room = ST_MIN(recorder->room + ST_BUFFER_GROWTH, ST_BUFFER_RECORDS);
+    st_recorder_update_limit(recorder);
     return fold_and_unlock(recorder);
 }
 
@@ -283,7 +285,8 @@ __attribute__((noinline)) static void begin_iteration(struct st_thread *thread, 
     /* If it ends the last iteration, that must not wait for an end which may never come. */
     bool ends_last = code == recorder->unended_begin;
     if (!ends_last && !recorder->backdated &&
-        os_is_due(recorder, mode, recorder->open_iterations, stamp)) {
+        os_is_due(recorder, mode, recorder->open_iterations, stamp) &&
+        !st_os_reuse(&recorder->os, recorder->open_iterations, stamp)) {
         read_os(recorder, mode, recorder->open_iterations, code, stamp);
         end = write_records(recorder, mode, code, NULL);
         stamp = end[-1].stamp;
@@ -297,6 +300,22 @@ __attribute__((noinline)) static void begin_iteration(struct st_thread *thread, 
     if (mode & ST_MODE_TIMED && !recorder->in_iteration)
         allow_inline(recorder);
     leave(thread, due, mode & ST_MODE_TIMED && (ends_last || !st_runtime.deadline_ns), stamp);
+}
+
+void st_append_under(uint64_t code, steptrace_parent parent)
+{
+    struct st_recorder *recorder = st_thread.recorder;
+    if (!recorder || st_thread.inside ||
+        !atomic_load_explicit(&recorder->is_worker, memory_order_relaxed) ||
+        recorder->buffer.cursor >= STEPTRACE_LOAD_(recorder->buffer.limit) ||
+        st_mode() & ST_MODE_METERED) {
+        st_append(1, code, &(st_record){parent.iteration, parent.row});
+        return;
+    }
+    st_record *record = recorder->buffer.cursor;
+    record[1] = (st_record){parent.iteration, parent.row};
+    record[0] = (st_record){steptrace_counter_(), code};
+    STEPTRACE_PUBLISH_(&recorder->buffer, record + 2);
 }
 
 void st_append_iteration_begin(uint64_t code)

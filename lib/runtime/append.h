@@ -33,6 +33,7 @@ uint64_t st_append(int level, uint64_t code, const st_record *second);
 void st_note_chosen_scope(struct st_recorder *recorder, bool is_open);
 
 void st_append_bytes(uint64_t bytes);
+void st_append_under(uint64_t code, steptrace_parent parent);
 void st_append_iteration_begin(uint64_t code);
 void st_append_iteration_end(uint64_t code);
 

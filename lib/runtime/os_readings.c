@@ -11,6 +11,7 @@ uint64_t st_os_pay(struct st_os_readings *readings, struct st_os_ration *ration,
     uint64_t measured = to - ST_MIN(from, to);
     uint64_t cost = ST_MIN(measured, MOST_GROWTH * readings->cost);
     readings->cost = ST_MIN(measured, 2 * readings->cost + 256);
+    readings->latest = to;
     uint64_t price = cost * times_the_cost[ration - readings->rations];
     ration->paid_until = ST_MAX(ration->paid_until, to - ST_MIN(to, SAVED * price)) + price;
     return price;

@@ -14,7 +14,7 @@ struct st_os_readings {
         uint64_t due; /* 0 while an iteration whose begin was read is open */
         uint64_t paid_until;
     } rations[ST_OS_RATIONS];
-    uint64_t cost;
+    uint64_t cost, latest;
     uint64_t memory_due; /* it is slow to read and to change, so few readings include it */
     struct st_os_totals totals;
 };
@@ -23,6 +23,15 @@ struct st_os_readings {
 static inline struct st_os_ration *st_os_ration(struct st_os_readings *readings, size_t depth)
 {
     return &readings->rations[ST_MIN(depth, ST_OS_RATIONS - 1)];
+}
+
+/* For a begin that is due. True if the latest reading is fresh enough to stand for its own. */
+static inline bool st_os_reuse(struct st_os_readings *readings, size_t depth, uint64_t stamp)
+{
+    bool is_fresh = stamp - readings->latest < 8 * readings->cost;
+    if (is_fresh)
+        st_os_ration(readings, depth)->due = 0;
+    return is_fresh;
 }
 
 /* Pays for a reading that lasted from one stamp to the other. Returns the time that this takes. */

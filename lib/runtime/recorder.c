@@ -17,7 +17,7 @@ void st_recorder_update_limit(struct st_recorder *recorder)
     unsigned obstacles =
         st_mode() & ST_MODE_OUT_OF_LINE & ~(recorder->in_iteration ? ST_MODE_TIMED : 0);
     obstacles |= recorder->backdated || recorder->folds_seldom || recorder->has_chosen_scope;
-    st_record *limit = recorder->records + (obstacles ? 0 : ST_BUFFER_RECORDS);
+    st_record *limit = recorder->records + (obstacles ? 0 : recorder->room);
     __atomic_store_n(&recorder->buffer.limit, limit, __ATOMIC_RELAXED);
 }
 
@@ -53,6 +53,7 @@ struct st_recorder *st_recorder_create(void)
     }
     memset(recorder, 0, offsetof(struct st_recorder, records));
     recorder->folded = recorder->buffer.cursor = recorder->records;
+    recorder->room = ST_BUFFER_GROWTH;
     recorder->processor.run_state = &st_runtime.run_state;
     recorder->notices.observer = st_observer;
 

@@ -10,6 +10,9 @@
 
 enum {
     ST_BUFFER_RECORDS = 4096,
+    /* A thread's first records make most rows, which is slow, so its room starts small and grows.
+     */
+    ST_BUFFER_GROWTH = 128,
     /* The most that one call appends, readings first, so that one check does for all. */
     ST_BUFFER_SLACK = ST_MOST_QUANTITIES + 2,
     /* A ring with more bytes has waited long. Records then go out of line, and empty it in time. */
@@ -31,6 +34,7 @@ struct st_recorder {
     uint64_t unended_begin;    /* the latest iteration's, until any iteration ends */
     const uint64_t *backdated; /* a stamp to use in place of the clock, or NULL */
     st_record *folded;
+    size_t room;
     struct st_pause pause;      /* for the work in hand */
     size_t open_iterations;     /* as far as its thread can tell without folding */
     struct st_os_readings os;   /* its own thread's alone */

@@ -5,10 +5,6 @@
 #include "process/thread/frames.h"
 #include "process/thread/rounds.h"
 
-#ifndef __clang__
-#pragma GCC optimize("no-tree-slp-vectorize")
-#endif
-
 static bool is_plain_place(struct st_processor *processor, const struct st_frame *top)
 {
     size_t frames = processor->frame_count + processor->deepest_plain;
