@@ -108,6 +108,7 @@ static void summarise(const struct matcher *matcher, struct st_change *change,
                 st_moments_add(&amounts[side][aspect], measure->amounts[aspect]);
         }
         change->lost_ns[side] += measure->lost_ns / runs;
+        change->usual_loss[side] += measure->usual_loss / runs;
         change->stutter_ns[side] += measure->stutter_ns / runs;
         change->longest_ns[side] += measure->times ? (double)measure->times->max / runs : 0;
         if (measure->row)

@@ -76,6 +76,7 @@ struct st_change {
     double longest_ns[ST_SIDES];  /* its slowest iteration, in the mean run */
     double stutter_ns[ST_SIDES];  /* per iteration: the excess of outliers that are blamed on it */
     double lost_ns[ST_SIDES];     /* per iteration: the excess of the loop's preempted ones */
+    double usual_loss[ST_SIDES];  /* the share of its loop's median iteration that was preempted */
 };
 
 struct st_compare_options {

@@ -91,6 +91,13 @@ static enum st_excuse excuse_for(const struct st_change *change, enum st_aspect 
                                  const struct witnesses *witnesses)
 {
     enum st_side slow = change->of[aspect].change > 0 ? ST_NEW : ST_OLD;
+    /* Where most iterations lose the CPU, the median moves too. Which steps lost it is not known.
+     */
+    double stretch = log1p(-change->usual_loss[!slow]) - log1p(-change->usual_loss[slow]);
+    if (leeway * stretch >= fabs(log1p(change->of[aspect].change)) && stretch > 0)
+        return ST_MAYBE_THE_MACHINE;
+    if (aspect == ST_TYPICAL)
+        return ST_NO_EXCUSE;
     bool is_tail = aspect == ST_TAIL, is_rare = isnan(change->of[ST_TYPICAL].change);
     double rise_ns = rise_of(change, aspect, slow) * (is_tail ? ST_TAIL_SHARE : 1);
     double lost_ns = change->lost_ns[slow] - (is_tail ? 0 : change->lost_ns[!slow]);
@@ -148,7 +155,7 @@ bool st_allow_for_machine(struct st_change *changes, size_t count,
     if (witnesses.count >= FEWEST_TO_SHOW_SPEED)
         compare_with_rest(changes, count, runs, run_count, typical_ns, &witnesses, work);
     for (struct st_change *change = changes; ok && change < changes + count; change++)
-        for (enum st_aspect aspect = ST_TAIL; aspect <= ST_TOTAL; aspect++)
+        for (enum st_aspect aspect = ST_TYPICAL; aspect <= ST_TOTAL; aspect++)
             if (change->verdict == ST_VERDICT_SAME && !change->gpu)
                 change->of[aspect].excuse = excuse_for(change, aspect, &witnesses);
     free(witnesses.changes);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/array.h"
+#include "view/machine_view.h"
 
 enum {
     FEWEST_FOR_TYPICAL = 10,
@@ -176,6 +177,15 @@ static double take_outliers(struct st_measure *measure, uint32_t row)
     return fmin(preempted / iterations, 1);
 }
 
+static double usual_loss(const struct st_compared_run *run)
+{
+    double shares[ST_SAMPLED];
+    size_t count = 0;
+    for (size_t i = 0; i < run->loop->sampled_count; i++)
+        count += !isnan(shares[count] = st_preempted_share(run->profile, &run->loop->sampled[i]));
+    return count ? st_quantile(shares, count, 0.5) : 0;
+}
+
 static bool take_iterations(struct st_measure *measure, uint32_t row)
 {
     const struct st_loop *loop = measure->run->loop;
@@ -183,6 +193,8 @@ static bool take_iterations(struct st_measure *measure, uint32_t row)
     /* The CPU is lost at any moment, so a row is hit as often as its share of the time. */
     double share = fmin((double)figures->call.sum / (double)loop->rows[0].figures.call.sum, 1);
     measure->middle = (1 - share * take_outliers(measure, row)) / 2;
+
+    measure->usual_loss = usual_loss(measure->run);
 
     bool is_sampled = measure->times == &measure->sampled_times;
     if (is_sampled && !pool_sample(measure))

@@ -19,9 +19,9 @@ struct st_measure {
     const struct st_compared_run *run;
     const struct st_row *row; /* NULL if it did not run */
     bool gpu;
-    double amounts[ST_ASPECTS]; /* NaN where the run cannot say */
-    double tail_variance;       /* of its logarithm, by chance within the run */
-    double lost_ns, stutter_ns; /* as in struct st_change */
+    double amounts[ST_ASPECTS];             /* NaN where the run cannot say */
+    double tail_variance;                   /* of its logarithm, by chance within the run */
+    double lost_ns, stutter_ns, usual_loss; /* as in struct st_change */
 
     /* The time to judge, by iteration. */
     const struct st_distribution *times; /* NULL unless it is known for nearly all */

@@ -427,7 +427,8 @@ void st_find_stutters(struct st_analysis *analysis)
 {
     bool taken[ST_MERGED_STUTTERS] = {0};
     for (struct group group; gather(analysis, taken, &group);) {
-        set_spikes_apart(&group);
+        if (group.all.cause != ST_SLOW_PREEMPTED)
+            set_spikes_apart(&group);
         if (!stands_out(analysis, &group.all))
             continue;
         claim_members(analysis, &group);

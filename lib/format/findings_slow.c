@@ -10,7 +10,7 @@ static const struct {
 } causes[ST_SLOWDOWNS] = {
     [ST_SLOW_UNKNOWN] = {"took", ""},
     [ST_SLOW_WORK] = {"worked", ""},
-    [ST_SLOW_PREEMPTED] = {"took", "lost the CPU to other programs"},
+    [ST_SLOW_PREEMPTED] = {"took", "lost the CPU to other programs or threads"},
     [ST_SLOW_BLOCKED] = {"took", "asleep or blocked"},
     [ST_SLOW_PAGE_FAULTS] = {"took", "in page faults"},
     [ST_SLOW_WAITING] = {"waited", ""},
@@ -60,7 +60,7 @@ static void say_cause(struct speaker *speaker, enum st_slowdown cause, const cha
 {
     if (cause == ST_SLOW_PREEMPTED || cause == ST_SLOW_STEPTRACE)
         st_putf(speaker->out, "; %s %s%s", subject, causes[cause].manner,
-                cause == ST_SLOW_PREEMPTED ? ". That is the machine, not your code" : "");
+                cause == ST_SLOW_PREEMPTED ? ". That is the machine, not your steps" : "");
     else if (*causes[cause].manner)
         st_putf(speaker->out, "; most of the excess was spent %s", causes[cause].manner);
 }
@@ -173,6 +173,17 @@ void st_say_stutter(struct speaker *speaker, const struct st_finding *finding)
     struct st_buffer *out = speaker->out;
     st_putf(out, "%s%" PRIu64 " iterations", stutter->is_estimate ? "An estimated " : "",
             stutter->count);
+    if (stutter->cause == ST_SLOW_PREEMPTED) {
+        say_rank(speaker, stutter->rank);
+        st_putf(
+            out,
+            " lost the CPU to other programs or threads, %s in all, %s%% of the loop's time. "
+            "That is the machine, not your steps",
+            duration(speaker, (double)stutter->count * (stutter->duration_ns - stutter->typical_ns))
+                .text,
+            whole_percent(stutter->share).text);
+        return;
+    }
     if (stutter->every)
         st_putf(out, ", one in every %" PRIu64 ",", stutter->every);
     st_putf(out, " from %" PRIu64 " to %" PRIu64 " took %s on average", stutter->first_iteration,

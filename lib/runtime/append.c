@@ -134,6 +134,10 @@ static bool publish_and_fold(struct st_recorder *recorder, st_record *end, uint6
     bool is_now = !recorder->backdated && st_runtime.clock.kind != ST_CLOCK_CALLER;
     st_recorder_lock_own(recorder, is_now ? stamp : st_pause_stamp());
     STEPTRACE_PUBLISH_(&recorder->buffer, end);
+    if (recorder->room < ST_BUFFER_RECORDS) {
+        recorder->room = ST_BUFFER_RECORDS;
+        st_recorder_update_limit(recorder);
+    }
     return fold_and_unlock(recorder);
 }
 

@@ -10,7 +10,7 @@
 
 enum {
     ST_BUFFER_RECORDS = 4096,
-    /* A thread's first records make most rows, which is slow, so its room starts small and grows.
+    /* A thread's first iteration makes most rows, which is slow, so it is folded in parts.
      */
     ST_BUFFER_GROWTH = 128,
     /* The most that one call appends, readings first, so that one check does for all. */

@@ -19,6 +19,14 @@ double st_os_share(const struct steptrace_profile *profile, const struct st_loop
     return ns > 0 ? amount_of(profile, loop, quantity) / ns : NAN;
 }
 
+double st_preempted_share(const struct steptrace_profile *profile,
+                          const struct st_iteration *iteration)
+{
+    uint32_t at = st_profile_find_quantity(profile, st_os_quantities[ST_OS_PREEMPTED].name);
+    double share = st_iteration_tally(iteration, at, true) / (double)iteration->duration_ns;
+    return share >= 0 && share < 1 ? share : NAN;
+}
+
 bool st_write_time_division(struct st_buffer *out, const struct steptrace_profile *profile,
                             const struct st_loop *loop)
 {

@@ -9,6 +9,10 @@
 double st_os_share(const struct steptrace_profile *profile, const struct st_loop *loop,
                    enum st_os_quantity quantity);
 
+/* The same for one iteration. */
+double st_preempted_share(const struct steptrace_profile *profile,
+                          const struct st_iteration *iteration);
+
 /* Writes a sentence, and says whether it had one. */
 bool st_write_time_division(struct st_buffer *out, const struct steptrace_profile *profile,
                             const struct st_loop *loop);

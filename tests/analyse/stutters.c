@@ -313,7 +313,8 @@ TEST(each_cause_has_its_words)
     static const char *const words[ST_SLOWDOWNS] = {
         [ST_SLOW_UNKNOWN] = "4.21 ms; solve/cg took 8.60 ms more; cg_iterations",
         [ST_SLOW_WORK] = "4.21 ms; solve/cg worked 8.60 ms more; cg_iterations",
-        [ST_SLOW_PREEMPTED] = "4.21 ms; it lost the CPU to other programs. That is the machine",
+        [ST_SLOW_PREEMPTED] =
+            "4.21 ms; it lost the CPU to other programs or threads. That is the machine",
         [ST_SLOW_BLOCKED] = "8.60 ms more; most of the excess was spent asleep or blocked;",
         [ST_SLOW_PAGE_FAULTS] = "8.60 ms more; most of the excess was spent in page faults;",
         [ST_SLOW_WAITING] = "4.21 ms; solve/cg waited 8.60 ms more;",
@@ -340,5 +341,5 @@ TEST(preempted_iterations_are_one_stutter_that_blames_no_step)
     ck_assert_int_eq(unusual_count(loop), 1);
     assert_number(loop, "stutters/0/count", 8);
     assert_count(loop, "stutters/0/path", 0);
-    assert_contains(json_string(loop, "stutters/0/text"), "time; they lost the CPU to other");
+    assert_contains(json_string(loop, "stutters/0/text"), "8 iterations lost the CPU to other");
 }

@@ -1,6 +1,7 @@
 /* The kernel's figures and the causes drawn from them, with a kernel that the test plays. */
 #include <steptrace/profile.h>
 
+#include "analyse/compare.h"
 #include "core/core.h"
 #include "runtime/snapshot.h"
 #include "runtime/state.h"
@@ -280,4 +281,50 @@ TEST_LOOP(the_table_divides_the_loops_time_as_far_as_it_is_known, 2)
                                                : "time: 50.0% work, 50.0% not known.");
     assert_lacks(script_report("table"), "Preempted");
     assert_lacks(script_report("csv"), "quantity");
+}
+
+enum load { ARRIVES, PASSES, STAYS, ARRIVES_AS_WORK_GROWS, NO_LOAD };
+
+static void run_beside_neighbours(enum load load)
+{
+    ITERATIONS (i, "sim", 3000) {
+        bool is_busy =
+            load == STAYS || (load != NO_LOAD && i > 1200 && (load != PASSES || i < 1800));
+        for (int step = 0; step < 2; step++) {
+            uint64_t ns = 20 * MS + st_sample_key(2 * i + step) % MS;
+            ns += load == ARRIVES_AS_WORK_GROWS && step ? (uint64_t)i * 100 * US : 0;
+            steptrace_begin(step ? "solve" : "collide");
+            work(ns);
+            lose_the_cpu(is_busy ? ns / 2 + st_sample_key(i) % (ns / 2) : 0);
+            steptrace_pop();
+        }
+    }
+}
+
+TEST_LOOP(long_iterations_that_all_lose_the_cpu_are_one_finding_and_no_drift, NO_LOAD)
+{
+    start();
+    run_beside_neighbours(_i);
+    const char *text = script_report("explain");
+    ck_assert_msg(occurrences(text, "lost the CPU") == 1, "%s", text);
+    ck_assert_msg(occurrences(text, "  - ") == 1 + (_i == ARRIVES_AS_WORK_GROWS), "%s", text);
+    assert_contains(text, _i == ARRIVES_AS_WORK_GROWS ? "solve grew" : "An estimated ");
+}
+
+TEST(they_are_no_regression_either)
+{
+    start();
+    struct steptrace_profile *runs[ST_SIDES];
+    for (int side = ST_OLD; side < ST_SIDES; side++) {
+        steptrace_reset();
+        run_beside_neighbours(side == ST_OLD ? NO_LOAD : STAYS);
+        runs[side] = steptrace_profile_snapshot();
+    }
+    struct st_comparison comparison;
+    ck_assert(st_compare((struct st_runs[]){{&runs[ST_OLD], 1}, {&runs[ST_NEW], 1}},
+                         &(struct st_compare_options){.threshold = 0.05}, &comparison));
+    ck_assert_int_eq(comparison.verdict, ST_VERDICT_UNSURE);
+    st_comparison_free(&comparison);
+    st_profile_free(runs[ST_OLD]);
+    st_profile_free(runs[ST_NEW]);
 }

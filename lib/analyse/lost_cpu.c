@@ -1,0 +1,110 @@
+/* Long iterations may all lose the CPU, so that none stands out and the loop only looks slower. The
+ * sampled ones then tell which findings are the machine's doing. They become one. */
+#include <math.h>
+
+#include "analyse/analysis.h"
+#include "view/machine_view.h"
+
+/* Of the loop's time, and of an iteration's. */
+static const double least_share = 0.05;
+
+struct loss {
+    double read, hit;            /* numbers of sampled iterations */
+    double duration_ns, lost_ns; /* over those that were read */
+    double hit_duration_ns;
+    uint64_t first_hit, last_hit;
+};
+
+/* Over the sampled iterations with numbers in that range. */
+static struct loss loss_within(const struct st_analysis *analysis, uint64_t first, uint64_t last)
+{
+    const struct st_loop *loop = analysis->loop;
+    struct loss loss = {0};
+    for (size_t i = 0; i < loop->sampled_count; i++) {
+        const struct st_iteration *iteration = &loop->sampled[i];
+        double share = st_preempted_share(analysis->profile, iteration);
+        if (isnan(share) || iteration->number < first || iteration->number > last)
+            continue;
+        loss.read++;
+        loss.duration_ns += (double)iteration->duration_ns;
+        loss.lost_ns += share * (double)iteration->duration_ns;
+        if (share < least_share)
+            continue;
+        loss.first_hit = loss.hit++ ? loss.first_hit : iteration->number;
+        loss.last_hit = iteration->number;
+        loss.hit_duration_ns += (double)iteration->duration_ns;
+    }
+    return loss;
+}
+
+/* The logarithm of how much longer the loss made them. Only if most were hit does it move medians.
+ */
+static double stretch_of(struct loss loss)
+{
+    return 3 * loss.hit > loss.read ? -log1p(-loss.lost_ns / loss.duration_ns) : 0;
+}
+
+static bool is_the_machine(const struct st_analysis *analysis, const struct st_finding *finding)
+{
+    const struct st_loop *loop = analysis->loop;
+    if (finding->kind == ST_FINDING_DRIFT) {
+        size_t last = loop->sampled_count - 1, part = last / 8;
+        double stretch =
+            stretch_of(loss_within(analysis, loop->sampled[last - part].number, UINT64_MAX)) -
+            stretch_of(loss_within(analysis, 0, loop->sampled[part].number));
+        return stretch / log1p(finding->drift.change) > 0.5;
+    }
+    if (finding->kind != ST_FINDING_PHASE || analysis->ranks > 1)
+        return false;
+    const struct st_phase *phase = &finding->phase;
+    return phase->cause == ST_SLOW_PREEMPTED ||
+           (phase->cause == ST_SLOW_UNKNOWN &&
+            stretch_of(loss_within(analysis, phase->first_iteration, phase->last_iteration)) >
+                log(phase->duration_ns / phase->typical_ns) / 2);
+}
+
+static bool is_about_lost_cpu(const struct st_finding *finding)
+{
+    return (finding->kind == ST_FINDING_STUTTER && finding->stutter.cause == ST_SLOW_PREEMPTED) ||
+           (finding->kind == ST_FINDING_SPIKE && finding->spike.cause == ST_SLOW_PREEMPTED);
+}
+
+void st_find_lost_cpu(struct st_analysis *analysis)
+{
+    struct st_findings *findings = analysis->findings;
+    struct loss all = loss_within(analysis, 0, UINT64_MAX);
+    if (all.hit < 2)
+        return;
+    double share = st_os_share(analysis->profile, analysis->loop, ST_OS_PREEMPTED), said = 0;
+    size_t kept = 0;
+    for (size_t i = 0; i < findings->count; i++) {
+        said += is_about_lost_cpu(&findings->items[i]) ? findings->items[i].importance : 0;
+        if (!is_the_machine(analysis, &findings->items[i]))
+            findings->items[kept++] = findings->items[i];
+    }
+    bool says_more = kept < findings->count || (share >= least_share && said < share / 2);
+    findings->count = kept;
+    if (!says_more || !(share > 0) || (analysis->ranks > 1 && said > 0))
+        return;
+
+    kept = 0;
+    for (size_t i = 0; i < findings->count; i++)
+        if (!is_about_lost_cpu(&findings->items[i]))
+            findings->items[kept++] = findings->items[i];
+    findings->count = kept;
+    double iterations = (double)st_loop_iterations(analysis->loop) / (double)analysis->ranks;
+    double count = round(iterations * all.hit / all.read),
+           duration_ns = all.hit_duration_ns / all.hit;
+    st_analysis_report(
+        analysis,
+        &(struct st_finding){
+            .kind = ST_FINDING_STUTTER,
+            .row = ST_NONE,
+            .value = ST_NONE,
+            .importance = share,
+            .stutter = {(uint64_t)count, all.first_hit, all.last_hit, .rank = -1,
+                        .duration_ns = duration_ns,
+                        .typical_ns = fmax(duration_ns - share * analysis->total_ns / count, 0),
+                        .share = share, .cause = ST_SLOW_PREEMPTED,
+                        .is_estimate = all.read < iterations}});
+}
