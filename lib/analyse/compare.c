@@ -291,7 +291,7 @@ bool st_compare(const struct st_runs runs[ST_SIDES], const struct st_compare_opt
 {
     *comparison = (struct st_comparison){.options = *options,
                                          .runs = {runs[ST_OLD].count, runs[ST_NEW].count},
-                                         .metric = {ST_WALL_METRIC, "Time", ST_IN_NS},
+                                         .metric = {ST_WALL_METRIC, "Time", ST_IN_NS, false},
                                          .tree = st_profile_new()};
     size_t count = runs[ST_OLD].count + runs[ST_NEW].count;
     struct matcher matcher = {.comparison = comparison,

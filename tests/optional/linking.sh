@@ -50,7 +50,8 @@ in_each_way 'a shared library' "$PWD/libengine.so"
 records 'a program that links steptrace, under steptrace run' frame \
     "$top_builddir/tools/steptrace" run -- ./host
 
-$optional -x c++ -fno-exceptions -fPIC -shared "$here/engine.c" -o plugin.so
+# The host is in C, and lacks the run-time libraries of C++ and of its sanitizers.
+$optional -x c++ -fno-exceptions -fno-sanitize=all -fPIC -shared "$here/engine.c" -o plugin.so
 $cc -DPLUGINS -DSTEPTRACE_DISABLE "$here/host.c" -ldl -o host
 is_silent 'a C++ plugin' ./host ./plugin.so
 records 'a plugin under steptrace run' program "$top_builddir/tools/steptrace" run ./host ./plugin.so

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/array.h"
+
 /* A function explains an outlier only with so many samples more than usual, and so much of the
  * excess. */
 static const double least_samples = 1.5, least_part = 0.15;
@@ -9,7 +11,7 @@ static const double least_samples = 1.5, least_part = 0.15;
 /* Gives the hits the profile's rows, and their functions' names for addresses. */
 static bool name(struct st_export *export, struct st_hits *hits)
 {
-    for (struct st_hit *hit = hits->items; hit < hits->items + hits->count; hit++) {
+    for (struct st_hit *hit = hits->items; hit < ST_END(hits->items, hits->count); hit++) {
         hit->row = export->places[hit->row];
         if (hit->address >= ST_HIT_FIRST_CODE &&
             !(hit->address = (uintptr_t)st_export_function(export, hit->address)))

@@ -247,7 +247,8 @@ static void end_under_lock(struct st_thread_loop *thread_loop, uint64_t duration
     struct st_iteration_sums *sums = &thread_loop->sums;
     bool offers_trace = concerns_others(thread_loop, duration_ns);
     st_lock(&loop_state->lock);
-    bool whole = close_inbox(thread_loop) & count_hits(loop_state, &thread_loop->inbox.hits);
+    bool whole = close_inbox(thread_loop);
+    whole &= count_hits(loop_state, &thread_loop->inbox.hits);
     if (thread_loop->counted)
         st_loop_state_count_values(loop_state, sums, thread_loop->iteration, true);
     if (thread_loop->counted && is_wanted)
