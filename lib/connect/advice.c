@@ -40,15 +40,15 @@ static void suggest(bool was_asked)
         return;
     if (count == 0 && lacks_a_loop)
         steptrace_private_warn("no name repeats, so none is a time step to give to --iteration");
+    else if (count > 0 && best[0].is_uneven)
+        steptrace_private_warn("no MPI call comes at even intervals, as a time step would; given "
+                               "to --iteration, these may split a time step or join several:");
     else if (count > 0)
         steptrace_private_warn("these names look like time steps; give one to --iteration:");
     for (int i = 0; i < count; i++) {
         char how[80];
         snprintf(how, sizeof how, " (%" PRIu64 " times%s) covers %.0f%% of the run", best[i].calls,
-                 best[i].encloses    ? ", around other ranges"
-                 : best[i].is_uneven ? ", unevenly"
-                                     : "",
-                 100 * best[i].share);
+                 best[i].encloses ? ", around other ranges" : "", 100 * best[i].share);
         say("  ", best[i].name, how);
     }
 }

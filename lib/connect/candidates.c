@@ -13,7 +13,7 @@
 #include "base/map.h"
 #include "connect/names.h"
 
-enum { MAX_OF_FIRST_GROUP = 3 };
+enum { MAX_OF_FIRST_GROUP = 3, MAX_UNEVEN = 2 };
 
 /* Covering this much of the time loop counts as covering it. */
 static const double MOST_OF_LOOP = 0.9;
@@ -119,7 +119,7 @@ static void measure(struct tally *tally, double run_ns)
     tally->candidate.share = run_ns > 0 ? tally->covered_ns / run_ns : 0;
     tally->is_call = use->is_call;
     if (tally->is_call) {
-        tally->candidate.is_uneven = 2 * (double)use->even_ns < tally->extent_ns;
+        tally->candidate.is_uneven = 4 * (double)use->even_ns <= tally->extent_ns;
         tally->extent_ns = tally->covered_ns = (double)use->even_ns;
         tally->stands_alone = false;
     }
@@ -182,6 +182,8 @@ static double time_loop_ns(const struct census *census)
 static int likeliest_first(const void *left, const void *right)
 {
     const struct tally *a = left, *b = right;
+    if (a->candidate.is_uneven != b->candidate.is_uneven)
+        return a->candidate.is_uneven ? 1 : -1;
     if (a->covers_loop != b->covers_loop)
         return a->covers_loop ? -1 : 1;
     if (!a->covers_loop && a->covered_ns != b->covered_ns)
@@ -204,13 +206,16 @@ static int likeliest_first(const void *left, const void *right)
 }
 
 /* Names of one group make much the same iterations, so one of each is enough, but for the first.
- * A part of a range serves only where the range covers too little. */
+ * A part of a range serves only where the range covers too little, and an uneven call
+ * only where nothing else does. */
 static int pick(const struct census *census, struct st_candidate *best)
 {
     uint64_t groups[ST_MAX_CANDIDATES];
     int count = 0;
     for (size_t i = 0; i < census->count && count < ST_MAX_CANDIDATES; i++) {
         const struct tally *tally = &census->tallies[i];
+        if (tally->candidate.is_uneven && count && (!best[0].is_uneven || count == MAX_UNEVEN))
+            continue;
         int of_group = 0;
         for (int j = 0; j < count; j++)
             of_group += groups[j] == tally->group;

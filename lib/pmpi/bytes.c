@@ -30,7 +30,7 @@ ST_PMPI_CALLS(CHECK_COUNT, CHECK_COUNT)
 #define FROM_FORTRAN(kind, handle) mpi.kind##_f2c(handle)
 #endif
 
-#define POINTER(name) __typeof__(PMPI_##name) *name;
+#define POINTER(name) __typeof__(PMPI_##name) *(name);
 static struct {
     QUERIES(POINTER)
 } mpi;

@@ -170,3 +170,41 @@ TEST(the_programs_own_steps_are_not_suggested)
     script_step("annotated", 10);
     assert_candidates("");
 }
+
+/* Most waiting is in the bursts of MPI_Wait. One time step stalls for as long as all others. */
+static void run_mpi_job(bool reduces, bool has_kernels)
+{
+    drive_start(NULL);
+    drive_call("MPI_Barrier", 1);
+    script_now += 5000;
+    for (int i = 0; i < 100; i++) {
+        for (int side = 0; side < 4; side++)
+            drive_call("MPI_Wait", side ? 2 * side * side : 30);
+        if (has_kernels)
+            drive_kernel("force", 5);
+        script_now += i == 50 ? 20000 : 200 + i % 7 * 10;
+        if (reduces)
+            drive_call("MPI_Allreduce", 1);
+        if (reduces && i % 5 == 0)
+            drive_call("MPI_Gather", 1);
+    }
+    drive_call("MPI_Barrier", 1);
+}
+
+TEST(the_mpi_call_that_comes_once_a_time_step_is_suggested_first)
+{
+    run_mpi_job(true, false);
+    assert_candidates("MPI_Allreduce 100, MPI_Gather 20");
+}
+
+TEST(a_kernel_is_suggested_before_an_mpi_call)
+{
+    run_mpi_job(true, true);
+    assert_candidates("force 100, MPI_Gather 20");
+}
+
+TEST(mpi_calls_in_bursts_are_the_last_resort)
+{
+    run_mpi_job(false, false);
+    assert_candidates("MPI_Wait 400, MPI_Barrier 2");
+}

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/environment.h"
+#include "connect/calls.h"
 
 void drive_start(const char *iteration)
 {
@@ -17,6 +18,16 @@ void drive_kernel(const char *label, uint64_t ns)
     kokkosp_begin_parallel_for(label, 0, &id);
     script_now += ns;
     kokkosp_end_parallel_for(id);
+}
+
+void drive_call(const char *name, uint64_t ns)
+{
+    _Atomic(const char *) copy = NULL;
+    steptrace_declare_wait(name);
+    steptrace_private_connect_call(name, &copy);
+    steptrace_begin(name);
+    script_now += ns;
+    steptrace_end(name);
 }
 
 void drive_region(const char *name, uint64_t ns)

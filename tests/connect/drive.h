@@ -11,6 +11,9 @@ void drive_start(const char *iteration);
 
 /* These take `ns` and hold nothing. */
 void drive_kernel(const char *label, uint64_t ns);
+/* As libsteptrace-pmpi records an MPI call. */
+void drive_call(const char *name, uint64_t ns);
+
 void drive_region(const char *name, uint64_t ns);
 
 void assert_no_problems(void);

@@ -243,3 +243,28 @@ TEST(past_the_limit_of_names_known_ones_still_count)
     ck_assert_int_eq(steptrace_last_ns("step", "force"), 1000);
     ck_assert_int_eq(steptrace_last_ns("step", NULL), 1000);
 }
+
+TEST(an_mpi_call_begins_iterations_and_splits_the_region_around_it)
+{
+    drive_start("MPI_Allreduce");
+    for (int i = 0; i < 4; i++) {
+        kokkosp_push_profile_region("solve");
+        drive_kernel("sweep", 10);
+        drive_call("MPI_Allreduce", 3);
+        kokkosp_pop_profile_region();
+    }
+    assert_rows("MPI_Allreduce", "solve 6 39, solve/MPI_Allreduce 3 9, solve/sweep 3 30");
+}
+
+TEST(a_region_with_only_mpi_calls_inside_encloses_its_iteration)
+{
+    drive_start("step");
+    for (int i = 0; i < 4; i++) {
+        kokkosp_push_profile_region("step");
+        script_now += 10;
+        drive_call("MPI_Barrier", 3);
+        kokkosp_pop_profile_region();
+        script_now += 100;
+    }
+    assert_rows("step", "MPI_Barrier 4 12");
+}

@@ -1,9 +1,9 @@
 /* An MPI program that knows nothing of steptrace. It checks its own results, for three ranks. */
+#include <dlfcn.h>
 #include <mpi.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define CHECK(condition) ((condition) ? (void)0 : (puts("not true: " #condition), exit(1)))
 
@@ -111,11 +111,28 @@ static void threads(void)
         pthread_join(started[i], NULL);
 }
 
+/* Loads the tool as Kokkos does. */
+static void in_kokkos_region(const char *name, void (*work)(void))
+{
+    const char *path = getenv("KOKKOS_TOOLS_LIBS");
+    void *tool = path ? dlopen(path, RTLD_NOW | RTLD_GLOBAL) : NULL;
+    void (*push)(const char *), (*pop)(void);
+    if (!tool) {
+        work();
+        return;
+    }
+    *(void **)&push = dlsym(tool, "kokkosp_push_profile_region");
+    *(void **)&pop = dlsym(tool, "kokkosp_pop_profile_region");
+    push(name);
+    work();
+    pop();
+}
+
 static void time_steps(void)
 {
     for (int i = 0; i < ROUNDS; i++) {
         int sum = rank;
-        point_to_point();
+        in_kokkos_region("halo", point_to_point);
         MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
     }
 }

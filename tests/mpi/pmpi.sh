@@ -1,6 +1,6 @@
 #!/bin/sh
 # libsteptrace-pmpi, linked and under steptrace run --mpi.
-# shellcheck disable=SC2086,SC2154 source=tests/languages/common.sh
+# shellcheck disable=SC2016,SC2086,SC2154 source=tests/languages/common.sh
 . "${top_srcdir:?}/tests/languages/common.sh"
 [ "$have_mpi" = yes ] || skip "steptrace was configured without MPI"
 need "$mpirun" mpirun
@@ -17,7 +17,7 @@ job() {
 # expect_calls WHAT "CALL CALLS BYTES, ...": the waiting steps at the top, over all three ranks.
 expect_calls() {
     expect_json "$1" run.json 'loop("program") | [.steps[] | select(.depth == 1 and .wait) |
-        "\(.name[4:]) \(.calls) \(.bytes // 0)"] | sort | join(", ")' "\"$(echo $2)\""
+        "\(.name[4:]) \(.calls) \(.bytes // 0)"] | sort | join(", ")' "\"$(echo "$2" | xargs)\""
     expect_json "$1: nothing else" run.json '[.loops[].steps[1:][] | select(.wait | not)] + problems' '[]'
     expect_json "$1: nothing inside" run.json '[.loops[].steps[].depth] | max' 1
 }
@@ -28,12 +28,12 @@ all_calls='Allgatherv 3 24, Allreduce 3 12, Alltoall 3 72, Alltoallv 3 72, Barri
     Scatterv 3 24, Send 3 0, Sendrecv 3 240, Sendrecv_replace 600 2400, Ssend 3 0, Waitall 3 0,
     Win_allocate 3 0, Win_fence 6 0, Win_free 3 0'
 $compile -c "$here/calls.c"
-$compile calls.o -o plain $mpi_libs
+$compile calls.o -o plain $mpi_libs -ldl
 job 3 "$steptrace" run --mpi -o run.json -- ./plain
 expect_calls 'C, preloaded' "$all_calls"
-expect 'advice, from one rank' 1 "$(grep -c 'look like time steps' err.txt)"
+expect 'advice, from one rank' 1 "$(grep -c 'to --iteration' err.txt)"
 
-$compile calls.o -o linked $core_libs -lsteptrace-pmpi $mpi_libs
+$compile calls.o -o linked $core_libs -lsteptrace-pmpi $mpi_libs -ldl
 job 3 env STEPTRACE_OUTPUT=run.json STEPTRACE_MPI_REPORT=finalize ./linked
 expect_calls 'C, linked' "$all_calls"
 expect 'messages when linked' '' "$(grep steptrace err.txt)"
@@ -42,8 +42,12 @@ job 3 env STEPTRACE_MPI_REPORT=none "$steptrace" run --mpi --iteration MPI_Allre
     -- ./plain steps
 expect 'files without mpi_report' 'run.rank0.json run.rank1.json run.rank2.json' "$(echo run*.json)"
 expect_json 'a call as the iteration' run.rank1.json \
-    'problems + [loop("MPI_Allreduce") | .iterations, (.steps[1:][] | .name[4:], .calls)]' \
-    '[48,"Allreduce",48,"Sendrecv",48,"Irecv",48,"Isend",48,"Waitall",48,"Send",48]'
+    'problems + [loop("MPI_Allreduce") | .iterations, ([.steps[].calls] | unique)]' '[48,[48]]'
+expect_json 'calls inside a Kokkos region' run.rank1.json \
+    '[loop("MPI_Allreduce").steps[1:][] | "\(.depth) \(.name)"] | join(", ")' \
+    '"1 MPI_Allreduce, 1 halo, 2 MPI_Sendrecv, 2 MPI_Irecv, 2 MPI_Isend, 2 MPI_Waitall, 2 MPI_Send"'
+expect_json 'the loop is no waiting step' run.rank1.json \
+    '[loop("program").steps[] | select(.kind == "loop") | .name, .wait]' '["MPI_Allreduce",null]'
 
 job 3 "$steptrace" run --mpi -o run.json -- "$top_builddir/examples/mpi/halo"
 expect_json 'beneath the open step, and without our own merge' run.json \
@@ -51,7 +55,7 @@ expect_json 'beneath the open step, and without our own merge' run.json \
       $all[.parent].name, .name, .calls]' '["exchange","MPI_Sendrecv",594]'
 expect 'messages for an annotated program' '' "$(grep steptrace err.txt)"
 
-$compile calls.o -o backwards -Wl,--no-as-needed $mpi_libs $core_libs -lsteptrace-pmpi
+$compile calls.o -o backwards -Wl,--no-as-needed $mpi_libs $core_libs -lsteptrace-pmpi -ldl
 job 3 ./backwards steps
 expect_text 'linked after MPI' err.txt 'comes before libsteptrace-pmpi'
 

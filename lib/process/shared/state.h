@@ -212,12 +212,15 @@ static inline void st_run_state_check(struct st_run_state *run_state, bool had_m
         run_state->lost++;
 }
 
+/* A library declares only steps. A loop may have such a name because the step begins it. */
 static inline bool st_loop_state_row_waits(const struct st_loop_state *loop_state, uint32_t row)
 {
     const struct st_names *names = loop_state->run_state->rules.names;
-    while (row && !(names->flags[loop_state->rows[row].name] & ST_NAME_WAITS))
-        row = loop_state->rows[row].parent;
-    return row != 0;
+    for (; row; row = loop_state->rows[row].parent)
+        if (names->flags[loop_state->rows[row].name] &
+            (loop_state->rows[row].kind == ST_KIND_LOOP ? ST_NAME_LISTED_WAIT : ST_NAME_WAITS))
+            return true;
+    return false;
 }
 
 #endif
