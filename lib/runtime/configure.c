@@ -45,6 +45,7 @@ void st_configure_apply(void)
     const struct st_settings *settings = &st_runtime.settings;
     bool on = settings->enable.on && !st_runtime.finished;
     st_runtime.run_state.rules.warmup = settings->warmup;
+    st_runtime.run_state.rules.has_peers = st_runtime.identity.has_peers;
     flag_names(&settings->waits, ST_NAME_LISTED_WAIT);
     flag_names(&settings->measure_steps, ST_NAME_MEASURED);
     st_runtime.mode = mode_of(settings) | st_measure_apply(settings);
@@ -184,6 +185,8 @@ static int install(const struct st_setting *setting, struct st_settings *scratch
         st_outputs_inherit(&scratch->output, &settings->output);
         st_setting_swap(setting, settings, scratch);
         st_runtime.editing = false;
+        if (setting == &st_setting_table[ST_SETTING_rank])
+            st_identity_choose_rank(&st_runtime.identity, settings->rank);
         st_configure_apply();
     }
     st_recorders_resume();
@@ -253,8 +256,6 @@ static int handle(void *argument, struct st_error *error)
         st_say("%s", error->message);
         return -1;
     }
-    if (changed == &st_setting_table[ST_SETTING_rank])
-        st_identity_choose_rank(&st_runtime.identity, st_runtime.settings.rank);
     bool is_output = changed == &st_setting_table[ST_SETTING_output];
     return is_output ? st_outputs_check(&st_runtime.settings.output, error) : 0;
 }

@@ -114,6 +114,26 @@ static const struct {
     {wake_late, ST_SLOW_PREEMPTED, ST_SLOW_BLOCKED},
 };
 
+TEST_LOOP(a_rank_that_yields_while_it_waits_has_lost_nothing_to_the_machine, 2)
+{
+    bool is_rank = _i;
+    start();
+    steptrace_configure("rank", is_rank ? "1" : "none");
+    steptrace_declare_wait("barrier");
+    ITERATIONS (i, "sim", 200) {
+        steptrace_begin("solve");
+        work(5 * MS);
+        lose_the_cpu(i == 100 ? 40 * MS : 0);
+        steptrace_next("solve", "barrier");
+        work(20 * US);
+        lose_the_cpu(i == 150 ? 40 * MS : 0);
+        steptrace_end("barrier");
+    }
+    const struct st_loop *loop = loop_named("sim");
+    ck_assert_int_eq(outlier_at(loop, 100)->cause, ST_SLOW_PREEMPTED);
+    ck_assert_int_eq(outlier_at(loop, 150)->cause, is_rank ? ST_SLOW_WAITING : ST_SLOW_PREEMPTED);
+}
+
 /* Long and short iterations, back to back and paced, with and without /proc. */
 TEST_LOOP(a_spike_has_the_cause_that_was_planted, 6)
 {

@@ -110,15 +110,17 @@ static void blame(const struct st_loop_state *loop_state, const struct st_seen *
     }
 }
 
-/* The kernel's figures are those of the loop's thread, and say nothing of what a worker did. */
+/* The kernel's figures are those of the loop's thread, and say nothing of what a worker did. A rank
+ * that waits for another may yield its CPU, which looks like losing it and delays nothing. */
 static enum st_slowdown cause_with(const struct st_loop_state *loop_state,
                                    const struct st_seen *seen, double excess_ns, uint32_t blamed)
 {
     enum st_slowdown cause = st_cause_of(loop_state, seen, excess_ns);
+    bool waits = blamed != ST_NONE && st_loop_state_row_waits(loop_state, blamed);
+    if (waits && (cause != ST_SLOW_PREEMPTED || loop_state->run_state->rules.has_peers))
+        return ST_SLOW_WAITING;
     if (cause == ST_SLOW_PREEMPTED || blamed == ST_NONE)
         return cause;
-    if (st_loop_state_row_waits(loop_state, blamed))
-        return ST_SLOW_WAITING;
     for (const struct st_seen_row *row = seen->rows; row < seen->rows + seen->row_count; row++)
         if (row->row == blamed && row->by_workers)
             return seen->has_os ? ST_SLOW_WAITING : ST_SLOW_UNKNOWN;

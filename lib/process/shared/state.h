@@ -163,6 +163,7 @@ struct st_rules {
     const struct st_names *names, *objects;
     struct st_clock *clock;
     bool long_way_only; /* to test the short way against */
+    bool has_peers;     /* other ranks, which a waiting step may be waiting for */
     uint64_t warmup;
     struct st_meters *meters;
     _Atomic(st_demangler *) demangle; /* or NULL */
