@@ -47,6 +47,11 @@ static void round_of(int kind, steptrace_parent parent, int length)
     for (int i = 0; i < length; i++) {
         tick();
         script_step(event_names[i], script_now % 97);
+        steptrace_begin("send");
+        if (script_now % 3)
+            steptrace_bytes(script_now % 5 ? 8 : script_now + 1); /* or much like a stamp */
+        tick();
+        steptrace_end("send");
         if (script_now % 11 == 0)
             steptrace_add("work", 1);
     }

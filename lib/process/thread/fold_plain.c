@@ -79,6 +79,7 @@ struct walk {
     /* Where it starts, and then where it stopped. */
     struct st_row_sums *open, **guess;
     uint64_t children_ns;
+    size_t untimed; /* records that it took, and that are in no trace */
 };
 
 ST_HOT uint64_t ns_at(const struct walk *walk, uint64_t stamp)
@@ -95,6 +96,17 @@ other_begin(const struct walk *walk, struct st_row_sums *parent, uint64_t code)
                : NULL;
 }
 
+/* For a record whose stamp is far from the last. That of bytes is their count. */
+ST_HOT bool take_bytes(struct walk *walk, struct st_row_sums *open, const st_record *record)
+{
+    if (record->code != ST_OP_BYTES || !open->end_code || !open->amounts)
+        return false;
+    open->unusual = true;
+    st_amounts_add(open->amounts, ST_QUANTITY_BYTES, record->stamp);
+    walk->untimed++;
+    return true;
+}
+
 __attribute__((noinline)) static const st_record *
 take_records(struct walk *walk, const st_record *record, uint64_t stamp, struct st_raw_entry *entry)
 {
@@ -102,9 +114,13 @@ take_records(struct walk *walk, const st_record *record, uint64_t stamp, struct 
     uint64_t children_ns = 0;
     do {
         uint64_t code = record->code, gap = record->stamp - stamp;
+        if (__builtin_expect(gap >= walk->widest_gap, 0)) {
+            if (!take_bytes(walk, open, record))
+                break;
+            entry--;
+            continue;
+        }
         stamp += gap;
-        if (gap >= walk->widest_gap)
-            break;
         uint64_t now_ns = ns_at(walk, stamp);
         entry->ns = now_ns;
         if (code != open->end_code) {
@@ -152,6 +168,7 @@ ST_HOT const st_record *take_within(struct walk *walk, struct st_frame *base,
     walk->end = record + ST_MIN((size_t)(end - record), room);
     walk->open = base->row_sums;
     walk->guess = base->guess;
+    walk->untimed = 0;
     if (walk->end == record)
         return record;
 
@@ -162,9 +179,12 @@ ST_HOT const st_record *take_within(struct walk *walk, struct st_frame *base,
         take_records(walk, record, *stamp, raw->dropped ? unkept : raw->entries + raw->count);
     base->row_sums->end_code = end_code;
     make_frames(walk->processor, base, walk->open, walk->guess, walk->children_ns);
-    *(raw->dropped ? &raw->dropped : &raw->count) += next - record;
-    walk->processor->records += next - record;
-    *stamp = next > record ? next[-1].stamp : *stamp;
+    *(raw->dropped ? &raw->dropped : &raw->count) += next - record - walk->untimed;
+    walk->processor->records += next - record - walk->untimed;
+    const st_record *after_time = next;
+    while (after_time > record && after_time[-1].code == ST_OP_BYTES)
+        after_time--;
+    *stamp = after_time > record ? after_time[-1].stamp : *stamp;
     return next;
 }
 
