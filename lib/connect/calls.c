@@ -16,5 +16,5 @@ void steptrace_private_connect_call(const char *name, _Atomic(const char *) *cop
             st_connect_use(made)->is_call = true;
         *copy = made;
     }
-    st_range_begin(&(struct st_range){ST_SHAPE_CALL, .name = *copy});
+    st_range_call(*copy);
 }

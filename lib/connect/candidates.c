@@ -15,6 +15,12 @@
 
 enum { MAX_OF_FIRST_GROUP = 3, MAX_UNEVEN = 2 };
 
+/* Reading the clock costs as much as recording a call, so a frequent one is timed only in bouts. */
+enum { ALL_TIMED = 4096, CYCLE = 127, BOUT = 10 };
+
+/* Calls that come faster are polling. */
+enum { SHORTEST_STEP_NS = 10000 };
+
 /* Covering this much of the time loop counts as covering it. */
 static const double MOST_OF_LOOP = 0.9;
 
@@ -41,23 +47,32 @@ struct census {
 #define LOAD(field) atomic_load_explicit(&(field), memory_order_relaxed)
 #define STORE(field, value) atomic_store_explicit(&(field), value, memory_order_relaxed)
 
-static void note_gap(struct st_name_use *use, uint64_t gap_ns)
+/* How many gaps the one that ends now stands for, or 0 if it is not to be timed. */
+static uint64_t weigh_gap(struct st_name_use *use)
 {
-    uint64_t last_ns = LOAD(use->last_gap_ns);
-    if (gap_ns <= 2 * last_ns && last_ns <= 2 * gap_ns)
-        STORE(use->even_ns, LOAD(use->even_ns) + gap_ns);
-    STORE(use->last_gap_ns, gap_ns);
+    uint64_t calls = LOAD(use->calls);
+    STORE(use->calls, calls + 1);
+    if (calls < ALL_TIMED)
+        return 1;
+    return calls % CYCLE < BOUT ? CYCLE / (BOUT - 2) : 0; /* a bout's first two are never even */
 }
 
 void st_candidate_begins(const char *name)
 {
     struct st_name_use *use = st_connect_use(name);
+    uint64_t weight = use->is_call ? weigh_gap(use) : 1;
+    if (!weight)
+        return;
     uint64_t last_ns = LOAD(use->last_begin_ns), now_ns = steptrace_now_ns();
-    if (!use->has_begun && !atomic_exchange(&use->has_begun, true))
-        use->first_begin_ns = now_ns;
-    else if (last_ns && now_ns >= last_ns)
-        note_gap(use, now_ns - last_ns);
     STORE(use->last_begin_ns, now_ns);
+    if (!use->has_begun && !atomic_exchange(&use->has_begun, true)) {
+        use->first_begin_ns = now_ns;
+    } else if (use->is_call && last_ns && now_ns >= last_ns) {
+        uint64_t gap_ns = now_ns - last_ns, before_ns = LOAD(use->last_gap_ns);
+        if (gap_ns >= SHORTEST_STEP_NS && gap_ns <= 2 * before_ns && before_ns <= 2 * gap_ns)
+            STORE(use->even_ns, LOAD(use->even_ns) + weight * gap_ns);
+        STORE(use->last_gap_ns, gap_ns);
+    }
 }
 
 void st_candidate_encloses(const char *name)
@@ -120,7 +135,7 @@ static void measure(struct tally *tally, double run_ns)
     tally->is_call = use->is_call;
     if (tally->is_call) {
         tally->candidate.is_uneven = 4 * (double)use->even_ns <= tally->extent_ns;
-        tally->extent_ns = tally->covered_ns = (double)use->even_ns;
+        tally->extent_ns = tally->covered_ns = ST_MIN((double)use->even_ns, tally->extent_ns);
         tally->stands_alone = false;
     }
 }

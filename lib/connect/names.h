@@ -22,7 +22,9 @@ const char *st_connect_find_name(const char *text);
 struct st_name_use {
     _Atomic bool has_begun, encloses, is_call;
     _Atomic uint64_t first_begin_ns, last_begin_ns;
-    _Atomic uint64_t last_gap_ns, even_ns; /* between begins; those much like the one before */
+
+    /* For an MPI call. Gaps lie between begins, and are even if much like the one before. */
+    _Atomic uint64_t calls, last_gap_ns, even_ns;
 };
 
 /* Takes a copy from above, not NULL. */

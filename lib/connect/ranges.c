@@ -57,11 +57,12 @@ static atomic_int lone_occurrences;
 
 static pthread_key_t thread_key;
 static bool has_thread_key;
+static _Thread_local struct thread *own_thread; /* the key is for its destructor */
 
 /* The core gives a child an empty run, in which nothing is open. */
 static void after_fork_in_child(void)
 {
-    struct thread *thread = pthread_getspecific(thread_key);
+    struct thread *thread = own_thread;
     if (!thread)
         return;
     thread->inherited += thread->depth + thread->too_deep + thread->has_undecided;
@@ -72,9 +73,15 @@ static void after_fork_in_child(void)
     thread->has_undecided = false;
 }
 
+static void release(void *thread)
+{
+    own_thread = NULL;
+    free(thread);
+}
+
 static void start(void)
 {
-    has_thread_key = st_request_start() && pthread_key_create(&thread_key, free) == 0;
+    has_thread_key = st_request_start() && pthread_key_create(&thread_key, release) == 0;
     if (has_thread_key)
         pthread_atfork(NULL, NULL, after_fork_in_child);
 }
@@ -83,21 +90,20 @@ static void start(void)
 static struct thread *this_thread(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (own_thread)
+        return own_thread;
     pthread_once(&once, start);
     if (!has_thread_key)
         return NULL;
-    struct thread *thread = pthread_getspecific(thread_key);
-    if (thread)
-        return thread;
 
     int host_errno = errno;
-    thread = calloc(1, sizeof *thread);
+    struct thread *thread = calloc(1, sizeof *thread);
     if (thread && pthread_setspecific(thread_key, thread) != 0) {
         free(thread);
         thread = NULL;
     }
     errno = host_errno;
-    return thread;
+    return own_thread = thread;
 }
 
 /* The index of the stack's innermost open range, or -1. */
@@ -316,6 +322,15 @@ int st_range_begin(const struct st_range *range)
     if (!range->name || range->name != st_request_loop() || !occur(thread, range))
         record(thread, range);
     return level;
+}
+
+void st_range_call(const char *name)
+{
+    const struct thread *thread = own_thread;
+    if (!thread || thread->just_begun || !name || name == st_request_loop())
+        st_range_begin(&(struct st_range){ST_SHAPE_CALL, .name = name});
+    else if (st_request_needs_advice())
+        st_candidate_begins(name);
 }
 
 int st_range_end(const void *stack)

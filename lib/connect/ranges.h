@@ -31,6 +31,9 @@ int st_range_begin(const struct st_range *range);
 /* Ends this thread's innermost range of `stack`. Returns what its begin did, or -1 for none. */
 int st_range_end(const void *stack);
 
+/* For ST_SHAPE_CALL, in less time. */
+void st_range_call(const char *name);
+
 struct st_started_range {
     steptrace_span span;
     bool may_be_iteration; /* and so has no span, which could not be taken back */

@@ -5,7 +5,7 @@
 
 #include "bench/rounds.h"
 
-enum { ROUNDS = 41, CALLS = 200, LIMIT = 3 };
+enum { ROUNDS = 41, CALLS = 400, LIMIT = 3 };
 
 /* Each makes PAIRS calls that return at once. The first is a barrier, for --iteration. */
 #define CASE(name, prefix, call)             \

@@ -172,17 +172,17 @@ TEST(the_programs_own_steps_are_not_suggested)
 }
 
 /* Most waiting is in the bursts of MPI_Wait. One time step stalls for as long as all others. */
-static void run_mpi_job(bool reduces, bool has_kernels)
+static void run_mpi_job(int steps, bool reduces, bool has_kernels)
 {
     drive_start(NULL);
     drive_call("MPI_Barrier", 1);
-    script_now += 5000;
-    for (int i = 0; i < 100; i++) {
+    script_now += 500000;
+    for (int i = 0; i < steps; i++) {
         for (int side = 0; side < 4; side++)
-            drive_call("MPI_Wait", side ? 2 * side * side : 30);
+            drive_call("MPI_Wait", side ? 200 * side * side : 30000);
         if (has_kernels)
-            drive_kernel("force", 5);
-        script_now += i == 50 ? 20000 : 200 + i % 7 * 10;
+            drive_kernel("force", 5000);
+        script_now += i == 50 ? 20000000 : 200000 + i % 7 * 10000;
         if (reduces)
             drive_call("MPI_Allreduce", 1);
         if (reduces && i % 5 == 0)
@@ -193,18 +193,35 @@ static void run_mpi_job(bool reduces, bool has_kernels)
 
 TEST(the_mpi_call_that_comes_once_a_time_step_is_suggested_first)
 {
-    run_mpi_job(true, false);
+    run_mpi_job(100, true, false);
     assert_candidates("MPI_Allreduce 100, MPI_Gather 20");
 }
 
 TEST(a_kernel_is_suggested_before_an_mpi_call)
 {
-    run_mpi_job(true, true);
+    run_mpi_job(100, true, true);
     assert_candidates("force 100, MPI_Gather 20");
 }
 
 TEST(mpi_calls_in_bursts_are_the_last_resort)
 {
-    run_mpi_job(false, false);
+    run_mpi_job(100, false, false);
     assert_candidates("MPI_Wait 400, MPI_Barrier 2");
+}
+
+TEST(a_long_run_gives_the_same_suggestions)
+{
+    run_mpi_job(30000, true, false);
+    assert_candidates("MPI_Allreduce 30000, MPI_Gather 6000");
+}
+
+TEST(polling_is_no_time_step)
+{
+    drive_start(NULL);
+    for (int i = 0; i < 20; i++) {
+        for (int poll = 0; poll < 1000; poll++)
+            drive_call("MPI_Test", 100);
+        drive_call("MPI_Isend", 100);
+    }
+    assert_candidates("MPI_Isend 20");
 }
