@@ -1,37 +1,47 @@
 /* How much recording slows the demo. Two whole runs differ by more than that, and two builds by
- * more still. So one program runs each iteration twice from the same state, once with recording
- * switched off, in alternating order. */
+ * more still. So one program runs each stretch of iterations in every way from the same state, and
+ * takes the least time of several runs, which leaves out what other programs did. */
 #include <steptrace.h>
 
 #include "../../examples/demo/simulation.h"
 #include "bench/rounds.h"
 
-enum { RUNS = 5 };
+enum { RUNS = 5, STRETCH = 20, STRETCHES = DEFAULT_ITERATIONS / STRETCH };
+
+static const struct way {
+    const char *enable, *measure;
+    double target;
+} ways[] = {{"off", "none", 0}, {"on", "none", 0.5}, {"on", "os", 1}, {"on", "samples", 2}};
+
+enum { WAYS = sizeof ways / sizeof *ways };
 
 static struct simulation sim, before;
+static double least[WAYS][STRETCHES];
 
-static double time_iteration(int iteration, bool recording)
+static double time_stretch(const struct way *way, int stretch)
 {
-    steptrace_configure("enable", recording ? "on" : "off");
+    steptrace_configure("enable", way->enable);
+    steptrace_configure("measure", way->measure);
     sim = before;
-    double start = seconds_by(CLOCK_THREAD_CPUTIME_ID);
-    simulation_advance(&sim, iteration);
-    return seconds_by(CLOCK_THREAD_CPUTIME_ID) - start;
+    double start = seconds_by(CLOCK_MONOTONIC);
+    for (int i = 0; i < STRETCH; i++)
+        simulation_advance(&sim, stretch * STRETCH + i);
+    return seconds_by(CLOCK_MONOTONIC) - start;
 }
 
-static double slowdown_of_run(int run, FILE *sink, double *seconds_off)
+static void time_run(int run, FILE *sink)
 {
-    double seconds[2] = {0};
     steptrace_reset();
     before = (struct simulation){.checkpoint = sink};
-    for (int i = 0; i < DEFAULT_ITERATIONS; i++) {
-        bool first = (i + i / 200 + run) % 2;
-        seconds[first] += time_iteration(i, first);
-        seconds[!first] += time_iteration(i, !first);
+    for (int stretch = 0; stretch < STRETCHES; stretch++) {
+        for (int turn = 0; turn < WAYS; turn++) {
+            int way = (turn + run + stretch) % WAYS;
+            double seconds = time_stretch(&ways[way], stretch);
+            if (!run || seconds < least[way][stretch])
+                least[way][stretch] = seconds;
+        }
         before = sim;
     }
-    *seconds_off = seconds[0];
-    return 100 * (seconds[1] / seconds[0] - 1);
 }
 
 int main(void)
@@ -40,17 +50,21 @@ int main(void)
     if (!sink)
         return 1;
     steptrace_configure("output", "none");
-    double slowdowns[RUNS], seconds = 0;
     for (int run = 0; run < RUNS; run++)
-        slowdowns[run] = slowdown_of_run(run, sink, &seconds);
-    double typical = median(slowdowns, RUNS), start = seconds_by(CLOCK_THREAD_CPUTIME_ID);
+        time_run(run, sink);
+    double seconds[WAYS] = {0};
+    for (int way = 0; way < WAYS; way++) {
+        for (int stretch = 0; stretch < STRETCHES; stretch++)
+            seconds[way] += least[way][stretch];
+        double percent = 100 * (seconds[way] / seconds[0] - 1);
+        if (way)
+            printf("measure=%-8s slows the demo's %.1f s by %5.2f%%   target %.1f%%: %s\n",
+                   ways[way].measure, seconds[0], percent, ways[way].target,
+                   percent < ways[way].target ? "met" : "MISSED");
+    }
+    double start = seconds_by(CLOCK_THREAD_CPUTIME_ID);
     steptrace_write("table", sink);
-    double report = seconds_by(CLOCK_THREAD_CPUTIME_ID) - start;
-
-    printf("Recording slows the demo by %.2f%%: the median of %d runs of %.1f s, from %.2f%% to "
-           "%.2f%%.\n"
-           "Target 0.5%%: %s. The table at exit takes another %.0f ms, however long the run.\n",
-           typical, RUNS, seconds, slowdowns[0], slowdowns[RUNS - 1],
-           typical < 0.5 ? "met" : "MISSED", 1e3 * report);
+    printf("The table at exit takes another %.0f ms, however long the run.\n",
+           1e3 * (seconds_by(CLOCK_THREAD_CPUTIME_ID) - start));
     return fclose(sink) != 0;
 }
