@@ -171,7 +171,7 @@ static double examine(struct st_analysis *analysis, uint32_t row, struct st_find
     if (!analysis->rows[row].steady || st_analysis_share(analysis, row) < ST_WORTH_MENTIONING ||
         st_row_waits(loop, row))
         return 0;
-    double times[ST_SAMPLED], best_swing_ns = 0;
+    double times[ST_SAMPLED] = {0}, best_swing_ns = 0;
     for (size_t i = 0; i < analysis->sampled; i++)
         times[i] = st_steady_ns(analysis, &loop->sampled[i], row);
     for (uint32_t i = 0; i < loop->value_count; i++) {

@@ -71,7 +71,8 @@ struct st_slow_group {
     double duration_ns, typical_ns;
     double share; /* their excess over the loop's time */
     enum st_slowdown cause;
-    bool is_estimate;                  /* from the sampled iterations */
+    bool is_estimate; /* from the sampled iterations */
+    bool is_partial;  /* the slow ones were often too many to be told from the typical ones */
     uint32_t companions[ST_NAMED - 1]; /* other rows that leap in them too, the furthest first */
     size_t companion_count;
     const char *object; /* that most of the slowest ones blame, or NULL */

@@ -6,6 +6,7 @@
 #include "analyse/sample.h"
 #include "analyse/slow_iterations.h"
 #include "analyse/slow_sample.h"
+#include "analyse/statistics.h"
 #include "base/array.h"
 
 /* A member is a spike of its own with this many times the mean excess of the lesser ones. */
@@ -373,6 +374,19 @@ static bool stands_out(const struct st_analysis *analysis, const struct st_stutt
     return excess_ns > st_group_bar(analysis->spread) * all->typical_ns / count;
 }
 
+static bool is_partial(struct st_analysis *analysis, const struct st_slow_group *stutter)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < analysis->sampled; i++) {
+        const struct st_iteration *iteration = &analysis->loop->sampled[i];
+        if (iteration->number >= stutter->first_iteration &&
+            iteration->number <= stutter->last_iteration)
+            analysis->work[count++] = (double)iteration->duration_ns;
+    }
+    return count >= ST_FEW_SAMPLES &&
+           st_quantile(analysis->work, count, 0.5) > 1.5 * stutter->typical_ns;
+}
+
 static void report(struct st_analysis *analysis, const struct group *group)
 {
     const struct st_stutter *all = &group->all;
@@ -396,6 +410,7 @@ static void report(struct st_analysis *analysis, const struct group *group)
     }
     if (!st_blames_no_step(all->cause)) {
         estimate(group, analysis->total_ns, &finding.stutter);
+        finding.stutter.is_partial = is_partial(analysis, &finding.stutter);
         name_tallies(analysis, group, &finding.stutter);
         name_companions(analysis, group, &finding.stutter);
         finding.stutter.object = finding.rival ? NULL : object_to_blame(group);

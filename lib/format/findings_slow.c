@@ -171,7 +171,10 @@ void st_say_stutter(struct speaker *speaker, const struct st_finding *finding)
 {
     const struct st_slow_group *stutter = &finding->stutter;
     struct st_buffer *out = speaker->out;
-    st_putf(out, "%s%" PRIu64 " iterations", stutter->is_estimate ? "An estimated " : "",
+    st_putf(out, "%s%" PRIu64 " iterations",
+            stutter->is_estimate  ? "An estimated "
+            : stutter->is_partial ? "At least "
+                                  : "",
             stutter->count);
     if (stutter->cause == ST_SLOW_PREEMPTED) {
         say_rank(speaker, stutter->rank);
@@ -189,7 +192,8 @@ void st_say_stutter(struct speaker *speaker, const struct st_finding *finding)
     st_putf(out, " from %" PRIu64 " to %" PRIu64 " took %s on average", stutter->first_iteration,
             stutter->last_iteration, duration(speaker, stutter->duration_ns).text);
     say_rank(speaker, stutter->rank);
-    st_putf(out, ", typically %s, which cost %s, %s%% of the loop's time",
+    st_putf(out, ", %s %s, which cost %s, %s%% of the loop's time",
+            stutter->is_partial ? "and the fast ones around them" : "typically",
             duration(speaker, stutter->typical_ns).text,
             duration(speaker, (double)stutter->count * (stutter->duration_ns - stutter->typical_ns))
                 .text,

@@ -6,6 +6,8 @@
 #include "text/text.h"
 #include "text/wording.h"
 
+enum { LONG_RUN_NS = 100000000 };
+
 static double amount_of(const struct steptrace_profile *profile, const struct st_loop *loop,
                         enum st_os_quantity quantity)
 {
@@ -33,7 +35,9 @@ bool st_write_time_division(struct st_buffer *out, const struct steptrace_profil
     double work = st_os_share(profile, loop, ST_OS_CPU);
     double blocked = st_os_share(profile, loop, ST_OS_BLOCKED);
     double preempted = st_os_share(profile, loop, ST_OS_PREEMPTED);
-    if (isnan(work))
+    /* In a run of a few milliseconds, the readings stand for little of it. */
+    if (isnan(work) ||
+        (work + fmax(blocked + preempted, 0) < 0.9 && loop->rows->figures.call.sum < LONG_RUN_NS))
         return false;
     st_putf(out, "Its thread's time: %s work", st_percent_text(work).text);
     double unknown = 1 - work;

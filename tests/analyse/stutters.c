@@ -343,3 +343,16 @@ TEST(preempted_iterations_are_one_stutter_that_blames_no_step)
     assert_count(loop, "stutters/0/path", 0);
     assert_contains(json_string(loop, "stutters/0/text"), "8 iterations lost the CPU to other");
 }
+
+static void sweep_often_as_the_pile_grows(uint64_t iteration)
+{
+    uint64_t key = st_sample_key(iteration);
+    bool is_slow = key % 100 < 25 + iteration / 25;
+    script_step("sweep", 1000 + iteration * (is_slow ? 20000 + key / 100 % 60000 : 2000));
+}
+
+TEST(the_fast_iterations_are_not_called_typical_where_most_are_slow)
+{
+    scene_run((struct scene){.iterations = 2000, .extra = sweep_often_as_the_pile_grows});
+    assert_contains(script_report("explain"), "on average, and the fast ones around them ");
+}
