@@ -155,9 +155,11 @@ static inline bool st_is_moving(const struct st_imbalance_figures *figures)
 struct st_imbalance {
     struct st_imbalance_figures figures;
     /* The rest is for ranks. */
-    uint32_t waiting_row; /* where the others make up most of the difference, or ST_NONE */
-    bool waits_in_others; /* and a good part elsewhere */
-    bool certain;         /* else the finding's row may be the waiting, and waiting_row the work */
+    uint32_t waiting_row;  /* where the others make up most of the difference, or ST_NONE */
+    bool waits_in_others;  /* and a good part elsewhere */
+    double preempted_part; /* of the cost: from the slowest rank's losing the CPU */
+    bool is_preempted;     /* that leaves no step to blame, so the row is the whole loop */
+    bool certain;          /* else the finding's row may be the waiting, and waiting_row the work */
     struct st_imbalance_figures other; /* of waiting_row, in that reading */
 };
 

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analyse/preempted_rank.h"
 #include "analyse/unevenness.h"
 #include "base/array.h"
 #include "profile/work.h"
@@ -49,6 +50,7 @@ struct judge {
     double waiting_ns;     /* how much less the fastest rank waits than the mean one */
     uint32_t most_waiting; /* the row with the most of that, or ST_NONE */
     bool waits_elsewhere;
+    bool said_preempted;
 };
 
 static void assign_roles(struct judge *judge)
@@ -242,6 +244,30 @@ static bool shares_mirror(const struct judge *judge, uint32_t row, uint32_t mirr
     return own->lost_ns > 1.2 * judge->rows[mirror].lost_ns && own->lost_ns > 2 * own->spare_ns;
 }
 
+/* Steps that are uneven through a lost CPU make one finding, with the figures of the whole loop
+ * unless waiting in inner loops hides them there. False if that has been said. */
+static bool excuse(struct judge *judge, struct st_finding *finding)
+{
+    const struct st_unevenness *whole = judge->rows, *own = &judge->rows[finding->row];
+    finding->imbalance.preempted_part =
+        st_lost_cpu_part(judge->analysis, judge->rows, finding->row);
+    if (!st_is_excused(judge->analysis, own, finding->imbalance.preempted_part))
+        return true;
+    if (judge->said_preempted)
+        return false;
+    bool hides_waiting = false;
+    for (uint32_t i = 0; i < judge->loop->row_count; i++)
+        hides_waiting |= judge->states[i].role == LOOPS_AND_WAITS;
+    if (!hides_waiting && whole->lost_ns >= 0.75 * own->lost_ns) {
+        finding->imbalance.figures = figures_of(judge, 0);
+    } else {
+        finding->imbalance.figures.is_lower_bound = true;
+        finding->imbalance.figures.ratio = 1 + own->lost_ns / whole->mean_ns;
+    }
+    finding->row = 0;
+    return judge->said_preempted = finding->imbalance.is_preempted = true;
+}
+
 static void judge_row(struct judge *judge, uint32_t row)
 {
     struct st_finding finding = {ST_FINDING_RANK_IMBALANCE, row, ST_NONE,
@@ -272,6 +298,8 @@ static void judge_row(struct judge *judge, uint32_t row)
         }
     }
     imbalance->figures = figures_of(judge, finding.row);
+    if (imbalance->certain && !excuse(judge, &finding))
+        return;
     if (imbalance->certain && imbalance->waiting_row != ST_NONE)
         limit_to_waiting(judge, &imbalance->figures);
     finding.importance = imbalance->figures.cost_ns / st_compared_ns(judge->loop);

@@ -66,6 +66,7 @@ static bool is_the_machine(const struct st_analysis *analysis, const struct st_f
 static bool is_about_lost_cpu(const struct st_finding *finding)
 {
     return (finding->kind == ST_FINDING_STUTTER && finding->stutter.cause == ST_SLOW_PREEMPTED) ||
+           (finding->kind == ST_FINDING_RANK_IMBALANCE && finding->imbalance.is_preempted) ||
            (finding->kind == ST_FINDING_SPIKE && finding->spike.cause == ST_SLOW_PREEMPTED);
 }
 

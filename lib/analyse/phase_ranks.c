@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analyse/preempted_rank.h"
 #include "analyse/slow_iterations.h"
 #include "analyse/statistics.h"
 #include "analyse/unevenness.h"
@@ -13,12 +14,6 @@ static bool is_inside(const struct st_phase *phase, const struct st_iteration *i
            iteration->number <= phase->last_iteration;
 }
 
-static struct st_joined_row joined(const struct st_iteration *iteration, uint32_t row)
-{
-    const struct st_row_time *listed = st_iteration_row(iteration, row);
-    return listed ? iteration->joined_rows[listed - iteration->rows] : (struct st_joined_row){0};
-}
-
 /* Of the slowest rank's work, between the medians outside the phase and inside. NaN if either side
  * has too few sampled iterations. */
 static double rise_ns(struct st_analysis *analysis, const struct st_phase *phase, uint32_t row)
@@ -27,9 +22,9 @@ static double rise_ns(struct st_analysis *analysis, const struct st_phase *phase
     for (size_t i = 0; i < analysis->loop->sampled_count; i++) {
         const struct st_iteration *iteration = &analysis->loop->sampled[i];
         if (is_inside(phase, iteration))
-            analysis->x[inside++] = joined(iteration, row).most_ns;
+            analysis->x[inside++] = st_joined(iteration, row).most_ns;
         else
-            analysis->y[outside++] = joined(iteration, row).most_ns;
+            analysis->y[outside++] = st_joined(iteration, row).most_ns;
     }
     if (inside < 3 || outside < 3)
         return NAN;
@@ -45,7 +40,7 @@ static int64_t lone_rank(struct st_analysis *analysis, const struct st_finding *
     for (size_t i = 0; late && i < analysis->loop->sampled_count; i++) {
         if (!is_inside(&finding->phase, &analysis->loop->sampled[i]))
             continue;
-        struct st_joined_row row = joined(&analysis->loop->sampled[i], finding->row);
+        struct st_joined_row row = st_joined(&analysis->loop->sampled[i], finding->row);
         late[count] = (struct st_lateness){row.slowest_rank,
                                            row.most_ns - row.work_ns / (double)analysis->ranks};
         lost_ns += late[count++].ns;
@@ -57,6 +52,40 @@ static int64_t lone_rank(struct st_analysis *analysis, const struct st_finding *
                                                                                            : -1;
 }
 
+/* Whether the CPU that a rank lost rose by most of the phase's excess. No step is then blamed. */
+static bool blame_lost_cpu(struct st_analysis *analysis, struct st_finding *finding)
+{
+    struct st_phase *phase = &finding->phase;
+    struct st_lateness *late = calloc(ST_SAMPLED, sizeof *late);
+    size_t inside = 0, outside = 0;
+    analysis->failed |= !late;
+    for (size_t i = 0; late && i < analysis->loop->sampled_count; i++) {
+        const struct st_iteration *iteration = &analysis->loop->sampled[i];
+        double ns = st_lost_cpu_ns(analysis, iteration);
+        if (is_inside(phase, iteration)) {
+            late[inside] = (struct st_lateness){iteration->lost.rank, ns};
+            analysis->x[inside++] = ns;
+        } else {
+            analysis->y[outside++] = ns;
+        }
+    }
+    double most_ns = 0.75 * (phase->duration_ns - phase->typical_ns);
+    bool is_lost =
+        inside >= 3 &&
+        st_quantile(analysis->x, inside, 0.5) - st_quantile(analysis->y, outside, 0.5) > most_ns;
+    if (is_lost) {
+        double part;
+        int64_t rank = st_latest_rank(late, inside, &part);
+        finding->row = ST_NONE;
+        phase->cause = ST_SLOW_PREEMPTED;
+        phase->excess_ns = 0;
+        phase->rank = part >= ST_FIXED_PART ? rank : -1;
+        phase->rank_is_rows = true;
+    }
+    free(late);
+    return is_lost;
+}
+
 /* The innermost step whose work rose by most of what any did. */
 void st_blame_phase_among_ranks(struct st_analysis *analysis, struct st_finding *finding)
 {
@@ -64,7 +93,10 @@ void st_blame_phase_among_ranks(struct st_analysis *analysis, struct st_finding 
     struct st_phase *phase = &finding->phase;
     double most_ns = (phase->duration_ns - phase->typical_ns) / 2;
     uint32_t best = ST_NONE;
-    for (uint32_t i = 1; analysis->ranks > 1 && i < loop->row_count; i++) {
+    if (analysis->ranks == 1 || st_blames_no_step(phase->cause) ||
+        blame_lost_cpu(analysis, finding))
+        return;
+    for (uint32_t i = 1; i < loop->row_count; i++) {
         if (!loop->rows[i].history || st_row_may_wait(analysis->profile, loop, i))
             continue;
         double ns = rise_ns(analysis, phase, i);

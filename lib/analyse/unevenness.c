@@ -186,6 +186,7 @@ static struct st_unevenness measure(struct measurer *measurer, uint32_t index)
     uneven.stands_out |= totals.stands_out && totals.lost_ns > uneven.lost_ns / 3;
     uneven.lasting_ns = totals.lost_ns;
     uneven.lost_ns = fmax(uneven.lost_ns, totals.lost_ns);
+    uneven.spare_ns = fmax(uneven.spare_ns, totals.spare_ns);
     return uneven;
 }
 

@@ -7,6 +7,7 @@
 #include "text/grid.h"
 #include "text/number.h"
 #include "text/path.h"
+#include "view/efficiency.h"
 
 enum { SHOWN_OF_A_KIND = 5 };
 
@@ -75,6 +76,12 @@ static bool print_findings(struct st_buffer *out, const struct steptrace_profile
         free(sentence);
     }
     print_rest(out, findings, counts);
+    struct st_efficiency efficiency;
+    if (st_view_efficiency(profile, loop, &efficiency)) {
+        st_put(out, "  ");
+        st_write_efficiency(out, &efficiency);
+        st_put_char(out, '\n');
+    }
     if (!loop->implicit && !loop->history.points && st_loop_iterations(loop))
         st_putf(out, "  Costs, drift and periods need a history, which %s.\n",
                 profile->run.sources > 1 ? "merged runs do not keep" : "this profile lacks");

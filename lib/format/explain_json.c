@@ -4,6 +4,8 @@
 #include <stdlib.h>
 
 #include "format/findings.h"
+#include "profile/hosts.h"
+#include "view/efficiency.h"
 #include "json/fields.h"
 
 static void add_value_name(struct st_json *json, const char *key, const struct st_loop *loop,
@@ -227,6 +229,10 @@ static void add_rank_imbalance(struct st_json *json, const struct st_loop *loop,
     st_json_integer(json, "ranks", loop->rows[finding->row].ranks.total_ns.count);
     add_ranks_loss(json, &imbalance->figures);
     st_json_bool(json, "certain", imbalance->certain);
+    if (imbalance->preempted_part > 0)
+        st_json_number(json, "preempted_share", imbalance->preempted_part);
+    if (imbalance->is_preempted)
+        st_json_string(json, "cause", st_slowdown_names[ST_SLOW_PREEMPTED]);
     if (imbalance->waiting_row != ST_NONE) {
         st_json_object(json, "waiting");
         st_json_path(json, loop, imbalance->waiting_row);
@@ -320,6 +326,42 @@ static const struct list {
     {"functions", add_functions, ST_FINDING_FUNCTIONS, true},
 };
 
+static int64_t rank_of(const struct st_finding *finding)
+{
+    switch (finding->kind) {
+    case ST_FINDING_SPIKE:
+        return finding->spike.rank;
+    case ST_FINDING_STUTTER:
+        return finding->stutter.rank;
+    case ST_FINDING_PHASE:
+        return finding->phase.rank;
+    case ST_FINDING_LATE_START:
+        return finding->late.gap->rank;
+    case ST_FINDING_MEMORY:
+        return finding->growth.rank;
+    case ST_FINDING_RANK_IMBALANCE:
+        return finding->imbalance.figures.slowest_rank;
+    default:
+        return -1;
+    }
+}
+
+static void add_efficiency(struct st_json *json, const struct steptrace_profile *profile,
+                           const struct st_loop *loop)
+{
+    struct st_efficiency view;
+    if (!st_view_efficiency(profile, loop, &view))
+        return;
+    st_json_object(json, "efficiency");
+    st_json_number(json, "parallel", view.parallel);
+    st_json_number(json, "load_balance", view.load_balance);
+    st_json_number(json, "communication", view.communication);
+    st_json_number(json, "wait_share", view.wait_share);
+    st_json_number(json, "transfer_share", view.transfer_share);
+    st_json_bool(json, "transfer_at_most", view.is_upper_bound);
+    st_json_end(json);
+}
+
 static void add_list(struct st_json *json, const struct list *list,
                      const struct steptrace_profile *profile, const struct st_loop *loop,
                      const struct st_findings *findings)
@@ -335,6 +377,9 @@ static void add_list(struct st_json *json, const struct list *list,
         if (finding->rival)
             add_rivals(json, loop, finding);
         list->add(json, loop, finding);
+        const char *host = st_host_of(&profile->hosts, rank_of(finding));
+        if (host)
+            st_json_string(json, "host", host);
         if (finding->kind == ST_FINDING_SPIKE)
             add_odd(json, profile, loop, &finding->spike.odd);
         else if (finding->kind == ST_FINDING_STUTTER)
@@ -365,6 +410,7 @@ bool st_print_explain_json(struct st_buffer *out, const struct steptrace_profile
         for (size_t list = 0; list < ST_FINDING_KINDS; list++)
             add_list(&json, &lists[list], profile, loop, &findings);
         st_json_integer(&json, "more_spikes", findings.more_spikes);
+        add_efficiency(&json, profile, loop);
         st_json_end(&json);
         st_findings_free(&findings);
     }

@@ -69,8 +69,10 @@ static void say_growth(struct speaker *speaker, const struct st_finding *finding
 {
     struct st_memory_point from = finding->growth.from, to = finding->growth.to;
     st_put(speaker->out, "Resident memory grew steadily");
-    if (finding->growth.rank >= 0)
-        st_putf(speaker->out, " on rank %" PRId64, finding->growth.rank);
+    if (finding->growth.rank >= 0) {
+        st_put(speaker->out, " on ");
+        st_say_rank(speaker, finding->growth.rank);
+    }
     st_putf(speaker->out,
             ", from %s at iteration %" PRIu64 " to %s at iteration %" PRIu64
             ": %s for every 1000 iterations",

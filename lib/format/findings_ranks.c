@@ -2,6 +2,15 @@
 #include <inttypes.h>
 
 #include "format/speaker.h"
+#include "profile/hosts.h"
+
+void st_say_rank(struct speaker *speaker, int64_t rank)
+{
+    const char *host = st_host_of(&speaker->profile->hosts, rank);
+    st_putf(speaker->out, "rank %" PRId64, rank);
+    if (host)
+        st_putf(speaker->out, " (%s)", st_name_text(host, ST_LABEL_MAX_WIDTH).text);
+}
 
 static void say_place(struct speaker *speaker, uint32_t row)
 {
@@ -30,12 +39,15 @@ static void say_slowest(struct speaker *speaker, uint32_t row,
     if (ranks < st_loop_merged_ranks(loop))
         st_putf(out, ", which runs on %" PRIu64 " of %" PRIu64 " ranks,", ranks,
                 st_loop_merged_ranks(loop));
-    if (st_is_moving(figures))
-        st_putf(out, " the slowest rank varies (rank %" PRId64 " for %s%% of the loss) and",
-                figures->slowest_rank, whole_percent(figures->its_part).text);
-    else
-        st_putf(out, " the slowest rank, %srank %" PRId64 ",",
-                figures->its_part < 0.95 ? "mostly " : "", figures->slowest_rank);
+    if (st_is_moving(figures)) {
+        st_put(out, " the slowest rank varies, with ");
+        st_say_rank(speaker, figures->slowest_rank);
+        st_putf(out, " for %s%% of the loss, and", whole_percent(figures->its_part).text);
+    } else {
+        st_putf(out, " the slowest rank, %s", figures->its_part < 0.95 ? "mostly " : "");
+        st_say_rank(speaker, figures->slowest_rank);
+        st_put_char(out, ',');
+    }
     st_putf(out, " works %s times as long as the mean one",
             st_decimal_text(figures->ratio, 2).text);
     if (loop->compares_common)
@@ -73,6 +85,17 @@ static void say_both_readings(struct speaker *speaker, const struct st_finding *
     st_put(out, ". To find out, name the steps that wait in the setting waits");
 }
 
+static void say_lost_cpu(struct speaker *speaker, const struct st_imbalance_figures *figures)
+{
+    bool moves = st_is_moving(figures);
+    st_put(speaker->out, moves ? "The slowest rank varies, with " : "The slowest rank, ");
+    st_say_rank(speaker, figures->slowest_rank);
+    if (moves)
+        st_putf(speaker->out, " for %s%% of the loss", whole_percent(figures->its_part).text);
+    st_putf(speaker->out, ", %sis late mostly because it lost the CPU to other programs or threads",
+            moves ? "and " : "");
+}
+
 void st_say_rank_imbalance(struct speaker *speaker, const struct st_finding *finding)
 {
     const struct st_imbalance *imbalance = &finding->imbalance;
@@ -80,15 +103,23 @@ void st_say_rank_imbalance(struct speaker *speaker, const struct st_finding *fin
         say_both_readings(speaker, finding);
         return;
     }
-    st_put(speaker->out, "In ");
-    say_slowest(speaker, finding->row, &imbalance->figures);
+    if (imbalance->is_preempted) {
+        say_lost_cpu(speaker, &imbalance->figures);
+    } else {
+        st_put(speaker->out, "In ");
+        say_slowest(speaker, finding->row, &imbalance->figures);
+    }
     st_put(speaker->out, "; this imbalance");
     say_cost(speaker, &imbalance->figures, finding->importance);
+    if (!imbalance->is_preempted && imbalance->preempted_part >= 0.25)
+        st_putf(speaker->out, "; about %s%% of that is from losing the CPU",
+                whole_percent(imbalance->preempted_part).text);
     if (imbalance->waiting_row != ST_NONE) {
         st_put(speaker->out, "; the others wait in ");
         say_place(speaker, imbalance->waiting_row);
         st_put(speaker->out, imbalance->waits_in_others ? " and elsewhere" : "");
     }
+    st_put(speaker->out, imbalance->is_preempted ? ". That is the machine, not your steps" : "");
 }
 
 void st_say_thread_imbalance(struct speaker *speaker, const struct st_finding *finding)

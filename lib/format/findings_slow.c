@@ -34,8 +34,10 @@ static void say_step(struct speaker *speaker, const struct st_loop *loop, uint32
 
 static void say_rank(struct speaker *speaker, int64_t rank)
 {
-    if (rank >= 0)
-        st_putf(speaker->out, " on rank %" PRId64, rank);
+    if (rank < 0)
+        return;
+    st_put(speaker->out, " on ");
+    st_say_rank(speaker, rank);
 }
 
 static void say_excess(struct speaker *speaker, uint32_t row, const char *verb, double excess_ns)
@@ -55,14 +57,21 @@ static void say_rivals(struct speaker *speaker, const struct st_finding *finding
            " was slow, and ranks waited in the other (name that one in the setting waits)");
 }
 
+static void say_machine(struct speaker *speaker, enum st_slowdown cause)
+{
+    st_putf(speaker->out, " %s%s", causes[cause].manner,
+            cause == ST_SLOW_PREEMPTED ? ". That is the machine, not your steps" : "");
+}
+
 /* A cause is that of the whole iteration's excess, not of one step's. */
 static void say_cause(struct speaker *speaker, enum st_slowdown cause, const char *subject)
 {
-    if (cause == ST_SLOW_PREEMPTED || cause == ST_SLOW_STEPTRACE)
-        st_putf(speaker->out, "; %s %s%s", subject, causes[cause].manner,
-                cause == ST_SLOW_PREEMPTED ? ". That is the machine, not your steps" : "");
-    else if (*causes[cause].manner)
+    if (cause == ST_SLOW_PREEMPTED || cause == ST_SLOW_STEPTRACE) {
+        st_putf(speaker->out, "; %s", subject);
+        say_machine(speaker, cause);
+    } else if (*causes[cause].manner) {
         st_putf(speaker->out, "; most of the excess was spent %s", causes[cause].manner);
+    }
 }
 
 static void say_functions(struct speaker *speaker, const struct st_odd_functions *functions)
@@ -238,8 +247,15 @@ void st_say_phase(struct speaker *speaker, const struct st_finding *finding)
     else if (finding->row != ST_NONE)
         say_excess(speaker, finding->row, verb_for(speaker, finding->row, phase->cause),
                    phase->excess_ns);
-    say_rank(speaker, phase->rank_is_rows && !finding->rival ? phase->rank : -1);
-    say_cause(speaker, phase->cause, "they");
+    int64_t rank = phase->rank_is_rows && !finding->rival ? phase->rank : -1;
+    if (rank >= 0 && phase->cause == ST_SLOW_PREEMPTED) {
+        st_put(speaker->out, "; ");
+        st_say_rank(speaker, rank);
+        say_machine(speaker, phase->cause);
+    } else {
+        say_rank(speaker, rank);
+        say_cause(speaker, phase->cause, "they");
+    }
 }
 
 void st_say_budget(struct speaker *speaker, const struct st_finding *finding)

@@ -9,6 +9,7 @@
 #include "text/labels.h"
 #include "text/number.h"
 #include "text/wording.h"
+#include "view/efficiency.h"
 #include "view/loop_view.h"
 #include "view/pace_view.h"
 
@@ -130,6 +131,11 @@ static bool print_loop(struct st_buffer *out, const struct steptrace_profile *pr
     }
     if (st_loop_iterations(loop) && !loop->implicit)
         st_put(out, " Calls, times and bytes are per iteration.");
+    struct st_efficiency efficiency;
+    if (st_view_efficiency(profile, loop, &efficiency)) {
+        st_put_char(out, ' ');
+        st_write_efficiency(out, &efficiency);
+    }
     st_put(out, has_figures ? "\n\n" : "\n");
     return !has_figures ||
            (print_rows(out, profile, loop, labels) && print_pace(out, run, loop, labels));

@@ -45,6 +45,9 @@ static inline bool is_summed(const struct speaker *speaker, uint32_t value)
     return speaker->loop->values[value].samples.count > st_loop_iterations(speaker->loop);
 }
 
+/* "rank 2 (node17)". In findings_ranks.c. */
+void st_say_rank(struct speaker *speaker, int64_t rank);
+
 /* In findings_slow.c. */
 void st_say_spike(struct speaker *speaker, const struct st_finding *finding);
 void st_say_stutter(struct speaker *speaker, const struct st_finding *finding);

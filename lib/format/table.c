@@ -11,6 +11,7 @@
 #include "format/table_tree.h"
 #include "text/number.h"
 #include "text/wording.h"
+#include "view/efficiency.h"
 #include "view/last_iteration.h"
 #include "view/machine_view.h"
 #include "view/pace_view.h"
@@ -135,6 +136,11 @@ static bool print_loop(struct st_table *table, const struct st_loop *loop)
         st_table_paragraph(table, ST_STYLE_PLAIN);
     if (st_write_time_division(&table->prose, table->profile, loop))
         st_table_paragraph(table, ST_STYLE_PLAIN);
+    struct st_efficiency efficiency;
+    if (st_view_efficiency(table->profile, loop, &efficiency)) {
+        st_write_efficiency(&table->prose, &efficiency);
+        st_table_paragraph(table, ST_STYLE_PLAIN);
+    }
     if (!print_figures(table, loop))
         return false;
     st_table_problems(table, &loop->problems, !loop->implicit);

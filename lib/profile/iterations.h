@@ -30,7 +30,8 @@ struct st_joined_row {
     uint32_t slowest_rank;       /* the lowest with the most */
 };
 
-/* The rank that lost the CPU for longest, beyond what its waiting could hide. 0 ns for none. */
+/* The rank that was preempted longest in its work, which is taken to have its share of that.
+ * 0 ns for none. */
 struct st_lost_cpu {
     double ns;
     uint32_t rank;
@@ -60,6 +61,14 @@ static inline uint64_t st_sample_key(uint64_t number)
 
 /* NULL if the row did not run. */
 const struct st_row_time *st_iteration_row(const struct st_iteration *iteration, uint32_t row);
+
+/* All zeros if no rank ran the row, or the iteration is not joined. */
+static inline struct st_joined_row st_joined(const struct st_iteration *iteration, uint32_t row)
+{
+    const struct st_row_time *listed = st_iteration_row(iteration, row);
+    return listed && iteration->joined_rows ? iteration->joined_rows[listed - iteration->rows]
+                                            : (struct st_joined_row){0};
+}
 
 /* NaN if it did not occur. */
 double st_iteration_tally(const struct st_iteration *iteration, uint32_t index, bool is_quantity);

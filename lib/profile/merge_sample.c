@@ -22,7 +22,8 @@ static bool join_alone(const struct st_loop *loop, struct st_iteration *iteratio
     if (!iteration->joined_rows || !iteration->joined_tallies)
         return false;
     st_waited_in_iteration(loop, iteration, waited_ns);
-    double lost_ns = round(st_iteration_tally(iteration, preempted, true) - waited_ns[0]);
+    double working = 1 - waited_ns[0] / fmax((double)iteration->duration_ns, 1);
+    double lost_ns = round(st_iteration_tally(iteration, preempted, true) * working);
     iteration->lost = (struct st_lost_cpu){fmax(lost_ns, 0), rank};
     for (uint32_t i = 0; i < iteration->row_count; i++) {
         const struct st_row_time *row = &iteration->rows[i];

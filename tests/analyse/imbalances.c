@@ -1,12 +1,14 @@
 #include <pthread.h>
 
 #include "analyse/job.h"
+#include "format/format.h"
 #include "profile/merge.h"
 
 static void add_rank(struct steptrace_profile *pool)
 {
     struct st_error error;
     struct steptrace_profile *one = scene_profile();
+    one->run.host = st_profile_string(one, "node");
     ck_assert_int_eq(st_profile_merge(pool, one, ST_MERGE_RANKS, &error), 0);
     st_profile_free(one);
 }
@@ -39,10 +41,10 @@ TEST(a_rank_imbalance_reads_as_a_sentence)
     const cJSON *loop = explain_ranks(4, 2, 2000000, -1, "halo");
     ck_assert_int_eq(unusual_count(loop), 1);
     assert_string(loop, "rank_imbalances/0/waiting/path/0", "halo");
-    assert_string(
-        loop, "rank_imbalances/0/text",
-        "In compute the slowest rank, rank 2, works 1.33 times as long as the mean one; this "
-        "imbalance costs about 150 ms, 25% of the loop's time; the others wait in halo.");
+    assert_string(loop, "rank_imbalances/0/text",
+                  "In compute the slowest rank, rank 2 (node), works 1.33 times as long as the "
+                  "mean one; this "
+                  "imbalance costs about 150 ms, 25% of the loop's time; the others wait in halo.");
 }
 
 TEST_LOOP(mirrored_steps_get_both_readings, 3)
@@ -122,6 +124,33 @@ TEST(totals_alone_give_a_lower_bound_even_where_waiting_is_nested)
     assert_string(loop, "rank_imbalances/0/path/1", "force");
     assert_number(loop, "rank_imbalances/0/slowest_rank", 2);
     assert_contains(json_string(loop, "rank_imbalances/0/text"), "costs at least 600 ms");
+}
+
+TEST(a_run_with_no_loop_gets_a_verdict_from_its_totals)
+{
+    struct steptrace_profile *pool = st_profile_new();
+    for (int rank = 0; rank < 4; rank++) {
+        scene_start();
+        steptrace_declare_wait("MPI_Allreduce");
+        script_step("MPI_Allreduce", 0);
+        for (int i = 0; i < 10; i++) {
+            script_now += rank == 1 ? 8000000 : 4000000;
+            script_step("MPI_Allreduce", rank == 1 ? 2000000 : 6000000);
+        }
+        add_rank(pool);
+    }
+    char *table = st_format_render(st_format_by_name("table", &(struct st_error){0}), pool,
+                                   &(struct st_print_options){0}, NULL);
+    assert_contains(table, "Parallel efficiency 50.0%: load balance 62.5%, communication 80.0%.");
+    free(table);
+    const cJSON *loop = explain_profile(pool);
+    assert_number(loop, "efficiency/transfer_share", 0.2);
+    ck_assert(cJSON_IsTrue(json_at(loop, "efficiency/transfer_at_most")));
+    assert_string(
+        loop, "rank_imbalances/0/text",
+        "In the whole program the slowest rank, rank 1 (node), works 1.60 times as long as "
+        "the mean one; this imbalance costs at least 30.0 ms, 30% of the run; the others "
+        "wait in MPI_Allreduce.");
 }
 
 TEST(even_ranks_have_no_finding)

@@ -1,13 +1,16 @@
 #include "analyse/job.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "analyse/noise_source.h"
+#include "base/array.h"
 #include "profile/merge.h"
 
 /* One rank's times in one iteration. */
 struct turn {
     double gap, force, update, save, exchange;
+    double preempted; /* a part of those */
 };
 
 static double noisy(const struct job *job, uint64_t *random, double ns)
@@ -47,12 +50,19 @@ static void draw(const struct job *job, uint64_t *random, int iteration, struct 
     double chance = uniform(random);
     for (int rank = 0; rank < job->ranks; rank++) {
         struct turn *turn = &turns[rank];
-        turn->force = noisy(job, random, 3e6);
+        turn->force = noisy(job, random, 3e6) + (rank == job->guilty ? job->more_ns : 0);
         turn->update = noisy(job, random, 5e6);
-        if (is_late(job, iteration, rank, chance))
+        if (!is_late(job, iteration, rank, chance))
+            continue;
+        if (job->is_preempted) {
+            turn->preempted = job->extra_ns;
+            turn->force += round(job->extra_ns * 3 / 8);
+            turn->update += round(job->extra_ns * 5 / 8);
+        } else {
             *(job->plant == PLANT_OUTPUT    ? &turn->save
               : job->plant == PLANT_BETWEEN ? &turn->gap
                                             : &turn->force) += job->extra_ns;
+        }
     }
 }
 
@@ -118,6 +128,66 @@ static double lost_ns(const struct job *job, const struct turn *turns)
     return most - mean;
 }
 
+static void note_efficiency(struct job *job, const struct turn *turns)
+{
+    double mean_ns = 0, most_ns = 0, longest_ns = 0, all_ns = 0;
+    for (int rank = 0; rank < job->ranks; rank++) {
+        double work_ns = 0, wait_ns = 0;
+        for (int i = 1; i < job->iterations; i++) {
+            const struct turn *turn = &turns[i * job->ranks + rank];
+            work_ns += turn->force + turn->update + turn->save;
+            wait_ns += turn->exchange;
+        }
+        mean_ns += work_ns / job->ranks;
+        most_ns = fmax(most_ns, work_ns);
+        longest_ns = fmax(longest_ns, work_ns + wait_ns);
+        all_ns += (work_ns + wait_ns) / job->ranks;
+    }
+    job->load_balance = mean_ns / most_ns;
+    job->parallel_efficiency = mean_ns / longest_ns;
+    job->transfer_share = job->transfer_ns * (job->iterations - 1) / all_ns;
+}
+
+/* A scripted clock measures nothing, so this writes in what the kernel would have said. `turns` has
+ * the rank's first. */
+static void add_preemption(const struct job *job, const struct turn *turns,
+                           struct steptrace_profile *profile)
+{
+    struct st_loop *loop = st_profile_find_loop(profile, st_profile_string(profile, "step"), false);
+    uint32_t quantity = st_profile_quantity(profile, &st_os_quantities[ST_OS_PREEMPTED]);
+    for (struct st_iteration *at = loop->sampled; at < loop->sampled + loop->sampled_count; at++) {
+        double ns = turns[at->number * job->ranks].preempted;
+        ns += job->crowding * ((double)at->duration_ns - ns);
+        at->tallies = realloc(at->tallies, (at->tally_count + 1) * sizeof *at->tallies);
+        at->tallies[at->tally_count++] = (struct st_tally){quantity, true, round(ns)};
+    }
+    double planted_ns = 0, all_ns = (double)loop->rows->figures.call.sum;
+    for (size_t i = 1; i < (size_t)job->iterations; i++)
+        planted_ns += turns[i * job->ranks].preempted;
+    st_amounts_add(&loop->rows->figures.amounts, quantity,
+                   (uint64_t)(planted_ns + job->crowding * (all_ns - planted_ns)));
+    struct st_outliers *all = &loop->outliers;
+    for (struct st_outlier *at = all->kept; at < ST_END(all->kept, all->kept_count); at++) {
+        if (turns[at->whole.number * job->ranks].preempted > 0) {
+            at->cause = ST_SLOW_PREEMPTED;
+            at->blamed_count = 0;
+        }
+    }
+    for (struct st_stutter *at = all->stutters; at < ST_END(all->stutters, all->stutter_count);
+         at++) {
+        if (turns[at->first_iteration * job->ranks].preempted > 0) {
+            at->cause = ST_SLOW_PREEMPTED;
+            at->row = ST_NONE;
+        }
+    }
+    for (struct st_stretch *at = all->stretches; at < all->stretches + all->stretch_count; at++) {
+        if (turns[at->first_iteration * job->ranks].preempted > 0) {
+            at->cause = ST_SLOW_PREEMPTED;
+            at->row = ST_NONE;
+        }
+    }
+}
+
 struct steptrace_profile *job_run(struct job *job)
 {
     size_t ranks = job->ranks;
@@ -132,6 +202,7 @@ struct steptrace_profile *job_run(struct job *job)
         warmup_ns = i ? warmup_ns : now[job->guilty];
     }
     job->lost_share = lost / (now[job->guilty] - warmup_ns);
+    note_efficiency(job, turns);
 
     struct steptrace_profile *pool = st_profile_new();
     for (size_t rank = 0; rank < ranks; rank++) {
@@ -141,6 +212,11 @@ struct steptrace_profile *job_run(struct job *job)
         for (int i = 0; i < job->iterations; i++)
             play(job->layout, &turns[i * ranks + rank]);
         struct steptrace_profile *one = scene_profile();
+        char host[32];
+        snprintf(host, sizeof host, "node%zu", rank);
+        one->run.host = st_profile_string(one, host);
+        if (job->is_preempted || job->crowding > 0)
+            add_preemption(job, turns + rank, one);
         ck_assert_int_eq(st_profile_merge(pool, one, ST_MERGE_RANKS, &(struct st_error){0}), 0);
         st_profile_free(one);
     }

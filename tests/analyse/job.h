@@ -37,16 +37,20 @@ struct job {
     int ranks, guilty, iterations;
     enum plant plant;
     enum layout layout;
-    bool is_chain;   /* a rank waits only for its two neighbours */
-    bool undeclared; /* nothing says that exchange is waiting */
+    bool is_chain;     /* a rank waits only for its two neighbours */
+    bool undeclared;   /* nothing says that exchange is waiting */
+    bool is_preempted; /* what is planted is a lost CPU, and falls on force and update alike */
+    double crowding;   /* the share of their time for which all ranks are preempted besides */
+    double more_ns;    /* of work in force, on the guilty rank in every iteration */
     double extra_ns, transfer_ns;
     double noise;   /* of each step, as a share of it */
     double hiccups; /* the chance in each step of up to 3 ms more */
 
     double lost_share; /* the truth, filled in: the slowest rank's planted step less the mean's */
+    double load_balance, parallel_efficiency, transfer_share;
 };
 
-/* The merge of its ranks, for the caller to free. */
+/* The merge of its ranks, of which rank R is on the host nodeR, for the caller to free. */
 struct steptrace_profile *job_run(struct job *job);
 
 #endif

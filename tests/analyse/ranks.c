@@ -1,5 +1,7 @@
 /* What explain says of a job, against the truth of every layout, behind a collective and a chain.
  */
+#include <stdio.h>
+
 #include "analyse/job.h"
 #include "analyse/noise_source.h"
 
@@ -19,6 +21,16 @@ static struct job job_of(int number, enum plant plant)
     return job;
 }
 
+/* For cases with many plants, which would take long. */
+static struct job small_job_of(int number, enum plant plant)
+{
+    struct job job = job_of(number, plant);
+    job.iterations = job.iterations > 400 ? 1200 : 200;
+    job.ranks = job.ranks > 8 ? 4 : job.ranks;
+    job.guilty %= job.ranks;
+    return job;
+}
+
 #define assert_said(loop, condition) \
     ck_assert_msg(condition, "%s fails in %.3000s", #condition, cJSON_PrintUnformatted(loop))
 
@@ -29,12 +41,22 @@ static bool blames(const cJSON *entry, const char *step)
            !strcmp(cJSON_GetArrayItem(json_at(entry, "path"), depth - 1)->valuestring, step);
 }
 
+static void assert_host(const cJSON *entry, int rank)
+{
+    char host[32], named[64];
+    snprintf(host, sizeof host, "node%d", rank);
+    snprintf(named, sizeof named, "rank %d (%s)", rank, host);
+    assert_string(entry, "host", host);
+    assert_contains(json_string(entry, "text"), named);
+}
+
 static void assert_only_imbalance(const cJSON *loop, const struct job *job, const char *step)
 {
     assert_count(loop, "rank_imbalances", 1);
     const cJSON *entry = json_at(loop, "rank_imbalances/0");
     assert_said(loop, blames(entry, step) && cJSON_IsTrue(json_at(entry, "certain")));
     assert_near(entry, "share", job->lost_share, 0.1);
+    assert_host(entry, (int)json_number(entry, "slowest_rank"));
     if (job->plant != PLANT_IDLE)
         assert_said(loop, cJSON_IsTrue(json_at(entry, "moving")) == (job->plant == PLANT_MOVING));
     if (job->plant != PLANT_IDLE && job->plant != PLANT_MOVING)
@@ -100,6 +122,7 @@ TEST_LOOP(a_spike_is_listed_once_however_far_the_waiting_spreads, JOBS)
     const cJSON *loop = explain_job(&job);
     assert_count(loop, "spikes", 1);
     assert_number(loop, "spikes/0/iteration", floor(job.iterations / 4.0));
+    assert_host(json_at(loop, "spikes/0"), job.guilty);
 }
 
 TEST(a_spike_on_all_ranks_is_not_laid_on_one)
@@ -148,6 +171,81 @@ TEST_LOOP(waiting_that_no_work_explains_is_a_spike, JOBS)
     assert_said(loop, blames(json_at(loop, "spikes/0/steps/0"),
                              job.layout == EXCHANGE_IN_SOLVER ? "solver" : "exchange"));
     assert_count(loop, "rank_imbalances", 0);
+}
+
+TEST_LOOP(communication_is_told_from_waiting_for_other_ranks, 4 * JOBS)
+{
+    struct job job = small_job_of(
+        _i, (enum plant[]){PLANT_NONE, PLANT_FIXED, PLANT_MOVING, PLANT_PHASE}[_i / JOBS]);
+    const cJSON *efficiency = json_at(explain_profile(job_run(&job)), "efficiency");
+    assert_near(efficiency, "load_balance", job.load_balance, 1e-6);
+    assert_near(efficiency, "parallel", job.parallel_efficiency, 1e-6);
+    assert_near(efficiency, "communication", job.parallel_efficiency / job.load_balance, 1e-6);
+    assert_near(efficiency, "transfer_share", job.transfer_share, 0.02);
+}
+
+TEST(with_no_waiting_known_there_is_no_efficiency)
+{
+    struct job job = job_of(0, PLANT_FIXED);
+    job.undeclared = true;
+    ck_assert_ptr_null(json_find(explain_profile(job_run(&job)), "efficiency"));
+}
+
+TEST_LOOP(a_lost_cpu_names_the_rank_and_blames_no_step, 5 * JOBS)
+{
+    struct job job = small_job_of(_i, (enum plant[]){PLANT_FIXED, PLANT_MOVING, PLANT_PHASE,
+                                                     PLANT_STUTTER, PLANT_SPIKE}[_i / JOBS]);
+    job.is_preempted = true;
+    job.transfer_ns = fmin(job.transfer_ns, 1e6); /* for more, see the next case */
+    job.extra_ns *= job.plant == PLANT_SPIKE ? 50 : job.plant == PLANT_STUTTER ? 3 : 1;
+    const cJSON *loop = explain_profile(job_run(&job));
+    const char *chief = job.plant == PLANT_SPIKE ? "spikes/0" : "rank_imbalances/0";
+    /* A rank that also waits for others may have lost the CPU then, so only a part is sure. */
+    if (job.plant == PLANT_MOVING && !json_find(loop, "rank_imbalances/0/cause")) {
+        assert_said(loop, job.is_chain || job.layout == EXCHANGE_FIRST);
+        assert_said(loop, json_number(loop, "rank_imbalances/0/preempted_share") > 0.6);
+        return;
+    }
+    assert_said(loop, json_find(loop, chief) && json_count(loop, "rank_imbalances") <= 1);
+    for (const cJSON *kind = loop->child; kind; kind = kind->next) {
+        for (const cJSON *entry = kind->child; cJSON_IsArray(kind) && entry; entry = entry->next) {
+            assert_said(entry, !json_count(entry, json_find(entry, "path") ? "path" : "steps"));
+            /* Where the rank moves, waiting for several in a row may have no one cause. */
+            if (job.plant == PLANT_MOVING && entry != json_at(loop, chief))
+                continue;
+            assert_said(entry, strstr(json_string(entry, "text"), "lost the CPU"));
+            assert_string(entry, "cause", "preempted");
+            if (job.plant != PLANT_MOVING)
+                assert_host(entry, job.guilty);
+        }
+    }
+}
+
+/* Of 16 ms lost in an iteration of 32, a quarter may have been in the 8 ms of waiting. */
+TEST(the_cpu_that_a_rank_may_have_lost_while_waiting_excuses_nothing)
+{
+    struct job job = {
+        1, 4, 2, 200, PLANT_FIXED, .is_preempted = true, .extra_ns = 16e6, .transfer_ns = 8e6};
+    const cJSON *first = json_at(explain_profile(job_run(&job)), "rank_imbalances/0");
+    assert_host(first, 2);
+    assert_near(first, "preempted_share", 0.75, 0.01);
+}
+
+TEST(a_lost_cpu_does_not_excuse_a_step_that_is_uneven_anyway)
+{
+    struct job job = {
+        1, 4, 2, 200, PLANT_FIXED, .is_preempted = true, .more_ns = 6e6, .extra_ns = 18e6};
+    const cJSON *first = json_at(explain_profile(job_run(&job)), "rank_imbalances/0");
+    assert_said(first, blames(first, "force") && !json_find(first, "cause"));
+    assert_near(first, "preempted_share", 0.75, 0.01);
+    assert_contains(json_string(first, "text"), "about 75% of that is from losing the CPU");
+}
+
+TEST_LOOP(a_machine_that_is_crowded_for_all_excuses_no_step, JOBS)
+{
+    struct job job = small_job_of(_i, _i % 3 ? PLANT_FIXED : PLANT_PHASE);
+    job.crowding = 0.6;
+    assert_only_imbalance(explain_profile(job_run(&job)), &job, "force");
 }
 
 TEST_LOOP(noise_alone_is_no_imbalance, 2 * JOBS)

@@ -3,6 +3,12 @@
 
 #include "json/saved.h"
 
+static steptrace_profile *on_node(steptrace_profile *profile)
+{
+    profile->run.host = st_profile_string(profile, "node");
+    return profile;
+}
+
 /* `solve` takes `ns` more in each iteration, and every 100th has a checkpoint. */
 static steptrace_profile *rank_of(int iterations, uint64_t ns)
 {
@@ -36,10 +42,10 @@ TEST_LOOP(a_rank_that_stopped_early_is_no_imbalance, 3)
 
 TEST(a_slow_rank_is_found_although_it_stopped_early)
 {
-    steptrace_profile *job = MERGED(ST_MERGE_RANKS, rank_of(90, 1000), rank_of(10, 3000));
+    steptrace_profile *job = MERGED(ST_MERGE_RANKS, rank_of(90, 1000), on_node(rank_of(10, 3000)));
     assert_contains(
         printed(job, "explain"),
-        "In solve the slowest rank, rank 1, works 1.50 times as long as the mean one over");
+        "In solve the slowest rank, rank 1 (node), works 1.50 times as long as the mean one over");
 }
 
 TEST(common_iterations_end_with_a_point_of_the_widest_history)
@@ -75,9 +81,10 @@ static steptrace_profile *rank_with_solver(int sweeps)
 
 TEST(more_iterations_of_an_inner_loop_are_an_imbalance)
 {
-    steptrace_profile *job = MERGED(ST_MERGE_RANKS, rank_with_solver(2), rank_with_solver(6));
+    steptrace_profile *job =
+        MERGED(ST_MERGE_RANKS, rank_with_solver(2), on_node(rank_with_solver(6)));
     assert_contains(printed(reloaded(job), "explain"),
-                    "In smooth the slowest rank, rank 1, works 1.50 times");
+                    "In smooth the slowest rank, rank 1 (node), works 1.50 times");
 }
 
 TEST(the_api_refuses_a_rank_that_it_has_merged)
