@@ -7,8 +7,8 @@ unsigned ucp_worker_progress(void *worker);
 unsigned ucp_worker_progress(void *worker)
 {
     static unsigned (*progress)(void *);
-    if (!progress)
-        *(void **)&progress = dlsym(RTLD_NEXT, __func__);
+    if (!progress) /* RTLD_NEXT would miss an MPI that came with a plug-in */
+        *(void **)&progress = dlsym(dlopen("libucp.so.0", RTLD_LAZY), __func__);
     unsigned events = progress(worker);
     if (!events)
         sched_yield();

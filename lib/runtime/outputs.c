@@ -350,7 +350,8 @@ static void mention_other_ranks(const struct st_output_list *list, const struct 
     bool any_file = false;
     for (size_t i = 0; i < list->count; i++)
         any_file |= list->items[i].pattern && !st_file_is_stream(list->items[i].pattern);
-    if (report->occasion == ST_AT_END && !report->is_merge && report->one_of_many && !any_file)
+    if (report->occasion == ST_AT_END && !report->is_merge && report->one_of_many && !any_file &&
+        report->run && report->run->run.records)
         st_say("that is rank 0 alone; the other ranks print nothing. For theirs, name a file in "
                "STEPTRACE_OUTPUT or call steptrace_mpi_report; if they are separate jobs, set "
                "STEPTRACE_RANK=none");

@@ -58,8 +58,8 @@ static void collectives(void)
 static void one_sided_and_files(void)
 {
     int *shared, value = rank;
-    MPI_Win window;
-    MPI_Win_allocate(sizeof value, sizeof value, MPI_INFO_NULL, MPI_COMM_WORLD, &shared, &window);
+    MPI_Win window; /* MPICH 4.0 misplaces windows of a few bytes */
+    MPI_Win_allocate(64, sizeof value, MPI_INFO_NULL, MPI_COMM_WORLD, &shared, &window);
     MPI_Win_fence(0, window);
     MPI_Put(&value, 1, MPI_INT, next, 0, 1, MPI_INT, window);
     MPI_Win_fence(0, window);

@@ -74,6 +74,27 @@ $compile -shared -fPIC "$here/calls.c" -o plugin.so $mpi_libs
 job 3 "$steptrace" run --mpi -o run.json -- ./host ./plugin.so
 expect_json 'MPI in a plug-in' run.json 'loop("program") | row("MPI_Waitall").calls' 150
 
+cat >throws.cpp <<'END'
+#include <mpi.h>
+static void raise_error(MPI_Comm *, int *code, ...) { throw *code; }
+int main()
+{
+    MPI_Errhandler handler;
+    MPI_Init(nullptr, nullptr);
+    MPI_Comm_create_errhandler(raise_error, &handler);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+    try {
+        MPI_Send(nullptr, 0, MPI_INT, 99, 0, MPI_COMM_WORLD);
+    } catch (int) {
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+    return MPI_Finalize();
+}
+END
+$CXX $CFLAGS $LDFLAGS $mpi_cflags -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX throws.cpp -o throws $mpi_libs
+job 3 "$steptrace" run --mpi -o run.json -- ./throws
+expect_calls 'C++, with a handler that throws' 'Barrier 3 0, Send 3 0'
+
 # Its handles are pointers, and it has none of the functions that we would ask about them.
 cat >other.c <<'END'
 int PMPI_Init(void) { return 0; }
@@ -89,7 +110,7 @@ int main(void) { int type = 2, comm = 16; return MPI_Send(0, 1, &type, 4, 8, &co
 END
 $compile -shared -fPIC other.c -o libother.so
 $compile foreign.c -o foreign -L. -lother -Wl,-rpath,"$work"
-"$steptrace" run --mpi -o none -- ./foreign 2>err.txt || fail "another MPI: $(cat err.txt)"
+job 2 "$steptrace" run --mpi -- ./foreign
 expect_text 'another MPI' err.txt 'another MPI (.*libother.so) than steptrace was built with (lib'
 expect 'messages about another MPI' 1 "$(grep -c steptrace: err.txt)"
 
