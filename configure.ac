@@ -50,6 +50,18 @@ dnl The library is loaded only when a run takes samples.
 AC_CHECK_HEADERS([elfutils/libdwfl.h])
 ST_SUMMARY([function names (libdw)], [$ac_cv_header_elfutils_libdwfl_h])
 
+AC_ARG_WITH([ncurses],
+    [AS_HELP_STRING([--with-ncurses], [the terminal view of steptrace top: yes, no or auto])],
+    [], [with_ncurses=auto])
+have_ncurses=no
+AS_IF([test "$with_ncurses" != no],
+    [PKG_CHECK_MODULES([NCURSES], [ncursesw], [have_ncurses=yes], [:])])
+AS_IF([test "$have_ncurses" = yes], [AC_DEFINE([HAVE_NCURSES], [1], [steptrace top has a screen.])],
+    [test "$with_ncurses" = yes],
+    [AC_MSG_ERROR([ncursesw is not found: install libncurses-dev or ncurses-devel])])
+AM_CONDITIONAL([HAVE_NCURSES], [test "$have_ncurses" = yes])
+ST_SUMMARY([top's screen (ncurses)], [$have_ncurses])
+
 ST_EXAMPLES
 ST_CUDA
 ST_MPI

@@ -53,6 +53,19 @@ bool st_read_percent(const char *option, const char *text, double most, double *
     return false;
 }
 
+bool st_read_seconds(const char *option, const char *text, double *seconds)
+{
+    enum { DAY_S = 86400 };
+    char *end;
+    *seconds = strtod(text, &end);
+    *seconds *= strcmp(end, "ms") == 0 ? 1e-3 : 1;
+    if (*seconds >= 0.01 && *seconds <= DAY_S &&
+        (!*end || strcmp(end, "s") == 0 || strcmp(end, "ms") == 0))
+        return true;
+    st_complain("%s must be a number of seconds from 0.01 to %d, not \"%s\"", option, DAY_S, text);
+    return false;
+}
+
 bool st_read_count(const char *option, const char *text, unsigned most, unsigned *count)
 {
     char *end;

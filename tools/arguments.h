@@ -21,6 +21,7 @@ int st_read_arguments(const struct st_syntax *syntax, int argc, char **argv, voi
 
 /* These complain of a bad value, naming the option. A percentage may end in a percent sign. */
 bool st_read_percent(const char *option, const char *text, double most, double *fraction);
+bool st_read_seconds(const char *option, const char *text, double *seconds);
 bool st_read_count(const char *option, const char *text, unsigned most, unsigned *count);
 bool st_read_choice(const char *option, const char *text, const char *const *choices, size_t count,
                     int *choice);

@@ -11,6 +11,7 @@ enum { ST_EXIT_OK, ST_EXIT_REGRESSION, ST_EXIT_ERROR };
 typedef int st_command(int argc, char **argv);
 
 st_command st_command_report, st_command_explain, st_command_diff, st_command_merge, st_command_run;
+st_command st_command_top, st_command_where;
 st_command st_command_scale;
 
 /* Prints "steptrace: ", the message and a newline on standard error. Returns ST_EXIT_ERROR. */

@@ -9,6 +9,7 @@
 #include "base/descriptor.h"
 #include "base/file.h"
 #include "commands.h"
+#include "job_input.h"
 #include "json/read.h"
 #include "json/read_input.h"
 
@@ -34,7 +35,7 @@ bool st_check_inputs(char *const *paths, size_t count)
 
 bool st_can_read_again(const char *path)
 {
-    return !is_standard(path) && !st_file_is_stream(path);
+    return !is_standard(path) && !st_file_is_stream(path) && !st_is_live_path(path);
 }
 
 static void tell_unknowns(const char *name, const struct st_unknowns *unknowns,
@@ -68,6 +69,8 @@ static struct steptrace_profile *parse(const char *name, const char *text, size_
 
 struct steptrace_profile *st_load(const char *path, enum st_purpose purpose)
 {
+    if (!is_standard(path) && st_is_live_path(path))
+        return st_load_job(path);
     int fd = is_standard(path) ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0) {
         st_complain("cannot read %s: %s", path, strerror(errno));

@@ -1,26 +1,29 @@
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "arguments.h"
 #include "base/file.h"
 #include "commands.h"
 #include "files.h"
 #include "format/findings.h"
+#include "job_input.h"
 #include "view/selection.h"
 
 static const char options_help[] =
     "Usage: steptrace report FILE [OPTION...]\n"
-    "Prints a saved run in any format, as the run itself would have. A FILE of - is standard "
-    "input.\n\n"
+    "Prints a saved run in any format, as the run itself would have. FILE may be - for standard\n"
+    "input, or the folder of a job that runs with STEPTRACE_LIVE.\n\n"
     "  -f, --format FORMAT     one of those below (default: by OUT's extension, or else table)\n"
     "  -o, --output OUT        write to this file (default: -, standard output)\n"
+    "      --follow SECONDS    write it again so often, until a live job has ended\n"
     "      --loop NAME         show only this loop; may be repeated\n"
     "      --depth N           hide steps nested deeper; 1 shows the outermost steps\n"
     "      --min-percent P     hide steps with less than this share of their loop's time\n"
     "      --sort KEY          put siblings in order of total, self, calls, max or name\n"
     "  -h, --help              show this text\n\n";
 
-enum { LOOP = 256, DEPTH, MIN_PERCENT, SORT };
+enum { LOOP = 256, DEPTH, MIN_PERCENT, SORT, FOLLOW };
 
 struct request {
     const char *file, *output;
@@ -29,6 +32,7 @@ struct request {
     size_t loop_count;
     struct st_selection selection;
     bool selects_rows;
+    double follow_s; /* or 0 */
 };
 
 static bool take(void *context, int code, char *text)
@@ -45,6 +49,8 @@ static bool take(void *context, int code, char *text)
     case 'o':
         request->output = text;
         return true;
+    case FOLLOW:
+        return st_read_seconds("--follow", text, &request->follow_s);
     case LOOP:
         request->loops[request->loop_count++] = text;
         return true;
@@ -84,6 +90,25 @@ static int print(struct request *request, struct steptrace_profile *profile)
     return status;
 }
 
+/* It may be started before the job, and then waits for it. */
+static int follow(struct request *request)
+{
+    struct st_follower follower = {.path = request->file};
+    int status = ST_EXIT_OK;
+    while (status == ST_EXIT_OK) {
+        struct steptrace_profile *profile;
+        status = st_follow_job(&follower, &profile);
+        if (profile)
+            status = print(request, profile);
+        st_profile_free(profile);
+        if (follower.has_ended || status != ST_EXIT_OK)
+            break;
+        usleep((useconds_t)(fmod(request->follow_s, 1) * 1e6));
+        sleep((unsigned)request->follow_s);
+    }
+    return status;
+}
+
 static int report(struct request *request)
 {
     if (!request->file)
@@ -95,6 +120,9 @@ static int report(struct request *request)
                               : st_format_by_extension(request->output, &error);
     if (!request->format)
         return st_complain("%s, or name one with -f", error.message);
+
+    if (request->follow_s)
+        return follow(request);
 
     const char *format = request->format->name;
     bool saves = strcmp(format, "json") == 0 || strcmp(format, "jsonl") == 0;
@@ -109,6 +137,7 @@ int st_command_report(int argc, char **argv)
     static const struct option options[] = {
         {"format", required_argument, NULL, 'f'},
         {"output", required_argument, NULL, 'o'},
+        {"follow", required_argument, NULL, FOLLOW},
         {"loop", required_argument, NULL, LOOP},
         {"depth", required_argument, NULL, DEPTH},
         {"min-percent", required_argument, NULL, MIN_PERCENT},

@@ -19,8 +19,8 @@
 #include "sampling.h"
 
 static const char help[] =
-    "Usage: steptrace run [--iteration NAME] [--measure LIST] [--mpi] [-o OUTPUT] -- PROGRAM "
-    "[ARGUMENT...]\n"
+    "Usage: steptrace run [--iteration NAME] [--measure LIST] [--mpi] [--live DIR] [-o OUTPUT]\n"
+    "                     -- PROGRAM [ARGUMENT...]\n"
     "Profiles an unmodified program that uses Kokkos, NVTX or optional annotations, and exits as\n"
     "the program does.\n\n"
     "      --iteration NAME    an iteration begins each time this range, kernel or mark does;\n"
@@ -29,6 +29,7 @@ static const char help[] =
     "                          of its functions, also one that uses neither\n"
     "      --mpi               record MPI calls as waiting steps, and merge the ranks' reports in\n"
     "                          MPI_Finalize; --iteration may name a call, such as MPI_Allreduce\n"
+    "      --live DIR          publish the run in DIR as it goes, for steptrace top and where\n"
     "  -o, --output OUTPUT     formats and files, as in STEPTRACE_OUTPUT: table,run.json\n"
     "                          (default: a table on standard error)\n"
     "  -h, --help              show this text\n\n"
@@ -55,10 +56,10 @@ static const char *const tool_variables[] = {
 #endif
 };
 
-enum { ITERATION = 256, MEASURE, MPI };
+enum { ITERATION = 256, MEASURE, MPI, LIVE };
 
 struct request {
-    const char *iteration, *measure, *output;
+    const char *iteration, *measure, *output, *live;
     char **program; /* ends with NULL */
     size_t word_count;
     bool mpi;
@@ -74,12 +75,15 @@ static bool take(void *context, int code, char *text)
     } else if (!*text) {
         st_complain("%s must not be empty", code == ITERATION ? "--iteration"
                                             : code == MEASURE ? "--measure"
+                                            : code == LIVE    ? "--live"
                                                               : "-o");
         return false;
     } else if (code == ITERATION) {
         request->iteration = text;
     } else if (code == MEASURE) {
         request->measure = text;
+    } else if (code == LIVE) {
+        request->live = text;
     } else {
         request->output = text;
     }
@@ -115,8 +119,9 @@ static bool set_environment(const struct request *request, const struct st_conne
     bool done = name_as_tool(connector) && set(ST_RUN_LIBRARY, connector->path) &&
                 set(ST_RUN_ITERATION, request->iteration) &&
                 set("STEPTRACE_MEASURE", request->measure) &&
-                set("STEPTRACE_OUTPUT", request->output) &&
-                (!getenv("STEPTRACE_OUTPUT") || set(ST_RUN_DIRECTORY, directory));
+                set("STEPTRACE_OUTPUT", request->output) && set("STEPTRACE_LIVE", request->live) &&
+                (!(getenv("STEPTRACE_OUTPUT") || getenv("STEPTRACE_LIVE")) ||
+                 set(ST_RUN_DIRECTORY, directory));
     free(directory);
     return done;
 }
@@ -191,6 +196,9 @@ static int launch(char **program, const struct st_connector *connector)
         say_why_not(connector, "not measuring samples", refusal);
     else if (receipt.no_event_arrived)
         connector->warn(no_event);
+    else if (WIFSIGNALED(status) && getenv("STEPTRACE_LIVE"))
+        connector->warn(
+            "a signal ended the program; steptrace where and report read its live folder");
     else if (WIFSIGNALED(status))
         connector->warn("a signal ended the program before its last report; with "
                         "STEPTRACE_INTERVAL=60s it reports as it runs");
@@ -223,6 +231,7 @@ int st_command_run(int argc, char **argv)
         {"iteration", required_argument, NULL, ITERATION},
         {"measure", required_argument, NULL, MEASURE},
         {"mpi", no_argument, NULL, MPI},
+        {"live", required_argument, NULL, LIVE},
         {"output", required_argument, NULL, 'o'},
         {"help", no_argument, NULL, 'h'},
         {0},

@@ -58,6 +58,20 @@ static long double time_before(const struct st_series *series, struct position p
     return ns;
 }
 
+/* A running job's history may lag behind its totals. The time of the rest is spread evenly. */
+static long double time_in_first(const struct st_loop *loop, const struct st_row *row,
+                                 uint64_t iterations)
+{
+    struct position position = position_after(loop, iterations);
+    long double ns = time_before(row->history, position);
+    if (position.points < loop->history.points || position.iterations >= iterations ||
+        loop->common_iterations)
+        return ns;
+    return ns + ST_MAX((long double)row->figures.iteration.sum - ns, 0) *
+                    (iterations - position.iterations) /
+                    (iterations_of_each_rank(loop) - position.iterations);
+}
+
 /* The share that the first `iterations` have of the time in the row's present figures. */
 static long double share_of(const struct st_loop *loop, const struct st_row *row,
                             uint64_t iterations)
@@ -69,9 +83,8 @@ static long double share_of(const struct st_loop *loop, const struct st_row *row
         return (long double)iterations / present;
     while (!row->history)
         row = &loop->rows[row->parent];
-    long double all = time_before(row->history, position_after(loop, present));
-    return all > 0 ? ST_MIN(time_before(row->history, position_after(loop, iterations)) / all, 1)
-                   : 0;
+    long double all = time_in_first(loop, row, present);
+    return all > 0 ? ST_MIN(time_in_first(loop, row, iterations) / all, 1) : 0;
 }
 
 struct st_rank_figures st_common_figures(const struct st_loop *loop, const struct st_row *row,

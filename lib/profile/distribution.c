@@ -54,12 +54,19 @@ bool st_distribution_merge(struct st_distribution *into, const struct st_distrib
         for (uint32_t i = 0; i < from->bucket_count; i++)
             into->buckets[first - into->first_bucket + i] += from->buckets[i];
     }
+    st_distribution_add_totals(into, from);
+    return true;
+}
+
+void st_distribution_add_totals(struct st_distribution *into, const struct st_distribution *from)
+{
+    if (!from->count)
+        return;
     into->min = into->count ? ST_MIN(into->min, from->min) : from->min;
     into->max = ST_MAX(into->max, from->max);
     into->count += from->count;
     into->sum += from->sum;
     into->sum_squares += from->sum_squares;
-    return true;
 }
 
 void st_distribution_free(struct st_distribution *distribution)

@@ -34,6 +34,9 @@ uint64_t st_bucket_high(uint32_t bucket);
 bool st_distribution_cover(struct st_distribution *distribution, uint32_t first, uint32_t last);
 bool st_distribution_merge(struct st_distribution *into, const struct st_distribution *from);
 
+/* Merges all but the buckets. */
+void st_distribution_add_totals(struct st_distribution *into, const struct st_distribution *from);
+
 static inline bool st_distribution_add(struct st_distribution *distribution, uint64_t ns)
 {
     uint32_t bucket = st_bucket_of(ns);

@@ -15,15 +15,8 @@ static bool make_room(struct st_distribution *into, const struct st_distribution
                                  from->first_bucket + from->bucket_count - 1);
 }
 
-bool st_figures_merge(struct st_figures *into, const struct st_figures *from)
+static void add_sums(struct st_figures *into, const struct st_figures *from)
 {
-    if (!make_room(&into->call, &from->call) || !make_room(&into->iteration, &from->iteration) ||
-        !make_room(&into->gpu.call, &from->gpu.call))
-        return false;
-    st_distribution_merge(&into->call, &from->call);
-    st_distribution_merge(&into->iteration, &from->iteration);
-    st_distribution_merge(&into->gpu.call, &from->gpu.call);
-
     into->open_calls += from->open_calls;
     into->self_ns += from->self_ns;
     into->start_sum_ns += from->start_sum_ns;
@@ -37,6 +30,25 @@ bool st_figures_merge(struct st_figures *into, const struct st_figures *from)
     into->gpu.pending += from->gpu.pending;
     for (int reason = 0; reason < ST_GPU_REASONS; reason++)
         into->gpu.unmeasured[reason] += from->gpu.unmeasured[reason];
+}
+
+void st_figures_add_totals(struct st_figures *into, const struct st_figures *from)
+{
+    st_distribution_add_totals(&into->call, &from->call);
+    st_distribution_add_totals(&into->iteration, &from->iteration);
+    st_distribution_add_totals(&into->gpu.call, &from->gpu.call);
+    add_sums(into, from);
+}
+
+bool st_figures_merge(struct st_figures *into, const struct st_figures *from)
+{
+    if (!make_room(&into->call, &from->call) || !make_room(&into->iteration, &from->iteration) ||
+        !make_room(&into->gpu.call, &from->gpu.call))
+        return false;
+    st_distribution_merge(&into->call, &from->call);
+    st_distribution_merge(&into->iteration, &from->iteration);
+    st_distribution_merge(&into->gpu.call, &from->gpu.call);
+    add_sums(into, from);
     return true;
 }
 

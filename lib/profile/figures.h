@@ -53,6 +53,9 @@ struct st_figures {
 /* Changes no figure without memory. */
 bool st_figures_merge(struct st_figures *into, const struct st_figures *from);
 
+/* Merges all but the histograms. */
+void st_figures_add_totals(struct st_figures *into, const struct st_figures *from);
+
 /* Leaves them empty. */
 void st_figures_free(struct st_figures *figures);
 

@@ -59,6 +59,8 @@ static uint32_t add(struct st_names *names, const struct key *key)
         /* In this order the table is sound at every point, for readers and for a forked child. */
         number = ST_NAME_FIRST + names->count++;
         names->entries[number] = name;
+        if (names->listener)
+            names->listener(names->context, number, name->text);
         names->slots[slot] = number;
         name = NULL;
     }
@@ -80,6 +82,17 @@ uint32_t st_names_number(struct st_names *names, const char *text)
     if (number)
         return number;
     return names->count < ST_MAX_NAMES ? add(names, &key) : ST_NAME_TABLE_FULL;
+}
+
+void st_names_listen(struct st_names *names, st_names_listener *listener, void *context)
+{
+    st_lock(&names->lock);
+    names->listener = listener;
+    names->context = context;
+    for (uint32_t name = ST_NAME_FIRST; listener && name < ST_NAME_FIRST + names->count; name++)
+        if (names->entries[name])
+            listener(context, name, st_names_text(names, name));
+    st_unlock(&names->lock);
 }
 
 uint32_t st_names_find(struct st_names *names, const char *text)

@@ -22,9 +22,13 @@ enum {
     ST_NAME_IN_SITE = 16  /* a macro holds the code of its begin or end */
 };
 
+typedef void st_names_listener(void *context, uint32_t number, const char *text);
+
 /* All zeros is empty. The arrays never move, and only the pages in use take memory. */
 struct st_names {
     struct st_lock lock;
+    st_names_listener *listener; /* or NULL */
+    void *context;
     _Atomic uint32_t count;
     _Atomic uint32_t by_address[4096]; /* what was last found there: a guess that saves hashing */
     _Atomic uint32_t slots[2 * ST_MAX_NAMES];
@@ -34,6 +38,10 @@ struct st_names {
 
 /* Finds or adds. It keeps errno. */
 uint32_t st_names_number(struct st_names *names, const char *text);
+
+/* Tells the listener, which may be NULL, of every name so far, and of each later one before it is
+ * used. */
+void st_names_listen(struct st_names *names, st_names_listener *listener, void *context);
 
 /* ST_NAME_NULL if the name was never added. */
 uint32_t st_names_find(struct st_names *names, const char *text);

@@ -201,9 +201,14 @@ void steptrace_add_time(const char *step, uint64_t ns)
 
 void steptrace_declare_wait(const char *step)
 {
-    _Atomic uint8_t *flags = &st_runtime.names.flags[number_of(&st_runtime.names, step)];
-    if (!(*flags & ST_NAME_DECLARED_WAIT))
-        *flags |= ST_NAME_DECLARED_WAIT;
+    uint32_t name = number_of(&st_runtime.names, step);
+    _Atomic uint8_t *flags = &st_runtime.names.flags[name];
+    if (*flags & ST_NAME_DECLARED_WAIT)
+        return;
+    *flags |= ST_NAME_DECLARED_WAIT;
+    struct st_live_file *file = st_runtime.live.file;
+    if (file)
+        st_live_file_mark_wait(file, name, true);
 }
 
 void steptrace_begin_under(steptrace_parent parent, const char *step)

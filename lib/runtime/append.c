@@ -4,12 +4,14 @@
 
 #include "process/thread/os_usage.h"
 #include "runtime/children.h"
+#include "runtime/live.h"
 #include "runtime/reports.h"
 
 struct st_recorder *st_thread_join(int level)
 {
     int host_errno = errno;
     st_runtime_start();
+    st_live_join();
     /* Only now has the environment had its say about the level. */
     struct st_recorder *recorder = st_level_is_on(level) ? st_recorder_create() : NULL;
     if (recorder)
@@ -41,13 +43,18 @@ static bool fold_and_unlock(struct st_recorder *recorder)
     st_recorder_fold_own(recorder);
     bool due = recorder->processor.report_due;
     recorder->processor.report_due = false;
+    uint64_t since = recorder->pause.since;
     st_recorder_unlock_own(recorder);
+    if (recorder->tried_file)
+        st_live_publish_if_due(recorder, since);
     return due;
 }
 
 static inline bool make_room(struct st_recorder *recorder)
 {
-    if (recorder->buffer.cursor < recorder->records + recorder->room)
+    /* A cursor that a fork has cleared is out of range too. */
+    if ((uintptr_t)recorder->buffer->cursor - (uintptr_t)recorder->records <
+        recorder->room * sizeof(st_record))
         return false;
     st_recorder_lock_own(recorder, st_pause_stamp());
     recorder->room = ST_MIN(recorder->room + ST_BUFFER_GROWTH, ST_BUFFER_RECORDS);
@@ -94,7 +101,7 @@ __attribute__((noinline)) static st_record *write_readings(struct st_recorder *r
                                                            uint64_t code, const st_record *second)
 {
     struct st_meters *meters = &st_runtime.meters;
-    st_record *record = recorder->buffer.cursor;
+    st_record *record = recorder->buffer->cursor;
     bool wants_all = is_chosen(recorder, code);
     wants_all |= second && st_code_op(code) == ST_OP_END && is_chosen(recorder, second->code);
     struct st_readings readings;
@@ -109,7 +116,7 @@ __attribute__((noinline)) static st_record *write_readings(struct st_recorder *r
 static inline st_record *write_records(struct st_recorder *recorder, unsigned mode, uint64_t code,
                                        const st_record *second)
 {
-    st_record *record = recorder->buffer.cursor;
+    st_record *record = recorder->buffer->cursor;
     if (mode & ST_MODE_METERED)
         record = write_readings(recorder, code, second);
     uint64_t stamp = recorder->backdated ? *recorder->backdated : read_clock(mode);
@@ -133,7 +140,7 @@ static bool publish_and_fold(struct st_recorder *recorder, st_record *end, uint6
 {
     bool is_now = !recorder->backdated && st_runtime.clock.kind != ST_CLOCK_CALLER;
     st_recorder_lock_own(recorder, is_now ? stamp : st_pause_stamp());
-    STEPTRACE_PUBLISH_(&recorder->buffer, end);
+    STEPTRACE_PUBLISH_(recorder->buffer, end);
     if (recorder->room < ST_BUFFER_RECORDS) {
         recorder->room = ST_BUFFER_RECORDS;
         st_recorder_update_limit(recorder);
@@ -165,7 +172,7 @@ uint64_t st_append(int level, uint64_t code, const st_record *second)
     if (mode & ST_MODE_OBSERVED || st_sampler_backlog(recorder->sampler) > ST_LONG_BACKLOG)
         due |= publish_and_fold(recorder, end, stamp);
     else
-        STEPTRACE_PUBLISH_(&recorder->buffer, end);
+        STEPTRACE_PUBLISH_(recorder->buffer, end);
     leave(thread, due,
           mode & ST_MODE_TIMED && (may_report(recorder, op) || !st_runtime.deadline_ns), stamp);
     return stamp;
@@ -178,8 +185,8 @@ void st_append_bytes(uint64_t bytes)
     if (!recorder)
         return;
     bool due = make_room(recorder);
-    *recorder->buffer.cursor = (st_record){bytes, ST_OP_BYTES};
-    STEPTRACE_PUBLISH_(&recorder->buffer, recorder->buffer.cursor + 1);
+    *recorder->buffer->cursor = (st_record){bytes, ST_OP_BYTES};
+    STEPTRACE_PUBLISH_(recorder->buffer, recorder->buffer->cursor + 1);
     leave(thread, due, false, 0);
 }
 
@@ -258,7 +265,7 @@ static inline struct st_recorder *plain_recorder(const struct st_thread *thread)
 {
     struct st_recorder *recorder = thread->recorder;
     return recorder && !thread->inside && recorder->open_iterations && !recorder->has_inbox &&
-                   recorder->buffer.cursor < STEPTRACE_LOAD_(recorder->buffer.limit) &&
+                   recorder->buffer->cursor < STEPTRACE_LOAD_(recorder->buffer->limit) &&
                    !(st_mode() & (ST_MODE_COUNTED | ST_MODE_METERED))
                ? recorder
                : NULL;
@@ -266,11 +273,11 @@ static inline struct st_recorder *plain_recorder(const struct st_thread *thread)
 
 static inline bool append_plainly(struct st_recorder *recorder, size_t depth, uint64_t code)
 {
-    st_record *record = recorder->buffer.cursor;
+    st_record *record = recorder->buffer->cursor;
     *record = (st_record){steptrace_counter_(), code};
     if (os_is_due(recorder, st_mode(), depth, record->stamp))
         return false;
-    STEPTRACE_PUBLISH_(&recorder->buffer, record + 1);
+    STEPTRACE_PUBLISH_(recorder->buffer, record + 1);
     return true;
 }
 
@@ -300,7 +307,7 @@ __attribute__((noinline)) static void begin_iteration(struct st_thread *thread, 
     if (mode & ST_MODE_OBSERVED || ends_last)
         due |= publish_and_fold(recorder, end, stamp);
     else
-        STEPTRACE_PUBLISH_(&recorder->buffer, end);
+        STEPTRACE_PUBLISH_(recorder->buffer, end);
     if (mode & ST_MODE_TIMED && !recorder->in_iteration)
         allow_inline(recorder);
     leave(thread, due, mode & ST_MODE_TIMED && (ends_last || !st_runtime.deadline_ns), stamp);
@@ -311,15 +318,15 @@ void st_append_under(uint64_t code, steptrace_parent parent)
     struct st_recorder *recorder = st_thread.recorder;
     if (!recorder || st_thread.inside ||
         !atomic_load_explicit(&recorder->is_worker, memory_order_relaxed) ||
-        recorder->buffer.cursor >= STEPTRACE_LOAD_(recorder->buffer.limit) ||
+        recorder->buffer->cursor >= STEPTRACE_LOAD_(recorder->buffer->limit) ||
         st_mode() & ST_MODE_METERED) {
         st_append(1, code, &(st_record){parent.iteration, parent.row});
         return;
     }
-    st_record *record = recorder->buffer.cursor;
+    st_record *record = recorder->buffer->cursor;
     record[1] = (st_record){parent.iteration, parent.row};
     record[0] = (st_record){steptrace_counter_(), code};
-    STEPTRACE_PUBLISH_(&recorder->buffer, record + 2);
+    STEPTRACE_PUBLISH_(recorder->buffer, record + 2);
 }
 
 void st_append_iteration_begin(uint64_t code)
@@ -354,7 +361,7 @@ __attribute__((noinline)) static void end_iteration(struct st_thread *thread, ui
     if (recorder->open_iterations > 1 && !has_workers && !is_read &&
         !(mode & (ST_MODE_OBSERVED | ST_MODE_COUNTED))) {
         recorder->open_iterations--;
-        STEPTRACE_PUBLISH_(&recorder->buffer, end);
+        STEPTRACE_PUBLISH_(recorder->buffer, end);
     } else {
         due |= publish_and_fold(recorder, end, stamp);
     }

@@ -7,6 +7,7 @@
 
 #include "base/keyword.h"
 #include "runtime/control.h"
+#include "runtime/live.h"
 #include "runtime/measure.h"
 #include "runtime/messages.h"
 #include "runtime/meta.h"
@@ -198,9 +199,11 @@ static int prepare(struct st_settings *scratch, enum st_source source, struct st
     if (scratch->nvtx && !st_nvtx_available())
         return st_fail(error, ENOTSUP,
                        "ignoring nvtx: this steptrace was built without NVTX's headers");
-    if (!st_output_list_anchor(&scratch->output,
-                               source == ST_FROM_ENVIRONMENT ? st_runtime.launch_directory : NULL))
+    const char *directory = source == ST_FROM_ENVIRONMENT ? st_runtime.launch_directory : NULL;
+    if (!st_output_list_anchor(&scratch->output, directory))
         return st_fail(error, ENOMEM, "ignoring output: there is no memory for it");
+    if (!st_folder_anchor(&scratch->live, directory))
+        return st_fail(error, errno, "ignoring live: %s", strerror(errno));
     st_measure_try(&scratch->measure);
     return 0;
 }
@@ -256,6 +259,8 @@ static int handle(void *argument, struct st_error *error)
         st_say("%s", error->message);
         return -1;
     }
+    if (changed && st_live_apply(error) != 0 && changed == &st_setting_table[ST_SETTING_live])
+        return -1;
     bool is_output = changed == &st_setting_table[ST_SETTING_output];
     return is_output ? st_outputs_check(&st_runtime.settings.output, error) : 0;
 }
@@ -358,6 +363,8 @@ static int set_clock(void *argument, struct st_error *error)
     st_recorders_resume();
     if (status)
         st_say("%s", error->message);
+    else
+        st_live_apply(error);
     return status;
 }
 

@@ -8,6 +8,7 @@
 #include "runtime/configure.h"
 #include "runtime/control.h"
 #include "runtime/host_shield.h"
+#include "runtime/live.h"
 #include "runtime/optional.h"
 #include "runtime/outputs.h"
 #include "runtime/recorder.h"
@@ -56,6 +57,7 @@ static void after_fork_in_child(void)
     pthread_mutex_init(&st_runtime.control, NULL);
     st_unlock(&st_runtime.names.lock);
     st_unlock(&st_runtime.objects.lock);
+    st_live_leave_to_parent();
     /* A signal handler has forked in the midst of our work, which goes on when it returns. */
     if (!st_thread.inside) {
         st_recorders_leave_to_parent();
@@ -102,6 +104,7 @@ static void start(void)
     st_runtime.started = true;
     st_configure_apply();
     st_recorders_resume();
+    st_live_apply(&call.error);
     st_call_leave(&call, 0);
 }
 
@@ -120,7 +123,7 @@ __attribute__((constructor)) static void on_load(void)
         st_claims_start(&st_runtime.claims);
     /* Under `steptrace run` we are loaded only at the first event. */
     const char *given = getenv(ST_RUN_DIRECTORY);
-    if (!st_runtime.started && getenv("STEPTRACE_OUTPUT"))
+    if (!st_runtime.started && (getenv("STEPTRACE_OUTPUT") || getenv("STEPTRACE_LIVE")))
         st_runtime.launch_directory = given && *given ? strdup(given) : getcwd(NULL, 0);
     st_optional_offer();
 }
@@ -163,11 +166,12 @@ void steptrace_private_act_as_worker(void)
 
 static int reset(void *unused, struct st_error *error)
 {
-    (void)unused, (void)error;
+    (void)unused;
     st_recorders_stop();
     st_recorders_forget();
     st_runtime.deadline_ns = 0;
     st_recorders_resume();
+    st_live_apply(error);
     return 0;
 }
 
@@ -179,10 +183,10 @@ void steptrace_reset(void)
 static int set_rank(void *argument, struct st_error *error)
 {
     const int *rank_and_size = argument;
-    (void)error;
     st_runtime.identity.rank = rank_and_size[0];
     st_runtime.identity.world_size = rank_and_size[1];
     st_runtime.identity.has_peers = rank_and_size[1] > 1;
+    st_live_apply(error);
     return 0;
 }
 

@@ -18,7 +18,34 @@ void st_recorder_update_limit(struct st_recorder *recorder)
         st_mode() & ST_MODE_OUT_OF_LINE & ~(recorder->in_iteration ? ST_MODE_TIMED : 0);
     obstacles |= recorder->backdated || recorder->folds_seldom || recorder->has_chosen_scope;
     st_record *limit = recorder->records + (obstacles ? 0 : recorder->room);
-    __atomic_store_n(&recorder->buffer.limit, limit, __ATOMIC_RELAXED);
+    __atomic_store_n(&recorder->buffer->limit,
+                     STEPTRACE_LOAD_(recorder->buffer->cursor) ? limit : NULL, __ATOMIC_RELAXED);
+}
+
+/* Rewinds, for its own thread, where there is a live file or has been one. */
+__attribute__((noinline)) static void rewind_live(struct st_recorder *recorder)
+{
+    struct st_live_file *file = st_runtime.live.file;
+    bool is_attached = st_thread.recorder == recorder;
+    __atomic_store_n(&recorder->buffer->limit, NULL, __ATOMIC_RELAXED);
+    if (recorder->live && (recorder->live->file != file || !recorder->buffer->cursor)) {
+        if (is_attached)
+            steptrace_thread_v1 = &no_buffer;
+        st_live_thread_give_back(recorder->live);
+        recorder->live = NULL;
+    }
+    if (file && file != recorder->tried_file && is_attached) {
+        recorder->tried_file = file;
+        recorder->live = st_live_thread_take(file);
+    }
+    recorder->buffer = recorder->live ? recorder->live->buffer : &recorder->own_buffer;
+    recorder->folded = recorder->records =
+        recorder->live ? st_live_thread_turn(recorder->live, &recorder->processor)
+                       : recorder->own_records;
+    STEPTRACE_PUBLISH_(recorder->buffer, recorder->records);
+    st_recorder_update_limit(recorder);
+    if (is_attached)
+        steptrace_thread_v1 = recorder->buffer;
 }
 
 /* For its own thread, with its lock. Rings are locked memory, of which a user has little. */
@@ -51,8 +78,10 @@ struct st_recorder *st_recorder_create(void)
         st_runtime.run_state.lost++;
         return NULL;
     }
-    memset(recorder, 0, offsetof(struct st_recorder, records));
-    recorder->folded = recorder->buffer.cursor = recorder->records;
+    memset(recorder, 0, offsetof(struct st_recorder, own_records));
+    recorder->buffer = &recorder->own_buffer;
+    recorder->records = recorder->own_records;
+    recorder->folded = recorder->buffer->cursor = recorder->records;
     recorder->room = ST_BUFFER_GROWTH;
     recorder->processor.run_state = &st_runtime.run_state;
     recorder->notices.observer = st_observer;
@@ -68,10 +97,13 @@ struct st_recorder *st_recorder_create(void)
     st_unlock(&st_runtime.registry);
     st_lock(&recorder->lock);
     switch_sampler(recorder);
+    st_thread.recorder = recorder;
+    if (st_runtime.live.file)
+        rewind_live(recorder);
     st_unlock(&recorder->lock);
 
-    steptrace_thread_v1 = &recorder->buffer;
-    return st_thread.recorder = recorder;
+    steptrace_thread_v1 = recorder->buffer;
+    return recorder;
 }
 
 static void destroy(struct st_recorder *recorder)
@@ -79,6 +111,8 @@ static void destroy(struct st_recorder *recorder)
     *recorder->link = recorder->next;
     if (recorder->next)
         recorder->next->link = recorder->link;
+    if (recorder->live)
+        st_live_thread_give_back(recorder->live);
     st_processor_clear(&recorder->processor);
     st_sampler_close(recorder->sampler);
     st_counters_close(&recorder->counters);
@@ -90,7 +124,7 @@ __attribute__((noinline)) static void fold_samples(struct st_recorder *recorder)
 {
     int host_errno = errno;
     recorder->folded = st_sampling_fold(&recorder->processor, recorder->sampler, recorder->folded,
-                                        &recorder->buffer.cursor, recorder->pause.since);
+                                        &recorder->buffer->cursor, recorder->pause.since);
     errno = host_errno;
 }
 
@@ -98,7 +132,7 @@ void st_recorder_fold(struct st_recorder *recorder)
 {
     if (st_sampler_has_news(recorder->sampler))
         fold_samples(recorder);
-    st_record *end = __atomic_load_n(&recorder->buffer.cursor, __ATOMIC_ACQUIRE);
+    st_record *end = __atomic_load_n(&recorder->buffer->cursor, __ATOMIC_ACQUIRE);
     if (end <= recorder->folded)
         return;
     int host_errno = errno;
@@ -179,8 +213,12 @@ void st_recorder_fold_own(struct st_recorder *recorder)
     st_recorder_fold(recorder);
     st_notices_pop_orphans(&recorder->notices, &recorder->processor);
     recorder->processor.observer = NULL;
-    recorder->folded = recorder->records;
-    STEPTRACE_PUBLISH_(&recorder->buffer, recorder->records);
+    if (recorder->live || st_runtime.live.file) {
+        rewind_live(recorder);
+    } else {
+        recorder->folded = recorder->records;
+        STEPTRACE_PUBLISH_(recorder->buffer, recorder->records);
+    }
     recorder->open_iterations = recorder->processor.open_iterations;
     if (recorder->chosen_begins)
         recorder->chosen_begins =
@@ -324,7 +362,7 @@ bool st_recorders_have_records(void)
 void st_recorders_forget(void)
 {
     ST_FOR_EACH_RECORDER (recorder) {
-        recorder->folded = __atomic_load_n(&recorder->buffer.cursor, __ATOMIC_ACQUIRE);
+        recorder->folded = __atomic_load_n(&recorder->buffer->cursor, __ATOMIC_ACQUIRE);
         st_processor_clear(&recorder->processor);
     }
     st_run_state_clear(&st_runtime.run_state);

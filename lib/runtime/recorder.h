@@ -4,6 +4,7 @@
 #define ST_RUNTIME_RECORDER_H
 
 #include "meter/counters.h"
+#include "runtime/live_thread.h"
 #include "runtime/observer.h"
 #include "runtime/os_readings.h"
 #include "runtime/state.h"
@@ -26,7 +27,10 @@ struct st_pause {
 };
 
 struct st_recorder {
-    struct steptrace_buffer_v1 buffer;
+    struct steptrace_buffer_v1 *buffer; /* these two are its own below, or the live file's */
+    st_record *records;
+    struct steptrace_buffer_v1 own_buffer;
+    struct st_live_thread *live; /* or NULL */
     struct st_lock lock;
     atomic_bool is_worker;
     bool has_inbox;            /* it may have an iteration that workers contribute to */
@@ -46,8 +50,11 @@ struct st_recorder {
     struct st_notices notices; /* its own thread's alone */
     struct st_processor processor;
     struct st_counters counters; /* likewise */
-    _Alignas(ST_CACHE_LINE) st_record records[ST_BUFFER_RECORDS + ST_BUFFER_SLACK];
+    const struct st_live_file *tried_file;
+    _Alignas(ST_CACHE_LINE) st_record own_records[ST_BUFFER_RECORDS + ST_BUFFER_SLACK];
 };
+
+_Static_assert(ST_BUFFER_RECORDS + ST_BUFFER_SLACK < ST_LIVE_RECORDS, "a bank holds a buffer");
 
 /* For the holder of the registry's lock. */
 #define ST_FOR_EACH_RECORDER(each) \

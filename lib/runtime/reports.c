@@ -9,6 +9,7 @@
 #include "runtime/control.h"
 #include "runtime/figures_only.h"
 #include "runtime/host_shield.h"
+#include "runtime/live.h"
 #include "runtime/messages.h"
 #include "runtime/outputs.h"
 #include "runtime/recorder.h"
@@ -196,6 +197,7 @@ static int finish(void *unused, struct st_error *error)
                     (st_runtime.merged_generation == st_runtime.run_state.generation ||
                      !st_recorders_have_records());
     st_recorders_resume();
+    st_live_finish();
     /* A child often does only a part of the program's work. */
     if (!st_runtime.identity.forked && !st_runtime.children.is_worker)
         st_configure_check_names();

@@ -73,6 +73,16 @@ struct steptrace_profile *st_snapshot_stopped(enum st_extent extent, uint64_t no
     return NULL;
 }
 
+struct steptrace_profile *st_snapshot_without_loops(uint64_t now_ns)
+{
+    struct steptrace_profile *profile = st_profile_new();
+    if (profile && describe_run(profile, now_ns) && count_what_is_open(now_ns) &&
+        st_export_quantities(&st_runtime.run_state, profile))
+        return profile;
+    st_profile_free(profile);
+    return NULL;
+}
+
 void st_snapshot_close_window(enum st_extent extent, uint64_t now_ns)
 {
     st_export_close_window(&st_runtime.run_state, extent, now_ns);

@@ -16,6 +16,8 @@ uint64_t st_snapshot_now_ns(void);
 struct steptrace_profile *st_snapshot_stopped(enum st_extent extent, uint64_t now_ns,
                                               struct st_error *error);
 
+struct steptrace_profile *st_snapshot_without_loops(uint64_t now_ns);
+
 /* While still stopped: starts a new window for what a snapshot of that extent held. */
 void st_snapshot_close_window(enum st_extent extent, uint64_t now_ns);
 

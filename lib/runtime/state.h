@@ -13,6 +13,7 @@
 #include "process/shared/run_state.h"
 #include "runtime/caller_clock.h"
 #include "runtime/identity.h"
+#include "runtime/live_file.h"
 #include "runtime/pacing.h"
 #include "runtime/private.h"
 #include "runtime/stream.h"
@@ -55,6 +56,26 @@ struct st_children {
     atomic_bool has_ended;
 };
 
+/* Slow iterations; histograms and history; the sample. */
+enum { ST_LIVE_ROUNDS = 3 };
+
+/* Behind `control`. Times are by CLOCK_MONOTONIC. */
+struct st_live {
+    struct st_live_file *_Atomic file; /* or NULL; changed while stopped */
+    struct st_live_file *latest_file;
+    char *directory;           /* that was last tried */
+    atomic_bool awaits_record; /* a forked child gets a file only if it records */
+    bool has_said_failure;
+    _Atomic uint64_t due_ns;
+    uint64_t totals_due_ns, start_ns, paused_ns;
+    uint64_t rest_ns;                           /* that the latest totals called for */
+    struct st_piece_key rounds[ST_LIVE_ROUNDS]; /* the next piece of each */
+    size_t turns;
+    struct st_wire wire;
+    struct st_thread_loop **runners; /* of the loop in hand */
+    size_t runner_capacity;
+};
+
 struct st_runtime {
     struct st_names names, objects;
     struct st_run_state run_state;
@@ -86,6 +107,7 @@ struct st_runtime {
     _Atomic uint64_t not_before_ns; /* for a timed report, in real time; UINT64_MAX during one */
     atomic_bool has_backed_off;
     struct st_children children;
+    struct st_live live;
 
     struct st_lock registry;
     struct st_recorder *recorders;

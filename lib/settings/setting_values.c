@@ -4,8 +4,10 @@
 #include <errno.h>
 #include <limits.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/array.h"
 #include "base/keyword.h"
@@ -243,6 +245,42 @@ static bool parse_budget(char *text, void *field, struct st_error *why)
     return st_by_loop_parse(text, field, parse_time_or_rate, parse_time_or_rate, why);
 }
 
+static bool parse_folder(char *text, void *field, struct st_error *why)
+{
+    bool is_on;
+    if (is_none(text))
+        return true;
+    if (parse_switch(text, &is_on, why))
+        return !is_on;
+    if (*text && !(*(char **)field = strdup(text)))
+        st_fail(why, ENOMEM, "there is no memory for it");
+    return *(char **)field != NULL;
+}
+
+static void release_folder(void *field)
+{
+    free(*(char **)field);
+    *(char **)field = NULL;
+}
+
+bool st_folder_anchor(char **folder, const char *directory)
+{
+    if (!*folder || **folder == '/')
+        return true;
+    /* A shell leaves a tilde alone in quotes, and in an option. */
+    const char *home = strncmp(*folder, "~/", 2) == 0 ? getenv("HOME") : NULL;
+    char *current = home || directory ? NULL : getcwd(NULL, 0), *whole;
+    const char *base = home ? home : directory ? directory : current;
+    bool is_made = base && asprintf(&whole, "%s/%s", base, *folder + (home ? 2 : 0)) >= 0;
+    if (is_made) {
+        free(*folder);
+        *folder = whole;
+    }
+    free(current);
+    return is_made;
+}
+
+const struct st_setting_kind st_folder_setting = {parse_folder, .release = release_folder};
 const struct st_setting_kind st_switch_setting = {parse_switch, .is_switch = true};
 const struct st_setting_kind st_count_setting = {.parse = parse_count};
 const struct st_setting_kind st_measure_setting = {.parse = parse_measure};

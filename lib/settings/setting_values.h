@@ -17,6 +17,12 @@ extern const struct st_setting_kind st_switch_setting, st_count_setting, st_unit
     st_count_by_loop_setting, st_budget_setting, st_names_setting, st_pairs_setting,
     st_mpi_report_setting;
 
+/* Its field is a path, or NULL for none. */
+extern const struct st_setting_kind st_folder_setting;
+
+/* Makes such a field absolute, from `directory` or else the current one. False with errno set. */
+bool st_folder_anchor(char **folder, const char *directory);
+
 enum st_clock_choice { ST_CHOOSE_AUTO, ST_CHOOSE_COUNTER, ST_CHOOSE_MONOTONIC };
 
 /* All zeros asks the launcher. */

@@ -18,6 +18,8 @@ enum st_source { ST_FROM_DEFAULT, ST_FROM_CODE, ST_FROM_ENVIRONMENT, ST_FROM_COM
     ROW(interval, struct st_interval, st_interval_setting, "none", \
         "a number of iterations, a time such as 30s, a list such as animate=100,init=1, or none", \
         "also report during the run") \
+    ROW(live, char *, st_folder_setting, "none", \
+        "none, or a folder such as /dev/shm/job", "publish the run there, for steptrace top and where") \
     ROW(warmup, uint64_t, st_count_setting, "1", \
         "a whole number of iterations", "how many to leave out at the start") \
     ROW(first_iteration, struct st_by_loop, st_count_by_loop_setting, "0", \

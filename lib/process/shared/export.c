@@ -282,6 +282,18 @@ static bool covers(enum st_extent extent, const struct st_loop_state *loop_state
     return extent != ST_EXTENT_DUE_WINDOW || loop_state->report_due;
 }
 
+bool st_export_quantities(const struct st_run_state *run_state, struct steptrace_profile *profile)
+{
+    const struct st_meters *meters = run_state->rules.meters;
+    for (size_t i = 0; i < meters->added_count; i++) {
+        struct st_quantity quantity = *meters->added[i];
+        quantity.is_estimate = meters->estimated >> (ST_FIXED_QUANTITIES + i) & 1;
+        if (st_profile_quantity(profile, &quantity) == ST_NONE)
+            return false;
+    }
+    return true;
+}
+
 bool st_export(struct st_run_state *run_state, enum st_extent extent, uint64_t now_ns,
                struct steptrace_profile *profile)
 {
@@ -296,12 +308,7 @@ bool st_export(struct st_run_state *run_state, enum st_extent extent, uint64_t n
     bool ok = export_losses(run_state, scope, profile) &&
               (!export.figures_only || st_problems_add(&profile->problems, &left_out));
 
-    const struct st_meters *meters = run_state->rules.meters;
-    for (size_t i = 0; ok && i < meters->added_count; i++) {
-        struct st_quantity quantity = *meters->added[i];
-        quantity.is_estimate = meters->estimated >> (ST_FIXED_QUANTITIES + i) & 1;
-        ok = st_profile_quantity(profile, &quantity) != ST_NONE;
-    }
+    ok = ok && st_export_quantities(run_state, profile);
     profile->run.sampling =
         (struct st_sampling){run_state->samples, run_state->unsampled_ns / ST_SAMPLE_PERIOD_NS,
                              run_state->unsampled_threads};

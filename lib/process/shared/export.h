@@ -17,6 +17,9 @@ enum st_extent {
 bool st_export(struct st_run_state *run_state, enum st_extent extent, uint64_t now_ns,
                struct steptrace_profile *profile);
 
+/* The part of that which lists the quantities. */
+bool st_export_quantities(const struct st_run_state *run_state, struct steptrace_profile *profile);
+
 /* Starts a new window for what an export of that extent holds. */
 void st_export_close_window(struct st_run_state *run_state, enum st_extent extent, uint64_t now_ns);
 

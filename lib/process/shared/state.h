@@ -10,12 +10,12 @@
 #include "base/lock.h"
 #include "meter/meters.h"
 #include "process/iteration_sums.h"
-#include "process/parent_ref.h"
 #include "process/shared/index.h"
 #include "process/shared/watch_state.h"
 #include "profile/profile.h"
 #include "record/clock.h"
 #include "record/names.h"
+#include "record/parent_ref.h"
 
 /* Figures are kept for the open window and for the run. */
 enum st_scope { ST_SCOPE_WINDOW, ST_SCOPE_RUN, ST_SCOPES };

@@ -88,15 +88,17 @@ static void publish_span(const struct st_processor *processor)
     st_unlock(&loop_state->lock);
 }
 
-void st_processor_publish(struct st_processor *processor)
+static void publish(struct st_processor *processor, bool with_iterations)
 {
     struct st_fp_guard guard;
     st_fp_guard_enter(&guard, processor->run_state);
     for (size_t i = 0; i < processor->loop_count; i++) {
         struct st_thread_loop *thread_loop = processor->loops[i];
-        (st_thread_loop_is_worker(thread_loop) ? st_thread_loop_share
-                                               : st_thread_loop_publish)(thread_loop);
-        if (thread_loop->has_objects)
+        if (st_thread_loop_is_worker(thread_loop))
+            st_thread_loop_share(thread_loop);
+        else if (with_iterations)
+            st_thread_loop_publish(thread_loop);
+        if (thread_loop->has_objects && with_iterations)
             st_thread_loop_publish_objects(thread_loop);
     }
     st_fp_guard_leave(&guard);
@@ -107,6 +109,16 @@ void st_processor_publish(struct st_processor *processor)
     st_run_state_count_pauses(processor->run_state, processor->pauses.total,
                               processor->pauses.worst);
     processor->records = processor->pauses.total = processor->pauses.worst = 0;
+}
+
+void st_processor_publish(struct st_processor *processor)
+{
+    publish(processor, true);
+}
+
+void st_processor_publish_all_but_iterations(struct st_processor *processor)
+{
+    publish(processor, false);
 }
 
 void st_processor_publish_last_times(struct st_processor *processor, uint32_t loop)

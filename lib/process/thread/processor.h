@@ -114,6 +114,7 @@ void st_processor_share(struct st_processor *processor);
 
 /* Moves all finished work into the run's state. */
 void st_processor_publish(struct st_processor *processor);
+void st_processor_publish_all_but_iterations(struct st_processor *processor);
 
 /* Tells the loop's state of the rows' times in this thread's last iteration. */
 void st_processor_publish_last_times(struct st_processor *processor, uint32_t loop);

@@ -348,6 +348,15 @@ static bool publish_row(struct st_loop_state *loop_state, struct st_row_sums *ro
     return (!row_sums->figures || st_figures_move(window, row_sums->figures)) && whole;
 }
 
+void st_thread_loop_publish_row(struct st_thread_loop *thread_loop, uint32_t row)
+{
+    struct st_row_sums *row_sums = st_sums_find(&thread_loop->sums, row);
+    st_lock(&thread_loop->loop_state->lock);
+    bool whole = !row_sums || publish_row(thread_loop->loop_state, row_sums);
+    st_unlock(&thread_loop->loop_state->lock);
+    st_thread_loop_check(thread_loop, whole);
+}
+
 void st_thread_loop_publish_objects(struct st_thread_loop *thread_loop)
 {
     struct st_loop_state *loop_state = thread_loop->loop_state;

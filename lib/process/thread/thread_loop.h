@@ -119,6 +119,7 @@ void st_thread_loop_abandon_iteration(struct st_thread_loop *thread_loop);
 void st_thread_loop_publish_last_times(struct st_thread_loop *thread_loop);
 void st_thread_loop_publish(struct st_thread_loop *thread_loop);
 
+void st_thread_loop_publish_row(struct st_thread_loop *thread_loop, uint32_t row);
 void st_thread_loop_publish_objects(struct st_thread_loop *thread_loop);
 
 /* For a worker: hands what it has done to its iteration, or counts it as late. */

@@ -1,6 +1,6 @@
 /* A row and an iteration, packed into the steptrace_parent that programs hold. */
-#ifndef ST_PROCESS_PARENT_REF_H
-#define ST_PROCESS_PARENT_REF_H
+#ifndef ST_RECORD_PARENT_REF_H
+#define ST_RECORD_PARENT_REF_H
 
 #include <stdbool.h>
 #include <steptrace.h>

@@ -1,0 +1,348 @@
+#include "runtime/live_figures.h"
+
+#include <stdlib.h>
+
+#include "format/format.h"
+#include "process/shared/gpu.h"
+#include "process/shared/mistake_causes.h"
+#include "process/shared/streak.h"
+#include "runtime/recorder.h"
+#include "runtime/snapshot.h"
+
+static struct st_wire *begin_piece(void)
+{
+    struct st_wire *wire = &st_runtime.live.wire;
+    wire->at = 0;
+    wire->failed = false;
+    st_wire_bytes(wire, &(struct st_piece_head){0}, sizeof(struct st_piece_head));
+    return wire;
+}
+
+/* The threads that run the loop. Returns their number, or 0 and a failed wire without memory. */
+static size_t find_runners(const struct st_loop_state *loop_state, struct st_wire *wire)
+{
+    struct st_live *live = &st_runtime.live;
+    size_t count = 0;
+    ST_FOR_EACH_RECORDER (recorder) {
+        uint32_t at = st_map_get(&recorder->processor.loop_index, loop_state->name, ST_PART_OWN);
+        if (at == ST_NONE)
+            continue;
+        if (!ST_RESERVE(live->runners, live->runner_capacity, count + 1))
+            return !(wire->failed = true);
+        live->runners[count++] = recorder->processor.loops[at];
+    }
+    return count;
+}
+
+static void add_column(struct st_distribution *into, const uint32_t *ns, size_t count)
+{
+    struct st_extremes found = st_durations_extremes(ns, count);
+    uint64_t squares = 0;
+    for (size_t i = 0; i < count; i++)
+        squares += (uint64_t)ns[i] * ns[i];
+    st_distribution_add_totals(
+        into, &(struct st_distribution){count, found.min, found.max, .sum = found.sum, squares});
+}
+
+/* Emptying every row's columns would take several times as long as adding them up. */
+static void add_unpublished(struct st_figures *into, const struct st_row_sums *row_sums)
+{
+    if (!row_sums)
+        return;
+    if (row_sums->figures)
+        st_figures_add_totals(into, row_sums->figures);
+    add_column(&into->call, row_sums->calls, row_sums->ended_calls);
+    add_column(&into->iteration, row_sums->iteration_ns, row_sums->iteration_count);
+    into->self_ns += row_sums->self_sum_ns;
+    into->start_sum_ns += row_sums->start_sum_ns;
+}
+
+static const char *name_of(uint32_t name)
+{
+    return st_run_state_loop_name(&st_runtime.run_state, name);
+}
+
+static void put_row(struct st_wire *wire, const struct st_loop_state *loop_state, uint32_t index,
+                    size_t runners)
+{
+    const struct st_loop_state_row *from = &loop_state->rows[index];
+    struct st_wire_row row = {.name = name_of(from->name),
+                              .parent = index ? from->parent : 0,
+                              .order = from->order,
+                              .kind = from->kind,
+                              .is_wait = st_loop_state_row_waits(loop_state, index),
+                              .first_ns = from->first_ns,
+                              .misses = from->misses,
+                              .figures.gpu.pending = from->gpu ? from->gpu->pending : 0};
+    st_figures_add_totals(&row.figures, &from->window);
+    if (from->closed)
+        st_figures_add_totals(&row.figures, from->closed);
+    if (from->open)
+        st_figures_add_totals(&row.figures, &from->open->so_far[ST_SCOPE_RUN]);
+    for (size_t i = 0; i < runners; i++)
+        add_unpublished(&row.figures, st_sums_find(&st_runtime.live.runners[i]->sums, index));
+    st_finish_threads(&row.figures);
+    st_wire_row(wire, &row);
+}
+
+static void put_value(struct st_wire *wire, const struct st_loop_state *loop_state, size_t index)
+{
+    const struct st_iteration_sums *outside = &st_runtime.run_state.implicit.inbox.sums;
+    struct st_value_figures figures = {0};
+    uint32_t order = index;
+    if (st_loop_state_is_implicit(loop_state)) {
+        index = outside->values.items[index];
+        struct st_value_samples samples = outside->samples[index];
+        st_value_samples_finish(&samples);
+        figures = (struct st_value_figures){samples.finite, samples.non_finite, 0};
+    } else {
+        figures = loop_state->values[index].in[ST_SCOPE_RUN];
+        order = loop_state->values[index].order;
+    }
+    st_wire_value(wire, &(struct st_wire_value){{name_of(loop_state->values[index].name),
+                                                 figures.samples, figures.non_finite,
+                                                 figures.first_non_finite_iteration, NULL},
+                                                order});
+}
+
+static void put_problem(struct st_wire *wire, const struct st_loop_state_problem *from)
+{
+    struct st_problem problem = {from->kind,
+                                 from->name ? name_of(from->name) : NULL,
+                                 from->in[ST_SCOPE_RUN].count,
+                                 from->in[ST_SCOPE_RUN].first_iteration,
+                                 from->in[ST_SCOPE_RUN].limits,
+                                 from->cause};
+    if (!problem.cause && problem.kind != ST_PROBLEM_LIMIT)
+        problem.cause = st_mistake_cause(&st_runtime.run_state, from->name);
+    st_wire_problem(wire, &problem);
+}
+
+static void put_loop(struct st_wire *wire, struct st_loop_state *loop_state)
+{
+    const struct st_watch *watch = loop_state->watch;
+    struct st_wire_loop loop = {
+        .name = name_of(loop_state->name),
+        .warmup_iterations = loop_state->in[ST_SCOPE_RUN].warmup_iterations,
+        .warmup_ns = loop_state->in[ST_SCOPE_RUN].warmup_ns,
+        .ended = loop_state->ended,
+        .unfinished = loop_state->in[ST_SCOPE_RUN].unfinished + loop_state->open_iterations,
+        .first_iteration = loop_state->policy.first_iteration,
+        .unjudged = watch ? watch->unjudged : 0,
+        .has_judged = watch && watch->has_judged,
+        .pace = loop_state->pace,
+        .row_count = loop_state->row_index.count,
+        .value_count = st_loop_state_is_implicit(loop_state)
+                           ? st_runtime.run_state.implicit.inbox.sums.values.count
+                           : loop_state->value_index.count,
+        .problem_count = loop_state->problem_count};
+    size_t runners = find_runners(loop_state, wire);
+    for (size_t i = 0; i < runners; i++) {
+        struct st_thread_loop *runner = st_runtime.live.runners[i];
+        loop.ended += runner->unpublished_iterations;
+        wire->failed |= !st_periods_publish(&runner->periods, loop_state);
+    }
+    loop.pace.budget = loop_state->in[ST_SCOPE_RUN].budget;
+    loop.pace.budget.budget_ns = loop_state->policy.budget_ns;
+    for (int scope = 0; scope < ST_SCOPES; scope++)
+        wire->failed |= !st_distribution_merge(&loop.pace.period, &loop_state->in[scope].period);
+    st_wire_loop(wire, &loop);
+    st_distribution_free(&loop.pace.period);
+    for (size_t i = 0; i < loop.row_count; i++)
+        put_row(wire, loop_state, i, runners);
+    for (size_t i = 0; i < loop.value_count; i++)
+        put_value(wire, loop_state, i);
+    for (size_t i = 0; i < loop.problem_count; i++)
+        put_problem(wire, &loop_state->problems[i]);
+}
+
+void st_live_figures_totals(struct st_live_file *file)
+{
+    const struct st_run_state *run_state = &st_runtime.run_state;
+    uint64_t now_ns = st_snapshot_now_ns();
+    st_recorders_fold();
+    ST_FOR_EACH_RECORDER (recorder)
+        st_processor_publish_all_but_iterations(&recorder->processor);
+
+    struct st_wire *wire = begin_piece();
+    struct steptrace_profile *profile = st_snapshot_without_loops(now_ns);
+    if (profile)
+        st_wire_run(wire, profile);
+    wire->failed |= !profile;
+    st_profile_free(profile);
+    st_wire_integer(wire, run_state->implicit.start_ns, UINT64_MAX);
+    st_wire_integer(wire, run_state->lost, ST_MAX_COUNT);
+    st_wire_length(wire, run_state->loop_count, SIZE_MAX);
+    for (size_t i = 0; i < run_state->loop_count; i++)
+        put_loop(wire, run_state->loops[i]);
+    st_live_file_store(file, (struct st_piece_key){.kind = ST_PIECE_TOTALS}, 0, wire);
+
+    for (struct st_piece_key *next = st_runtime.live.rounds;
+         next < st_runtime.live.rounds + ST_LIVE_ROUNDS; next++)
+        if (next->loop >= run_state->loop_count)
+            *next = (struct st_piece_key){0};
+}
+
+/* Each of these writes a piece if the file lacks it as it is now, and says whether it did. */
+struct piece {
+    struct st_live_file *file;
+    struct st_piece_key key;
+    struct st_loop_state *loop_state;
+    uint64_t sign;
+};
+
+static struct st_wire *begin_if_news(struct piece *piece, uint64_t sign)
+{
+    piece->sign = sign;
+    return st_live_file_has(piece->file, piece->key, sign) ? NULL : begin_piece();
+}
+
+static struct st_wire *put_outlier(struct piece *piece)
+{
+    struct st_outlier *outlier = &piece->loop_state->watch->outliers.kept[piece->key.index];
+    struct st_wire *wire = begin_if_news(piece, outlier->whole.number);
+    if (wire)
+        st_wire_outliers(wire, &(struct st_outliers){.kept = outlier, .kept_count = 1});
+    return wire;
+}
+
+/* The latest outliers wait in the streak, and have yet to be counted in the stutters. */
+static struct st_wire *put_stutters(struct piece *piece)
+{
+    struct st_loop_state *loop_state = piece->loop_state;
+    struct st_wire *wire = begin_if_news(piece, loop_state->begun);
+    if (!wire)
+        return NULL;
+    struct st_outliers counted = loop_state->watch->outliers, latest = {0};
+    counted.kept_count = 0;
+    wire->failed |= !st_streak_enter(&loop_state->watch->streak, &latest);
+    st_wire_outliers(wire, &counted);
+    st_wire_outliers(wire, &latest);
+    st_wire_memory(wire, &loop_state->memory);
+    st_outliers_free(&latest);
+    return wire;
+}
+
+static struct st_wire *put_row_details(struct piece *piece)
+{
+    struct st_loop_state_row *row = &piece->loop_state->rows[piece->key.index];
+    for (size_t i = find_runners(piece->loop_state, &st_runtime.live.wire); i-- > 0;)
+        st_thread_loop_publish_row(st_runtime.live.runners[i], piece->key.index);
+    uint64_t calls = row->window.call.count + row->window.gpu.call.count +
+                     (row->closed ? row->closed->call.count + row->closed->gpu.call.count : 0);
+    struct st_wire *wire = calls ? begin_if_news(piece, calls) : NULL;
+    if (!wire)
+        return NULL;
+    struct st_figures pooled = {0}, *figures = row->closed ? &pooled : &row->window;
+    if (row->closed)
+        wire->failed |=
+            !st_figures_merge(&pooled, row->closed) || !st_figures_merge(&pooled, &row->window);
+    st_wire_distribution(wire, &figures->call);
+    st_wire_distribution(wire, &figures->iteration);
+    st_wire_distribution(wire, &figures->gpu.call);
+    st_wire_series(wire, &row->history, true);
+    st_figures_free(&pooled);
+    return wire;
+}
+
+static struct st_wire *put_value_details(struct piece *piece)
+{
+    struct st_loop_state_value *value = &piece->loop_state->values[piece->key.index];
+    uint64_t samples = value->in[ST_SCOPE_RUN].samples.count;
+    struct st_wire *wire = value->history ? begin_if_news(piece, samples) : NULL;
+    if (wire) {
+        st_wire_integer(wire, samples, ST_MAX_COUNT);
+        st_wire_series(wire, &value->history, false);
+    }
+    return wire;
+}
+
+static struct st_wire *put_sampled(struct piece *piece)
+{
+    const struct st_watch *watch = piece->loop_state->watch;
+    size_t first = (size_t)piece->key.index * ST_SAMPLED_A_PIECE;
+    size_t count = ST_MIN(watch->sampled_count - first, ST_SAMPLED_A_PIECE);
+    uint64_t sign = count;
+    for (size_t i = 0; i < count; i++)
+        sign = st_hash_word(sign ^ watch->sampled[first + i].number);
+    struct st_wire *wire = begin_if_news(piece, sign);
+    if (wire)
+        st_wire_length(wire, count, ST_SAMPLED_A_PIECE);
+    for (size_t i = 0; wire && i < count; i++)
+        st_wire_iteration(wire, &watch->sampled[first + i]);
+    return wire;
+}
+
+static size_t count_pieces(const struct st_loop_state *loop_state, enum st_piece_kind kind)
+{
+    const struct st_watch *watch = loop_state->watch;
+    switch (kind) {
+    case ST_PIECE_OUTLIER:
+        return watch ? watch->outliers.kept_count : 0;
+    case ST_PIECE_STUTTERS:
+        return watch != NULL;
+    case ST_PIECE_ROW:
+        return loop_state->row_index.count;
+    case ST_PIECE_VALUE:
+        return loop_state->value_index.count;
+    default:
+        return watch ? (watch->sampled_count + ST_SAMPLED_A_PIECE - 1) / ST_SAMPLED_A_PIECE : 0;
+    }
+}
+
+/* Takes each loop's pieces of these kinds, from the cursor on. False if the time ran out. */
+static bool sweep(struct st_live_file *file, struct st_piece_key *cursor, uint32_t first_kind,
+                  uint32_t last_kind, uint64_t until_ns)
+{
+    static struct st_wire *(*const put[ST_PIECE_KINDS])(struct piece *) = {
+        [ST_PIECE_OUTLIER] = put_outlier,
+        [ST_PIECE_STUTTERS] = put_stutters,
+        [ST_PIECE_ROW] = put_row_details,
+        [ST_PIECE_VALUE] = put_value_details,
+        [ST_PIECE_SAMPLED] = put_sampled};
+    const struct st_run_state *run_state = &st_runtime.run_state;
+    for (; cursor->loop < run_state->loop_count; cursor->loop++, cursor->kind = first_kind) {
+        struct st_loop_state *loop_state = run_state->loops[cursor->loop];
+        for (cursor->kind = ST_MAX(cursor->kind, first_kind); cursor->kind <= last_kind;
+             cursor->kind++, cursor->index = 0) {
+            while (cursor->index < count_pieces(loop_state, cursor->kind)) {
+                struct piece piece = {file, *cursor, loop_state, 0};
+                const struct st_wire *wire = put[cursor->kind](&piece);
+                if (wire)
+                    st_live_file_store(file, piece.key, piece.sign, wire);
+                if ((++cursor->index % 32 == 0 || wire) && st_system_ns(CLOCK_MONOTONIC) > until_ns)
+                    return false;
+            }
+        }
+    }
+    return true;
+}
+
+bool st_live_figures_details(struct st_live_file *file, uint64_t until_ns)
+{
+    struct st_live *live = &st_runtime.live;
+    static const uint32_t kinds[ST_LIVE_ROUNDS + 1] = {ST_PIECE_OUTLIER, ST_PIECE_ROW,
+                                                       ST_PIECE_SAMPLED, ST_PIECE_KINDS};
+    /* They take turns to go first, so that a long one holds up no other. */
+    for (size_t i = 0; i < ST_LIVE_ROUNDS; i++) {
+        size_t round = live->turns++ % ST_LIVE_ROUNDS;
+        if (!sweep(file, &live->rounds[round], kinds[round], kinds[round + 1] - 1, until_ns))
+            return true;
+    }
+    live->turns = 0;
+    return false;
+}
+
+void st_live_figures_final(struct st_live_file *file, const struct steptrace_profile *profile)
+{
+    struct st_error error;
+    size_t size = 0;
+    char *json = profile ? st_format_render(st_format_by_name("json", &error), profile,
+                                            &(struct st_print_options){0}, &size)
+                         : NULL;
+    struct st_wire *wire = begin_piece();
+    wire->failed |= !json;
+    st_wire_bytes(wire, json, size);
+    st_live_file_store(file, (struct st_piece_key){.kind = ST_PIECE_FINAL}, 0, wire);
+    free(json);
+}
