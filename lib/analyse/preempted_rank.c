@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/array.h"
 #include "view/machine_view.h"
 
 /* On a crowded machine all ranks are preempted, which makes none of them the late one. */
@@ -30,20 +31,45 @@ static double lead_ns(const struct st_analysis *analysis, struct st_joined_row r
     return over_others_ns(analysis, row.most_ns - row.work_ns / (double)analysis->ranks);
 }
 
+/* Over some of the sampled iterations. */
+struct leads {
+    double count, ns, explained_ns;
+};
+
 /* The kernel does not say in which step the CPU was lost, so each gets its part. */
+static void add_lead(struct leads *leads, const struct st_analysis *analysis,
+                     const struct st_iteration *iteration, uint32_t row)
+{
+    struct st_joined_row joined = st_joined(iteration, row);
+    double ns = lead_ns(analysis, joined);
+    double whole_ns = fmax(lead_ns(analysis, st_joined(iteration, 0)), ns);
+    leads->count++;
+    leads->ns += ns;
+    if (ns > 0 && joined.slowest_rank == iteration->lost.rank)
+        leads->explained_ns += ns * fmin(st_lost_cpu_ns(analysis, iteration) / whole_ns, 1);
+}
+
+/* A rank that loses the CPU often does so while it reads the kernel's figures, and then reads them
+ * less often. The iterations that all ranks read stand for the others, but not the far longer ones,
+ * which are read because they are long. */
 static double part_in_sample(const struct st_analysis *analysis, uint32_t row)
 {
-    double all_ns = 0, explained_ns = 0;
-    for (size_t i = 0; i < analysis->loop->sampled_count; i++) {
-        const struct st_iteration *iteration = &analysis->loop->sampled[i];
-        struct st_joined_row joined = st_joined(iteration, row);
-        double ns = lead_ns(analysis, joined);
-        double whole_ns = fmax(lead_ns(analysis, st_joined(iteration, 0)), ns);
-        all_ns += ns;
-        if (ns > 0 && joined.slowest_rank == iteration->lost.rank)
-            explained_ns += ns * fmin(st_lost_cpu_ns(analysis, iteration) / whole_ns, 1);
-    }
-    return all_ns > 0 ? explained_ns / all_ns : 0;
+    enum { FEWEST_ALIKE = 4 };
+    const struct st_iteration *first = analysis->loop->sampled;
+    const struct st_iteration *end = ST_END(first, analysis->loop->sampled_count);
+    struct leads read = {0}, unread = {0}, alike = {0};
+    for (const struct st_iteration *at = first; at < end; at++)
+        add_lead(isnan(st_preempted_share(analysis->profile, at)) ? &unread : &read, analysis, at,
+                 row);
+    for (const struct st_iteration *at = first; at < end && unread.ns > 0; at++)
+        if (!isnan(st_preempted_share(analysis->profile, at)) &&
+            lead_ns(analysis, st_joined(at, row)) <= 2 * unread.ns / unread.count)
+            add_lead(&alike, analysis, at, row);
+    if (alike.count >= FEWEST_ALIKE && alike.ns > 0)
+        unread.explained_ns = unread.ns * alike.explained_ns / alike.ns;
+    return read.ns + unread.ns > 0
+               ? (read.explained_ns + unread.explained_ns) / (read.ns + unread.ns)
+               : 0;
 }
 
 /* A few long delays may all be missing from the sample. Other ranks that had some count as if they

@@ -150,13 +150,16 @@ static void note_efficiency(struct job *job, const struct turn *turns)
 
 /* A scripted clock measures nothing, so this writes in what the kernel would have said. `turns` has
  * the rank's first. */
-static void add_preemption(const struct job *job, const struct turn *turns,
+static void add_preemption(const struct job *job, bool is_guilty, const struct turn *turns,
                            struct steptrace_profile *profile)
 {
     struct st_loop *loop = st_profile_find_loop(profile, st_profile_string(profile, "step"), false);
     uint32_t quantity = st_profile_quantity(profile, &st_os_quantities[ST_OS_PREEMPTED]);
     for (struct st_iteration *at = loop->sampled; at < loop->sampled + loop->sampled_count; at++) {
         double ns = turns[at->number * job->ranks].preempted;
+        if (is_guilty && job->read_every && at->number % job->read_every &&
+            at->duration_ns < 50000000)
+            continue;
         ns += job->crowding * ((double)at->duration_ns - ns);
         at->tallies = realloc(at->tallies, (at->tally_count + 1) * sizeof *at->tallies);
         at->tallies[at->tally_count++] = (struct st_tally){quantity, true, round(ns)};
@@ -216,7 +219,7 @@ struct steptrace_profile *job_run(struct job *job)
         snprintf(host, sizeof host, "node%zu", rank);
         one->run.host = st_profile_string(one, host);
         if (job->is_preempted || job->crowding > 0)
-            add_preemption(job, turns + rank, one);
+            add_preemption(job, (int)rank == job->guilty, turns + rank, one);
         ck_assert_int_eq(st_profile_merge(pool, one, ST_MERGE_RANKS, &(struct st_error){0}), 0);
         st_profile_free(one);
     }

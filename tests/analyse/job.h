@@ -41,6 +41,7 @@ struct job {
     bool undeclared;   /* nothing says that exchange is waiting */
     bool is_preempted; /* what is planted is a lost CPU, and falls on force and update alike */
     double crowding;   /* the share of their time for which all ranks are preempted besides */
+    int read_every;    /* the guilty rank reads the kernel's figures only so often, and when long */
     double more_ns;    /* of work in force, on the guilty rank in every iteration */
     double extra_ns, transfer_ns;
     double noise;   /* of each step, as a share of it */

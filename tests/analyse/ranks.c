@@ -221,6 +221,35 @@ TEST_LOOP(a_lost_cpu_names_the_rank_and_blames_no_step, 5 * JOBS)
     }
 }
 
+TEST(a_few_readings_show_a_rank_that_always_loses_the_cpu)
+{
+    struct job job = {1,
+                      2,
+                      1,
+                      200,
+                      PLANT_FIXED,
+                      .is_preempted = true,
+                      .read_every = 15,
+                      .extra_ns = 8e6,
+                      .noise = 0.03};
+    assert_string(explain_profile(job_run(&job)), "rank_imbalances/0/cause", "preempted");
+}
+
+TEST(iterations_that_were_read_for_being_long_do_not_stand_for_the_rest)
+{
+    struct job job = {1,
+                      2,
+                      1,
+                      400,
+                      PLANT_STUTTER,
+                      .is_preempted = true,
+                      .read_every = 1000,
+                      .more_ns = 6e6,
+                      .extra_ns = 60e6};
+    const cJSON *first = json_at(explain_profile(job_run(&job)), "rank_imbalances/0");
+    assert_said(first, blames(first, "force") && !json_find(first, "cause"));
+}
+
 /* Of 16 ms lost in an iteration of 32, a quarter may have been in the 8 ms of waiting. */
 TEST(the_cpu_that_a_rank_may_have_lost_while_waiting_excuses_nothing)
 {
