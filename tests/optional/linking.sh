@@ -77,3 +77,16 @@ expect 'control without steptrace' 'profile this process has no steptrace' \
     "$(./control | grep -o 'profile[^:]*')"
 expect 'control under steptrace run' 'profile taken' \
     "$("$top_builddir/tools/steptrace" run ./control 2>/dev/null | grep profile)"
+
+# Each public function is in reach, and one of the CUDA library falls back to a plain step.
+functions=$(sed -n 's/^STEPTRACE_API[^(]*\(steptrace_[a-z_]*\)(.*/\1/p' \
+    "$top_srcdir/include/steptrace.h" "$top_srcdir/include/steptrace/profile.h")
+for function in ${functions:?}; do
+    grep -qw "$function" "$top_srcdir/lib/runtime/optional.c" || fail "$function is not offered"
+done
+echo '#include <steptrace/cuda.h>
+int main(void) { STEPTRACE_CUDA_SCOPE("kernel", 0); return steptrace_cuda_wait(); }' >gpu.c
+$optional gpu.c -o gpu
+"$top_builddir/tools/steptrace" run ./gpu
+expect_json 'a GPU step without its library' run.json '[.loops[] | row("kernel") | .calls, .gpu]' \
+    '[1,null]'
