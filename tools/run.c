@@ -26,7 +26,7 @@ static const char help[] =
     "      --iteration NAME    an iteration begins each time this range, kernel or mark does;\n"
     "                          without it, report the whole run and suggest names\n"
     "      --measure LIST      as in STEPTRACE_MEASURE; with samples, any program gets a report\n"
-    "                          of its functions, also one that uses neither\n"
+    "                          of its functions, also one that uses none of those\n"
     "      --mpi               record MPI calls as waiting steps, and merge the ranks' reports in\n"
     "                          MPI_Finalize; --iteration may name a call, such as MPI_Allreduce\n"
     "      --live DIR          publish the run in DIR as it goes, for steptrace top and where\n"
