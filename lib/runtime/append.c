@@ -242,7 +242,8 @@ static void read_os(struct st_recorder *recorder, unsigned mode, size_t depth, u
         &os->totals, wants_memory ? &resident_bytes : NULL);
     uint64_t to = read_clock(mode), price = st_os_pay(os, ration, from, to);
     bool is_short_sample = !ration->due && since - recorder->processor.os_reading.stamp < 2 * price;
-    ration->due = is_end ? ST_MAX(ration->paid_until, 1) : 0;
+    /* Between iterations that follow at once, it is always an end that falls due. */
+    ration->due = !is_end ? 0 : ration->due > 1 ? 1 : ST_MAX(ration->paid_until, 2);
     if (wants_memory)
         os->memory_due = to + 4 * price;
     st_recorder_fold(recorder);

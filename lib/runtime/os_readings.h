@@ -11,7 +11,7 @@ enum { ST_OS_RATIONS = 4 };
 /* All zeros is ready. Times are stamps. */
 struct st_os_readings {
     struct st_os_ration {
-        uint64_t due; /* 0 while an iteration whose begin was read is open */
+        uint64_t due; /* 0 while an iteration whose begin was read is open; 1 for the next begin */
         uint64_t paid_until;
     } rations[ST_OS_RATIONS];
     uint64_t cost, latest;

@@ -180,6 +180,18 @@ TEST_LOOP(readings_keep_to_their_ration_and_sleep_between_iterations_is_not_in_t
     ck_assert_double_eq(share(loop, ST_OS_PREEMPTED), 0);
 }
 
+TEST_LOOP(short_iterations_that_follow_at_once_are_sampled_too, 3)
+{
+    static const uint64_t lengths[] = {40 * US, 200 * US, 600 * US};
+    start();
+    ITERATIONS (i, "sim", 50000) {
+        work(lengths[_i] * 3 / 4);
+        sleep_for(lengths[_i] / 4);
+    }
+    ck_assert_uint_le(readings * READING_NS, script_now / 300);
+    ck_assert_double_eq_tol(share(loop_named("sim"), ST_OS_BLOCKED), 0.25, 0.06);
+}
+
 TEST(the_loops_shares_are_true_though_mostly_slow_iterations_are_read)
 {
     start();
