@@ -49,9 +49,8 @@ static void add_lead(struct leads *leads, const struct st_analysis *analysis,
         leads->explained_ns += ns * fmin(st_lost_cpu_ns(analysis, iteration) / whole_ns, 1);
 }
 
-/* A rank that loses the CPU often does so while it reads the kernel's figures, and then reads them
- * less often. The iterations that all ranks read stand for the others, but not the far longer ones,
- * which are read because they are long. */
+/* Short iterations are not all read. Those that all ranks read stand for the others, but not the
+ * far longer ones, which are read because they are long. */
 static double part_in_sample(const struct st_analysis *analysis, uint32_t row)
 {
     enum { FEWEST_ALIKE = 4 };

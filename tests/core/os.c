@@ -10,7 +10,7 @@ enum { US = 1000, MS = 1000000, READING_NS = 2 * US };
 
 static struct st_os_totals kernel;
 static bool has_proc = true;
-static uint64_t readings, resident;
+static uint64_t readings, resident, lost_in_reading_ns;
 
 static void work(uint64_t ns)
 {
@@ -67,6 +67,8 @@ static bool read_scripted(struct st_os_totals *totals, uint64_t *resident_bytes)
     work(READING_NS);
     *totals = kernel;
     totals->runnable_ns = has_proc ? kernel.runnable_ns : ST_OS_UNKNOWN;
+    if (lost_in_reading_ns)
+        lose_the_cpu(lost_in_reading_ns);
     return true;
 }
 
@@ -313,6 +315,16 @@ TEST_LOOP(the_table_divides_the_loops_time_as_far_as_it_is_known, 2)
                                                : "time: 50.0% work, 50.0% not known.");
     assert_lacks(script_report("table"), "Preempted");
     assert_lacks(script_report("csv"), "quantity");
+}
+
+TEST(readings_that_lose_the_cpu_do_not_stop_the_next_ones)
+{
+    start();
+    ITERATIONS (i, "sim", 50) {
+        lost_in_reading_ns = i < 10 ? 0 : 4 * MS;
+        work(35 * MS);
+    }
+    ck_assert_uint_ge(readings, 50);
 }
 
 enum load { ARRIVES, PASSES, STAYS, ARRIVES_AS_WORK_GROWS, NO_LOAD };
