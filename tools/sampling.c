@@ -17,6 +17,7 @@ enum { RING_BYTES = 128 << 10 };
 
 struct process {
     uint32_t pid;
+    uint32_t more_threads; /* than one; the main thread may be the first to exit */
     struct st_mappings mappings;
 };
 
@@ -50,7 +51,7 @@ union body {
         uint32_t pid, tid;
     } sample;
     struct {
-        uint32_t pid, parent, tid;
+        uint32_t pid, parent;
     } task;
     struct {
         uint32_t pid, tid;
@@ -127,14 +128,10 @@ static bool fork_process(struct st_outside *outside, uint32_t pid, uint32_t pare
     return child;
 }
 
-static bool end_process(struct st_outside *outside, uint32_t pid)
+static void end_process(struct st_outside *outside, struct process *process)
 {
-    struct process *process = process_of(outside, pid);
-    if (process) {
-        free(process->mappings.items);
-        *process = outside->processes[--outside->process_count];
-    }
-    return true;
+    free(process->mappings.items);
+    *process = outside->processes[--outside->process_count];
 }
 
 static bool take(struct st_outside *outside, const struct pending *pending)
@@ -165,10 +162,17 @@ static bool take(struct st_outside *outside, const struct pending *pending)
                                    body->mapping.start, body->mapping.size, body->mapping.offset,
                                    st_symbols_file(&outside->symbols, record.path, record.path)});
     case PERF_RECORD_FORK:
-        return body->task.pid == body->task.parent ||
-               fork_process(outside, body->task.pid, body->task.parent);
+        if (body->task.pid != body->task.parent)
+            return fork_process(outside, body->task.pid, body->task.parent);
+        if ((process = process_of(outside, body->task.pid)))
+            process->more_threads++;
+        return process;
     case PERF_RECORD_EXIT:
-        return body->task.pid != body->task.tid || end_process(outside, body->task.pid);
+        process = process_of(outside, body->task.pid);
+        /* A lost record may have been a thread's start. */
+        if (process && !sampling->lost && !process->more_threads--)
+            end_process(outside, process);
+        return true;
     default:
         sampling->lost += record.header.type == PERF_RECORD_LOST ? body->lost.count : 0;
         return true;
@@ -260,7 +264,7 @@ void st_outside_free(struct st_outside *outside)
         close(outside->cpus[i].fd);
     }
     while (outside->process_count)
-        end_process(outside, outside->processes->pid);
+        end_process(outside, outside->processes);
     st_symbols_free(&outside->symbols);
     st_profile_free(outside->symbols.profile);
     st_hits_free(&outside->hits);

@@ -24,13 +24,14 @@ static uint64_t read_runnable_ns(void)
 uint64_t st_os_peak_bytes(void)
 {
     uint64_t kibibytes;
-    return st_proc_numbers("/proc/self/status", "\nVmHWM:", &kibibytes, 1) ? kibibytes << 10 : 0;
+    return st_proc_numbers("/proc/thread-self/status", "\nVmHWM:", &kibibytes, 1) ? kibibytes << 10
+                                                                                  : 0;
 }
 
 bool st_os_read(struct st_os_totals *totals, uint64_t *resident_bytes)
 {
     uint64_t pages[2];
-    if (resident_bytes && st_proc_numbers("/proc/self/statm", "", pages, 2))
+    if (resident_bytes && st_proc_numbers("/proc/thread-self/statm", "", pages, 2))
         *resident_bytes = pages[1] * getpagesize();
     struct rusage usage;
     if (getrusage(RUSAGE_THREAD, &usage) != 0)

@@ -8,6 +8,9 @@
 
 #include "base/array.h"
 
+/* /proc/self is the main thread's, and empty once that has exited. */
+#define OWN "/proc/thread-self/"
+
 bool st_mappings_add(struct st_mappings *mappings, struct st_mapping mapping)
 {
     if (mapping.file == ST_NONE ||
@@ -29,18 +32,18 @@ static bool add_line(struct st_mappings *mappings, struct st_symbols *symbols, c
     line[strcspn(line, "\n")] = '\0';
     const char *path = line + strcspn(line, "/[");
     /* A file that was built again is listed as "PATH (deleted)", so its successor is never read. */
-    mapping.file = st_symbols_file(symbols, path, strcmp(path, program) ? path : "/proc/self/exe");
+    mapping.file = st_symbols_file(symbols, path, strcmp(path, program) ? path : OWN "exe");
     return st_mappings_add(mappings, mapping);
 }
 
 bool st_mappings_add_own(struct st_mappings *mappings, struct st_symbols *symbols)
 {
-    FILE *maps = fopen("/proc/self/maps", "re");
+    FILE *maps = fopen(OWN "maps", "re");
     if (!maps)
         return true;
     char *program = calloc(PATH_MAX, 1), *line = NULL;
     bool ok = program;
-    if (ok && readlink("/proc/self/exe", program, PATH_MAX - 1) < 0)
+    if (ok && readlink(OWN "exe", program, PATH_MAX - 1) < 0)
         *program = '?';
     for (size_t size = 0; ok && getline(&line, &size, maps) > 0;)
         ok = add_line(mappings, symbols, line, program);

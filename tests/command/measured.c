@@ -54,6 +54,12 @@ static void *work(void *unused)
     return unused;
 }
 
+static void *outlive(void *main_thread)
+{
+    pthread_join(*(pthread_t *)main_thread, NULL);
+    exit(work(NULL) != NULL);
+}
+
 static int next_descriptor(void)
 {
     int fd = open("/dev/null", O_RDONLY);
@@ -111,6 +117,10 @@ int main(int argc, char **argv)
         steptrace_configure("measure_steps", "grow");
         iterate(2);
     }
+    static pthread_t main_thread, last;
+    main_thread = pthread_self();
+    if (strcmp(trouble, "leaves") == 0 && pthread_create(&last, NULL, outlive, &main_thread) == 0)
+        pthread_exit(NULL);
     if (strcmp(trouble, "threads") == 0)
         return start_threads();
     if (strcmp(trouble, "forks") == 0)

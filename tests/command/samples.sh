@@ -4,9 +4,10 @@
 . "${top_srcdir:?}/tests/command/perf.sh"
 need samples
 
-for trouble in '' forks closes threads; do
+for trouble in '' forks closes leaves threads; do
     measured "$trouble" STEPTRACE_MEASURE=samples
     holds "$(row solve).functions[0].name == \"relax\" and .run.samples.lost == 0"
+    holds '.run.peak_resident_bytes > 0'
 done
 holds "$(row 'on a thread').functions[0].name == \"relax\""
 
@@ -28,11 +29,18 @@ __attribute__((noinline)) static void hidden(void) { SPIN }
 void ENTRY(void) { hidden(); }
 END
 cat >plain.cpp <<'END'
+#include <cstdlib>
+#include <pthread.h>
 #include <thread>
 #include "spin.h"
 extern "C" void whole(), stripped();
 namespace tree { __attribute__((noinline)) void rebuild(int) { SPIN } }
-int main() { whole(); stripped(); std::thread(tree::rebuild, 1).join(); return 3; }
+int main() {
+    whole();
+    std::thread(stripped).join();
+    std::thread([] { tree::rebuild(1); std::exit(3); }).detach();
+    pthread_exit(nullptr);
+}
 END
 $CC -shared -fPIC -DENTRY=whole library.c -o libwhole.so
 $CC -shared -fPIC -DENTRY=stripped -s library.c -o libstripped.so
