@@ -210,6 +210,30 @@ TEST(the_loops_shares_are_true_though_mostly_slow_iterations_are_read)
     ck_assert(loop->outliers.stutters->row == ST_NONE && loop->outliers.stutters->count == 100);
 }
 
+/* Neighbours take the CPU at random, for less time than pays for a reading. */
+static void run_with_brief_losses(uint64_t more_work_ns)
+{
+    ITERATIONS (i, "sim", 40000) {
+        for (int step = 0; step < 3; step++) {
+            uint64_t key = st_sample_key(3 * i + step) % 1000;
+            steptrace_begin((const char *[]){"collide", "solve", "draw"}[step]);
+            work(10 * US + (step == 2 && key < 20 ? more_work_ns : 0));
+            if (step < 2 && key < 25)
+                lose_the_cpu(200 * US);
+            steptrace_pop();
+        }
+    }
+}
+
+TEST(the_loops_shares_cover_the_iterations_that_go_unread)
+{
+    start();
+    run_with_brief_losses(0);
+    const struct st_loop *loop = loop_named("sim");
+    ck_assert_double_eq_tol(share(loop, ST_OS_PREEMPTED), 0.25, 0.015);
+    ck_assert_double_eq_tol(share(loop, ST_OS_CPU) + share(loop, ST_OS_PREEMPTED), 1, 0.005);
+}
+
 TEST(an_inner_loops_spike_has_its_cause_too)
 {
     start();

@@ -26,6 +26,29 @@ void st_os_usage_note(struct st_processor *processor, const struct st_os_totals 
     processor->os_reading = (struct st_os_reading){*totals, stamp};
 }
 
+/* The totals cover the unread iterations too, unless the thread may have slept between them. Losing
+ * the CPU can come at any time, and is shared out with the work. */
+static void end_leg(struct st_iteration_os *os, const struct st_os_reading *end, uint64_t rate,
+                    uint64_t duration_ns)
+{
+    struct st_os_reading start = os->leg_start;
+    os->leg_start = *end;
+    os->leg = ST_LEG_IN_DOUBT;
+    uint64_t inside_ns = os->leg_ns + duration_ns;
+    if (!os->leg_ns || !start.totals.cpu_ns || start.stamp > end->stamp)
+        return;
+    uint64_t all_ns = ST_MAX(st_ticks_to_ns(end->stamp - start.stamp, rate), inside_ns);
+    struct st_os_usage all = st_os_usage(&start.totals, &end->totals, all_ns, 0);
+    uint64_t outside_ns = all_ns - inside_ns, asleep_ns = all_ns - all.cpu_ns - all.preempted_ns;
+    if (outside_ns > inside_ns || ST_MIN(outside_ns, asleep_ns) > inside_ns / 16)
+        return;
+    os->leg = ST_LEG_KNOWN;
+    os->of_leg = (struct st_os_usage){(st_wide)all.cpu_ns * inside_ns / all_ns,
+                                      (st_wide)all.preempted_ns * inside_ns / all_ns,
+                                      (st_wide)all.blocked_ns * inside_ns / all_ns, all.is_split,
+                                      .faults = (st_wide)all.faults * inside_ns / all_ns};
+}
+
 void st_os_usage_end(struct st_processor *processor, const struct st_os_totals *totals,
                      uint64_t stamp, uint32_t loop, bool is_sample)
 {
@@ -43,6 +66,7 @@ void st_os_usage_end(struct st_processor *processor, const struct st_os_totals *
     os->usage = st_os_usage(&os->start.totals, totals, duration_ns, outside_ns);
     os->is_read = (is_sample || outside_ns < duration_ns) && os->usage.doubt_ns <= duration_ns / 2;
     os->is_sample = is_sample;
+    end_leg(os, &(struct st_os_reading){*totals, stamp}, processor->rate, duration_ns);
 }
 
 void st_os_usage_memory(struct st_processor *processor, uint32_t loop, uint64_t bytes)

@@ -273,20 +273,34 @@ static void end_under_lock(struct st_thread_loop *thread_loop, uint64_t duration
     st_thread_loop_check(thread_loop, whole);
 }
 
-/* A sample also stands for the iterations that went unread. */
+/* Where a leg's usage is not known, a sample stands for the iterations that went unread. */
 static void count_os_usage(struct st_thread_loop *thread_loop, uint64_t duration_ns)
 {
     struct st_iteration_os *os = &thread_loop->os;
     struct st_amounts *amounts = st_row_sums_amounts(thread_loop->sums.rows[0]);
     st_thread_loop_check(thread_loop, amounts != NULL);
-    uint64_t unread_ns = os->is_sample && duration_ns ? os->unread_ns : 0, of[ST_OS_QUANTITIES];
+    bool is_whole_leg = os->leg == ST_LEG_KNOWN;
+    uint64_t unread_ns = !is_whole_leg && os->is_sample && duration_ns ? os->unread_ns : 0;
+    uint64_t of[ST_OS_QUANTITIES];
     uint32_t first = thread_loop->loop_state->run_state->rules.meters->os;
-    ST_FOR_EACH_BIT (quantity, amounts ? st_os_amounts(&os->usage, of) : 0)
+    ST_FOR_EACH_BIT (quantity,
+                     amounts ? st_os_amounts(is_whole_leg ? &os->of_leg : &os->usage, of) : 0)
         st_amounts_add(amounts, first + quantity,
                        of[quantity] +
                            (unread_ns ? (st_wide)of[quantity] * unread_ns / duration_ns : 0));
-    os->unread_ns -= unread_ns;
+    os->unread_ns -= is_whole_leg ? os->leg_ns : unread_ns;
     os->is_read = false;
+}
+
+static void end_os_usage(struct st_thread_loop *thread_loop, uint64_t duration_ns)
+{
+    struct st_iteration_os *os = &thread_loop->os;
+    if (os->is_read || os->leg == ST_LEG_KNOWN)
+        count_os_usage(thread_loop, duration_ns);
+    else
+        os->unread_ns += duration_ns;
+    os->leg_ns = os->leg == ST_LEG_OPEN ? os->leg_ns + duration_ns : 0;
+    os->leg = ST_LEG_OPEN;
 }
 
 void st_thread_loop_end_iteration(struct st_thread_loop *thread_loop, uint64_t duration_ns)
@@ -297,10 +311,8 @@ void st_thread_loop_end_iteration(struct st_thread_loop *thread_loop, uint64_t d
         end_under_lock(thread_loop, duration_ns, is_wanted);
     else
         hold_trace(thread_loop, duration_ns);
-    if (thread_loop->os.is_read)
-        count_os_usage(thread_loop, duration_ns);
-    else if (thread_loop->os.after_started && thread_loop->counted)
-        thread_loop->os.unread_ns += duration_ns;
+    if (thread_loop->os.after_started && thread_loop->counted)
+        end_os_usage(thread_loop, duration_ns);
     count_rows(thread_loop);
     thread_loop->unpublished_iterations++;
 }

@@ -23,6 +23,11 @@ struct st_iteration_os {
     struct st_os_usage usage;
     uint64_t after_started; /* one more than the iteration that `start` is for */
     struct st_os_reading start;
+    /* A leg lasts from one end that was read to the next. */
+    struct st_os_reading leg_start;
+    uint64_t leg_ns; /* of the iterations in it that have ended */
+    enum { ST_LEG_OPEN, ST_LEG_IN_DOUBT, ST_LEG_KNOWN } leg;
+    struct st_os_usage of_leg;
 };
 
 struct st_thread_loop {
