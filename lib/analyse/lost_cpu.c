@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyse/analysis.h"
+#include "base/array.h"
 #include "view/machine_view.h"
 
 /* Of the loop's time, and of an iteration's. */
@@ -70,13 +71,62 @@ static bool is_about_lost_cpu(const struct st_finding *finding)
            (finding->kind == ST_FINDING_SPIKE && finding->spike.cause == ST_SLOW_PREEMPTED);
 }
 
-void st_find_lost_cpu(struct st_analysis *analysis)
+/* Nothing but its step is known of it. */
+static bool is_unexplained(const struct st_finding *finding)
+{
+    const struct st_slow_group *stutter = &finding->stutter;
+    if (finding->kind == ST_FINDING_SPIKE)
+        return finding->spike.cause == ST_SLOW_UNKNOWN;
+    return finding->kind == ST_FINDING_STUTTER && stutter->cause == ST_SLOW_UNKNOWN &&
+           !stutter->every && !stutter->object && !stutter->functions.count && !stutter->odd.count;
+}
+
+static void pool(struct st_slow_group *into, const struct st_finding *finding)
+{
+    const struct st_spike *spike = &finding->spike;
+    struct st_slow_group part = finding->kind == ST_FINDING_STUTTER
+                                    ? finding->stutter
+                                    : (struct st_slow_group){1, spike->iteration, spike->iteration,
+                                                             .duration_ns = spike->duration_ns};
+    into->first_iteration = ST_MIN(into->first_iteration, part.first_iteration);
+    into->last_iteration = ST_MAX(into->last_iteration, part.last_iteration);
+    into->count += part.count;
+    into->duration_ns +=
+        (part.duration_ns - into->duration_ns) * (double)part.count / (double)into->count;
+}
+
+/* Short iterations go unread, but the loop's whole loss is known. A stutter is part of it if the
+ * loss and the findings that it could explain agree, to within half of that stutter. */
+static bool take_unread_stutters(struct st_findings *findings, double share,
+                                 struct st_slow_group *all)
+{
+    double balance = share;
+    for (const struct st_finding *finding = findings->items;
+         finding < ST_END(findings->items, findings->count); finding++)
+        balance -= is_about_lost_cpu(finding) || is_unexplained(finding) ? finding->importance : 0;
+    *all = (struct st_slow_group){.first_iteration = UINT64_MAX, .is_estimate = true};
+    size_t kept = 0, count = findings->count;
+    for (size_t i = 0; i < count; i++) {
+        const struct st_finding *finding = &findings->items[i];
+        bool is_taken = finding->kind == ST_FINDING_STUTTER && is_unexplained(finding) &&
+                        fabs(balance) < finding->importance / 2;
+        if (is_taken || is_about_lost_cpu(finding))
+            pool(all, finding);
+        if (!is_taken)
+            findings->items[kept++] = *finding;
+    }
+    findings->count = kept;
+    return kept < count;
+}
+
+/* False if the findings already say enough of the loss. */
+static bool take_by_sample(struct st_analysis *analysis, double share, struct st_slow_group *group)
 {
     struct st_findings *findings = analysis->findings;
     struct loss all = loss_within(analysis, 0, UINT64_MAX);
     if (all.hit < 2)
-        return;
-    double share = st_os_share(analysis->profile, analysis->loop, ST_OS_PREEMPTED), said = 0;
+        return false;
+    double said = 0;
     size_t kept = 0;
     for (size_t i = 0; i < findings->count; i++) {
         said += is_about_lost_cpu(&findings->items[i]) ? findings->items[i].importance : 0;
@@ -85,27 +135,35 @@ void st_find_lost_cpu(struct st_analysis *analysis)
     }
     bool says_more = kept < findings->count || (share >= least_share && said < share / 2);
     findings->count = kept;
-    if (!says_more || !(share > 0) || (analysis->ranks > 1 && said > 0))
+    double iterations = (double)st_loop_iterations(analysis->loop) / (double)analysis->ranks;
+    *group = (struct st_slow_group){
+        (uint64_t)fmax(round(iterations * all.hit / all.read), 1), all.first_hit, all.last_hit,
+        .duration_ns = all.hit_duration_ns / all.hit, .is_estimate = all.read < iterations};
+    return says_more && share > 0 && !(analysis->ranks > 1 && said > 0);
+}
+
+void st_find_lost_cpu(struct st_analysis *analysis)
+{
+    struct st_findings *findings = analysis->findings;
+    double share = st_os_share(analysis->profile, analysis->loop, ST_OS_PREEMPTED);
+    struct st_finding finding = {
+        .kind = ST_FINDING_STUTTER, .row = ST_NONE, .value = ST_NONE, .importance = share};
+    struct st_slow_group *all = &finding.stutter, unread;
+    bool says_more = take_by_sample(analysis, share, all);
+    if (analysis->ranks <= 1 && share >= least_share &&
+        take_unread_stutters(findings, share, &unread))
+        *all = unread;
+    else if (!says_more)
         return;
 
-    kept = 0;
+    size_t kept = 0;
     for (size_t i = 0; i < findings->count; i++)
         if (!is_about_lost_cpu(&findings->items[i]))
             findings->items[kept++] = findings->items[i];
     findings->count = kept;
-    double iterations = (double)st_loop_iterations(analysis->loop) / (double)analysis->ranks;
-    double count = round(iterations * all.hit / all.read),
-           duration_ns = all.hit_duration_ns / all.hit;
-    st_analysis_report(
-        analysis,
-        &(struct st_finding){
-            .kind = ST_FINDING_STUTTER,
-            .row = ST_NONE,
-            .value = ST_NONE,
-            .importance = share,
-            .stutter = {(uint64_t)count, all.first_hit, all.last_hit, .rank = -1,
-                        .duration_ns = duration_ns,
-                        .typical_ns = fmax(duration_ns - share * analysis->total_ns / count, 0),
-                        .share = share, .cause = ST_SLOW_PREEMPTED,
-                        .is_estimate = all.read < iterations}});
+    all->rank = -1;
+    all->typical_ns = fmax(all->duration_ns - share * analysis->total_ns / (double)all->count, 0);
+    all->share = share;
+    all->cause = ST_SLOW_PREEMPTED;
+    st_analysis_report(analysis, &finding);
 }

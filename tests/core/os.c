@@ -234,6 +234,16 @@ TEST(the_loops_shares_cover_the_iterations_that_go_unread)
     ck_assert_double_eq_tol(share(loop, ST_OS_CPU) + share(loop, ST_OS_PREEMPTED), 1, 0.005);
 }
 
+TEST_LOOP(unread_stutters_are_the_machines_only_as_far_as_its_share_goes, 2)
+{
+    start();
+    run_with_brief_losses(_i ? 60 * US : 0);
+    const char *text = script_report("explain");
+    ck_assert_msg(occurrences(text, "lost the CPU") == 1, "%s", text);
+    ck_assert_msg(!strstr(text, "collide") && !strstr(text, "solve"), "%s", text);
+    ck_assert_msg(!!strstr(text, "draw") == _i, "%s", text);
+}
+
 TEST(an_inner_loops_spike_has_its_cause_too)
 {
     start();
