@@ -172,6 +172,17 @@ static void list(struct st_analysis *analysis, const struct st_finding *finding)
         *least = *finding;
 }
 
+static bool is_partly_work(const struct st_analysis *analysis, const struct st_outlier *outlier)
+{
+    uint32_t cpu = st_profile_find_quantity(analysis->profile, st_os_quantities[ST_OS_CPU].name);
+    for (uint32_t i = 0; outlier->cause == ST_SLOW_WORK && i < outlier->whole.tally_count; i++) {
+        struct st_odd_tally tally = st_outlier_tally(outlier, i);
+        if (tally.is_quantity && tally.index == cpu)
+            return tally.sum - fmax(tally.typical, 0) < 0.85 * st_outlier_excess_ns(outlier);
+    }
+    return false;
+}
+
 static void examine(struct st_analysis *analysis, const struct st_outlier *outlier,
                     const struct st_trace *trace, bool is_beyond_group)
 {
@@ -184,6 +195,7 @@ static void examine(struct st_analysis *analysis, const struct st_outlier *outli
                                outlier->typical_ns,
                                ST_NONE,
                                .cause = outlier->cause,
+                               .is_partly_work = is_partly_work(analysis, outlier),
                                .other_ranks = outlier->other_ranks};
     double excess_ns = weigh_blame(analysis, outlier, spike);
     if (!(stands_out(analysis, outlier, spike, excess_ns) || is_beyond_group) ||

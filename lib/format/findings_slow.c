@@ -162,10 +162,13 @@ void st_say_spike(struct speaker *speaker, const struct st_finding *finding)
     }
     for (size_t i = 0; i < spike->step_count; i++)
         say_blame(speaker, &spike->steps[i],
-                  i ? "took" : verb_for(speaker, spike->steps->blame.row, spike->cause));
+                  i || spike->is_partly_work
+                      ? "took"
+                      : verb_for(speaker, spike->steps->blame.row, spike->cause));
     if (finding->rival)
         say_rivals(speaker, finding);
     say_cause(speaker, spike->cause, "it");
+    st_put(out, spike->is_partly_work ? "; most of the excess was spent working" : "");
     say_functions(speaker, &spike->functions);
     say_odd(speaker, &spike->odd, false);
     if (spike->other_ranks && spike->step_count) {

@@ -258,6 +258,22 @@ TEST(an_inner_loops_spike_has_its_cause_too)
     ck_assert_uint_le(readings * READING_NS, script_now / 200);
 }
 
+TEST(a_busy_machine_does_not_hide_a_leap_of_work)
+{
+    start();
+    ITERATIONS (i, "sim", 200) {
+        steptrace_begin("solve");
+        work(i == 100 || i == 150 ? 45 * MS : i == 50 ? 8 * MS : 5 * MS);
+        if (i == 50 || i == 100 || i == 150)
+            lose_the_cpu(i == 50 ? 6 * MS : i == 100 ? 50 * MS : 30 * MS);
+        steptrace_end("solve");
+    }
+    ck_assert_int_eq(outlier_at(loop_named("sim"), 50)->cause, ST_SLOW_PREEMPTED);
+    const char *text = script_report("explain");
+    assert_contains(text, "took 95.0 ms, typically 5.00 ms; solve took 90.0 ms more");
+    assert_contains(text, "solve took 70.0 ms more; most of the excess was spent working");
+}
+
 TEST(a_preempted_miss_is_laid_on_no_step)
 {
     start();

@@ -113,6 +113,21 @@ TEST(samples_and_time_off_the_cpu_go_to_the_open_step_without_warm_up_or_unfinis
     assert_number(script_json(), "run/samples/lost", 0);
 }
 
+TEST(switches_show_that_an_unread_iteration_lost_the_cpu)
+{
+    start();
+    ITERATIONS (i, "sim", 200) {
+        steptrace_begin("solve");
+        relax(3);
+        if (i == 100 || i == 150)
+            leave_cpu(i == 100 ? 20000000 : 30000000, i == 100);
+        steptrace_end("solve");
+    }
+    const char *text = script_report("explain");
+    assert_contains(text, "took 23.0 ms, typically 2.99 ms; it lost the CPU");
+    assert_contains(text, "solve took 30.0 ms more.");
+}
+
 TEST(every_output_shows_functions_beneath_their_steps)
 {
     start();
