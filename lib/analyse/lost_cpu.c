@@ -12,7 +12,7 @@ static const double least_share = 0.05;
 struct loss {
     double read, hit;            /* numbers of sampled iterations */
     double duration_ns, lost_ns; /* over those that were read */
-    double hit_duration_ns;
+    double hit_duration_ns, hit_lost_ns;
     uint64_t first_hit, last_hit;
 };
 
@@ -34,6 +34,7 @@ static struct loss loss_within(const struct st_analysis *analysis, uint64_t firs
         loss.first_hit = loss.hit++ ? loss.first_hit : iteration->number;
         loss.last_hit = iteration->number;
         loss.hit_duration_ns += (double)iteration->duration_ns;
+        loss.hit_lost_ns += share * (double)iteration->duration_ns;
     }
     return loss;
 }
@@ -136,9 +137,13 @@ static bool take_by_sample(struct st_analysis *analysis, double share, struct st
     bool says_more = kept < findings->count || (share >= least_share && said < share / 2);
     findings->count = kept;
     double iterations = (double)st_loop_iterations(analysis->loop) / (double)analysis->ranks;
-    *group = (struct st_slow_group){
-        (uint64_t)fmax(round(iterations * all.hit / all.read), 1), all.first_hit, all.last_hit,
-        .duration_ns = all.hit_duration_ns / all.hit, .is_estimate = all.read < iterations};
+    double count = iterations * all.hit / all.read;
+    /* Slow iterations are the likeliest to be read, so no more are counted than the loss allows. */
+    if (all.read < (double)analysis->loop->sampled_count)
+        count = fmin(count, share * analysis->total_ns * all.hit / all.hit_lost_ns);
+    *group = (struct st_slow_group){(uint64_t)fmax(round(count), 1), all.first_hit, all.last_hit,
+                                    .duration_ns = all.hit_duration_ns / all.hit,
+                                    .is_estimate = all.read < iterations};
     return says_more && share > 0 && !(analysis->ranks > 1 && said > 0);
 }
 

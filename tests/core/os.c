@@ -1,4 +1,5 @@
 /* The kernel's figures and the causes drawn from them, with a kernel that the test plays. */
+#include <stdlib.h>
 #include <steptrace/profile.h>
 
 #include "analyse/compare.h"
@@ -36,6 +37,13 @@ static void fault(uint64_t ns)
     work(ns);
     kernel.system_ns += ns;
     kernel.minor_faults += ns / 1500;
+}
+
+static void fault_on_a_busy_machine(uint64_t ns)
+{
+    fault(ns * 9 / 20);
+    work(ns * 3 / 20);
+    lose_the_cpu(ns * 8 / 20);
 }
 
 static void swap_in(uint64_t ns)
@@ -111,6 +119,7 @@ static const struct {
     {sleep_for, ST_SLOW_BLOCKED, ST_SLOW_BLOCKED},
     {lose_the_cpu, ST_SLOW_PREEMPTED, ST_SLOW_PREEMPTED},
     {fault, ST_SLOW_PAGE_FAULTS, ST_SLOW_PAGE_FAULTS},
+    {fault_on_a_busy_machine, ST_SLOW_PAGE_FAULTS, ST_SLOW_PAGE_FAULTS},
     {swap_in, ST_SLOW_PAGE_FAULTS, ST_SLOW_PAGE_FAULTS},
     {sleep_and_lose, ST_SLOW_BLOCKED, ST_SLOW_UNKNOWN},
     {wake_late, ST_SLOW_PREEMPTED, ST_SLOW_BLOCKED},
@@ -403,6 +412,20 @@ TEST_LOOP(long_iterations_that_all_lose_the_cpu_are_one_finding_and_no_drift, NO
     ck_assert_msg(occurrences(text, "lost the CPU") == 1, "%s", text);
     ck_assert_msg(occurrences(text, "  - ") == 1 + (_i == ARRIVES_AS_WORK_GROWS), "%s", text);
     assert_contains(text, _i == ARRIVES_AS_WORK_GROWS ? "solve grew" : "An estimated ");
+}
+
+/* A fifth of the iterations lose a little, and so are read more often than the rest. */
+TEST(the_count_of_those_that_lost_the_cpu_fits_the_loss)
+{
+    start();
+    ITERATIONS (i, "sim", 501) {
+        work(200 * US + st_sample_key(i + 999) % (400 * US));
+        if (st_sample_key(i) % 5 == 0)
+            lose_the_cpu(450 * US);
+    }
+    const char *text = script_report("explain"), *found = strstr(text, "An estimated ");
+    ck_assert_msg(found && strstr(found, "lost the CPU"), "%s", text);
+    ck_assert_double_eq_tol(strtod(found + strlen("An estimated "), NULL), 100, 15);
 }
 
 TEST(they_are_no_regression_either)

@@ -79,9 +79,10 @@ enum st_slowdown st_cause_of(const struct st_loop_state *loop_state, const struc
     double half_ns = excess_ns / 2, sure_ns = half_ns + (double)os->doubt_ns;
     if (rise(loop_state, seen, ST_OS_BLOCKED, os->blocked_ns, excess_ns) > sure_ns)
         return os->blocked_on_faults ? ST_SLOW_PAGE_FAULTS : ST_SLOW_BLOCKED;
-    if (rise(loop_state, seen, ST_OS_CPU, os->cpu_ns, excess_ns) <= half_ns)
+    double work_ns = ST_MIN(rise(loop_state, seen, ST_OS_CPU, os->cpu_ns, excess_ns), excess_ns);
+    if (work_ns <= half_ns)
         return ST_SLOW_UNKNOWN;
     double faults = rise(loop_state, seen, ST_OS_PAGE_FAULTS, os->faults, excess_ns);
-    return is_from_faults(faults, (double)os->system_ns, excess_ns) ? ST_SLOW_PAGE_FAULTS
-                                                                    : ST_SLOW_WORK;
+    return is_from_faults(faults, (double)os->system_ns, work_ns) ? ST_SLOW_PAGE_FAULTS
+                                                                  : ST_SLOW_WORK;
 }
