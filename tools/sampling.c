@@ -263,8 +263,8 @@ void st_outside_free(struct st_outside *outside)
         st_ring_unmap(outside->cpus[i].ring);
         close(outside->cpus[i].fd);
     }
-    while (outside->process_count)
-        end_process(outside, outside->processes);
+    for (size_t i = 0; i < outside->process_count; i++)
+        free(outside->processes[i].mappings.items);
     st_symbols_free(&outside->symbols);
     st_profile_free(outside->symbols.profile);
     st_hits_free(&outside->hits);

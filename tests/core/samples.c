@@ -41,7 +41,7 @@ static void put(uint32_t type, uint16_t misc, uint64_t address)
         put(PERF_RECORD_LOST, 0, 0);
     }
     for (size_t i = 0; i < sizeof record; i++)
-        ((char *)ring)[PAGE + ring->data_head++ % RING_BYTES] = ((char *)&record)[i];
+        memcpy((char *)ring + PAGE + ring->data_head++ % RING_BYTES, (char *)&record + i, 1);
 }
 
 static void run(void (*function)(int), int periods)
