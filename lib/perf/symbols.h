@@ -22,7 +22,7 @@ struct st_symbols {
 uint32_t st_symbols_file(struct st_symbols *symbols, const char *path, const char *source);
 
 /* "[libm.so.6]" where no symbol covers it, and "[unknown]" for ST_NONE. NULL without memory. */
-const char *st_symbols_name(struct st_symbols *symbols, uint32_t file, uint64_t offset);
+const char *st_symbols_name(struct st_symbols *symbols, uint32_t number, uint64_t offset);
 
 void st_symbols_free(struct st_symbols *symbols);
 

@@ -20,8 +20,9 @@ void st_memory_add(struct st_memory *memory, struct st_memory_point point)
 double st_memory_growth(const struct st_memory *memory)
 {
     double least = INFINITY;
-    for (uint32_t quarter = 1, last = memory->count - 1; quarter < 4; quarter++)
-        least = fmin(least, (double)memory->points[(quarter + 1) * last / 4].bytes -
-                                (double)memory->points[quarter * last / 4].bytes);
+    for (uint32_t quarter = 1, last = memory->count - 1; quarter < 4; quarter++) {
+        uint32_t from = quarter * last / 4, to = (quarter + 1) * last / 4;
+        least = fmin(least, (double)memory->points[to].bytes - (double)memory->points[from].bytes);
+    }
     return least;
 }

@@ -31,7 +31,7 @@ bool st_sample_export_take(struct st_sample_export *samples, const struct st_raw
     if (!lane)
         return false;
     struct st_trace_sample *latest =
-        lane->after_latest ? &trace->samples[lane->after_latest - 1] : NULL;
+        lane->after_latest && trace->samples ? &trace->samples[lane->after_latest - 1] : NULL;
     uint64_t length_ns = is_off ? entry->argument : is_sample ? ST_SAMPLE_PERIOD_NS / 2 : 0;
     /* Time off the CPU is exact, so a sample gives way to it. */
     uint64_t earliest_ns =
