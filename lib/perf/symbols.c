@@ -24,7 +24,6 @@ struct st_symbol_file {
 
 #include <dlfcn.h>
 #include <elfutils/libdwfl.h>
-#include <pthread.h>
 
 #define CALLS(CALL)                    \
     CALL(dwfl_begin)                   \
@@ -43,7 +42,7 @@ static struct {
     _Atomic bool is_loaded;
 } dw;
 
-static void load(void)
+const char *st_symbols_load(void)
 {
     void *library = dlopen("libdw.so.1", RTLD_NOW);
     bool whole = library;
@@ -53,13 +52,7 @@ static void load(void)
     /* Unlike the standard one, this search never asks a server. */
     dw.callbacks.find_debuginfo = dw.dwfl_build_id_find_debuginfo;
     dw.is_loaded = whole;
-}
-
-const char *st_symbols_load(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load);
-    return dw.is_loaded ? NULL : "libdw.so.1 cannot be loaded; install libdw1 or elfutils-libs";
+    return whole ? NULL : "libdw.so.1 cannot be loaded; install libdw1 or elfutils-libs";
 }
 
 static bool add_segment(struct st_symbol_file *file, Dwfl_Module *module, const GElf_Phdr *segment,

@@ -6,7 +6,7 @@
 #include "profile/profile.h"
 
 /* Loads libdw, which only programs that sample need. Returns NULL, or why functions will show as
- * their libraries. It takes the dynamic loader's lock, and the others here do not. */
+ * their libraries. Call it once. It takes the dynamic loader's lock, and the others here do not. */
 const char *st_symbols_load(void);
 
 /* All zeros, with the first two set, is ready. */

@@ -5,12 +5,14 @@
 #include "process/thread/os_usage.h"
 #include "runtime/children.h"
 #include "runtime/live.h"
+#include "runtime/measure.h"
 #include "runtime/reports.h"
 
 struct st_recorder *st_thread_join(int level)
 {
     int host_errno = errno;
     st_runtime_start();
+    st_measure_load();
     st_live_join();
     /* Only now has the environment had its say about the level. */
     struct st_recorder *recorder = st_level_is_on(level) ? st_recorder_create() : NULL;

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "runtime/host_shield.h"
+#include "runtime/measure.h"
 #include "runtime/state.h"
 
 int st_control_lock(struct st_error *error)
@@ -20,6 +21,7 @@ int st_control_lock(struct st_error *error)
 void st_control_unlock(void)
 {
     pthread_mutex_unlock(&st_runtime.control);
+    st_measure_load();
     st_thread.inside = false;
 }
 

@@ -6,6 +6,7 @@
 #include "meter/counters.h"
 #include "meter/cpu_time.h"
 #include "perf/symbols.h"
+#include "runtime/host_shield.h"
 #include "runtime/messages.h"
 
 static void try_events(struct st_measure *measure)
@@ -36,10 +37,20 @@ void st_measure_try(struct st_measure *measure)
             st_say("not measuring samples: %s", st_perf_refusal(errno));
         st_sampler_close(sampler);
     }
-    const char *why = measure->samples ? st_symbols_load() : NULL;
+    try_events(measure);
+}
+
+void st_measure_load(void)
+{
+    static atomic_flag has_tried = ATOMIC_FLAG_INIT;
+    if (!(st_mode() & ST_MODE_SAMPLED) || atomic_flag_test_and_set(&has_tried))
+        return;
+    struct st_call call;
+    st_call_enter(&call);
+    const char *why = st_symbols_load();
     if (why)
         st_say("samples will show libraries, and no functions: %s", why);
-    try_events(measure);
+    st_call_leave(&call, 0);
 }
 
 /* A macro that has run holds its step's code, and calls us again only if no record goes inline. */

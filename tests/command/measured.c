@@ -1,7 +1,9 @@
 /* A program for samples and counters on the real kernel: measured [TROUBLE] */
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <steptrace.h>
 #include <string.h>
@@ -108,10 +110,29 @@ static int replace_descriptors(const char *path)
     return failed;
 }
 
+static void *load(void *path)
+{
+    return dlopen(path, RTLD_NOW);
+}
+
+/* The library's constructor makes the file, and records only after we have begun to. */
+static void wait_for_constructor(pthread_t *loader)
+{
+    pthread_create(loader, NULL, load, "./libslow.so");
+    while (access("constructing", F_OK) != 0)
+        usleep(1000);
+}
+
 int main(int argc, char **argv)
 {
     const char *trouble = argc > 1 ? argv[1] : "";
+    pthread_t loader;
+    bool loads = strcmp(trouble, "loads") == 0;
+    if (loads)
+        wait_for_constructor(&loader);
     iterate(ITERATIONS);
+    if (loads)
+        pthread_join(loader, NULL);
     if (strcmp(trouble, "late") == 0) {
         steptrace_configure("measure", "page-faults");
         steptrace_configure("measure_steps", "grow");

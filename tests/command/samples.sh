@@ -4,7 +4,20 @@
 . "${top_srcdir:?}/tests/command/perf.sh"
 need samples
 
-for trouble in '' forks closes leaves threads; do
+cat >slow.c <<'END'
+#include <fcntl.h>
+#include <unistd.h>
+void steptrace_mark(const char *);
+__attribute__((constructor)) static void start(void)
+{
+    close(creat("constructing", 0600));
+    usleep(200000);
+    steptrace_mark("loaded");
+}
+END
+$CC -shared -fPIC slow.c -o libslow.so
+
+for trouble in '' forks closes loads leaves threads; do
     measured "$trouble" STEPTRACE_MEASURE=samples
     holds "$(row solve).functions[0].name == \"relax\" and .run.samples.lost == 0"
     holds '.run.peak_resident_bytes > 0'
