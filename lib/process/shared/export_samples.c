@@ -30,14 +30,14 @@ bool st_sample_export_take(struct st_sample_export *samples, const struct st_raw
     struct st_sample_lane *lane = lane_of(samples, entry->label.thread);
     if (!lane)
         return false;
-    struct st_trace_sample *latest =
-        lane->after_latest && trace->samples ? &trace->samples[lane->after_latest - 1] : NULL;
+    bool has_latest = lane->after_latest;
+    struct st_trace_sample *latest = has_latest ? &trace->samples[lane->after_latest - 1] : NULL;
     uint64_t length_ns = is_off ? entry->argument : is_sample ? ST_SAMPLE_PERIOD_NS / 2 : 0;
     /* Time off the CPU is exact, so a sample gives way to it. */
     uint64_t earliest_ns =
-        latest ? latest->t_ns + (latest->function ? 0 : latest->duration_ns) : lane->edge_ns;
+        has_latest ? latest->t_ns + (latest->function ? 0 : latest->duration_ns) : lane->edge_ns;
     uint64_t start_ns = ST_MAX(t_ns - ST_MIN(t_ns, length_ns), earliest_ns);
-    if (latest)
+    if (has_latest)
         latest->duration_ns = ST_MIN(latest->duration_ns, start_ns - latest->t_ns);
     if (!is_sample) {
         *lane = (struct st_sample_lane){t_ns, 0};
@@ -46,7 +46,7 @@ bool st_sample_export_take(struct st_sample_export *samples, const struct st_raw
 
     const char *function = is_off ? NULL : st_export_function(samples->export, entry->argument);
     uint64_t end_ns = ST_MIN(t_ns + (is_off ? 0 : length_ns), trace->duration_ns);
-    if (latest && latest->function == function &&
+    if (has_latest && latest->function == function &&
         start_ns - (latest->t_ns + latest->duration_ns) < (is_off ? 1 : length_ns)) {
         latest->duration_ns = end_ns - latest->t_ns;
         return true;
