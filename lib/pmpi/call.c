@@ -9,6 +9,7 @@
 #include "base/environment.h"
 #include "connect/calls.h"
 #include "pmpi/symbols.h"
+#include "record/record.h"
 #include "runtime/core_check.h"
 
 static bool is_recording;
@@ -83,6 +84,19 @@ static inline int pass_on(const struct st_pmpi_entry *entry, const st_word *word
     /* clang-format on */
 }
 
+/* Inline, as the macros append, which saves two calls and finding the buffer again. */
+static inline void add_bytes(uint64_t bytes)
+{
+    struct steptrace_buffer_v1 *buffer = steptrace_thread_v1;
+    st_record *record = buffer->cursor;
+    if (record < STEPTRACE_LOAD_(buffer->limit)) {
+        *record = (st_record){bytes, ST_OP_BYTES};
+        STEPTRACE_PUBLISH_(buffer, record + 1);
+    } else {
+        steptrace_bytes(bytes);
+    }
+}
+
 /* A cleanup, because an error handler may throw. */
 static inline void end_step(struct st_pmpi_entry **entry)
 {
@@ -111,7 +125,7 @@ int st_pmpi_call(struct st_pmpi_entry *entry, st_word *words)
     bool failed = entry->error_at ? *(const int *)words[entry->error_at] : result;
     uint64_t bytes = failed ? 0 : entry->bytes((struct st_pmpi_arguments){words, entry->error_at});
     if (bytes && STEPTRACE_ON_(1)) /* or they would go to the iteration */
-        steptrace_bytes(bytes);
+        add_bytes(bytes);
     return result;
 }
 
