@@ -175,6 +175,17 @@ static struct span follow(struct st_analysis *analysis, const struct st_phase *p
     return span;
 }
 
+/* It is like most of the run, and was measured against iterations that did next to nothing, as when
+ * the call that begins them also comes many times in setting up. */
+static bool is_the_usual_pace(const struct st_analysis *analysis, const struct st_phase *phase)
+{
+    double median_ns = st_distribution_percentile(&analysis->loop->rows[0].figures.iteration, 50);
+    return !phase->open_ended && phase->duration_ns < 2 * median_ns &&
+           10 * phase->typical_ns < median_ns &&
+           4 * (phase->last_iteration - phase->first_iteration) * analysis->ranks <
+               st_loop_iterations(analysis->loop);
+}
+
 static void examine_stretch(struct st_analysis *analysis, const struct st_stretch *stretch)
 {
     double count = (double)stretch->count;
@@ -188,7 +199,7 @@ static void examine_stretch(struct st_analysis *analysis, const struct st_stretc
     double excess_ns = phase->duration_ns - phase->typical_ns;
     if (!(excess_ns > st_group_bar(analysis->spread) * phase->typical_ns) ||
         st_is_trifling(analysis, excess_ns) || st_stutter_behind(analysis, stretch) ||
-        st_stretch_only_waited(analysis, stretch))
+        st_stretch_only_waited(analysis, stretch) || is_the_usual_pace(analysis, phase))
         return;
 
     struct span span = phase->open_ended ? follow(analysis, phase) : (struct span){0};

@@ -132,6 +132,21 @@ TEST(slow_iterations_in_a_row_are_a_stretch_and_then_the_new_pace)
     ck_assert_double_eq_tol(outlier_at(loop, 2000)->typical_ns, 15.1 * MS, 0.2 * MS);
 }
 
+/* As when MPI_Allreduce begins iterations, and comes in bursts for setting up and for output. */
+TEST(stretches_with_short_breaks_become_the_pace_too)
+{
+    script_start(1);
+    ITERATIONS (i, "sim", 3000) {
+        bool is_in_burst = i < 28 || (i - 28) % 55 >= 50;
+        script_step("solve", is_in_burst ? 50000 : 12 * MS + i % 7 * 10000 + (i == 2000) * 30 * MS);
+    }
+    const struct st_loop *loop = loop_named("sim");
+    ck_assert_uint_eq(loop->outliers.stretch_count, 2);
+    ck_assert_double_eq_tol(outlier_at(loop, 2000)->typical_ns, 12 * MS, 0.2 * MS);
+    assert_contains(script_report("explain"), "Iteration 2000 took");
+    assert_lacks(script_report("explain"), "Iterations ");
+}
+
 TEST(work_is_blamed_before_waiting)
 {
     script_start(1);

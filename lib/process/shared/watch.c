@@ -133,6 +133,19 @@ static bool teaches_baseline(struct st_watch *watch, uint64_t streak)
     return !streak || __builtin_popcount(watch->were_slow) >= CLEAR_MAJORITY;
 }
 
+/* A few quick iterations between stretches do not keep those from becoming the new pace. */
+static bool is_new_pace(struct st_watch *watch, uint64_t number, uint64_t streak)
+{
+    if (streak < ST_SHORTEST_STRETCH)
+        return false;
+    if (streak == ST_SHORTEST_STRETCH) {
+        bool resumes = number + 1 - streak - watch->after_stretch < ST_SHORTEST_STRETCH;
+        watch->in_stretches = (resumes ? watch->in_stretches : 0) + streak - 1;
+    }
+    watch->after_stretch = number + 1;
+    return ++watch->in_stretches >= ST_LONGEST_STRETCH;
+}
+
 static bool judge_and_learn(struct st_loop_state *loop_state, const struct st_seen *seen)
 {
     struct st_watch *watch = loop_state->watch;
@@ -144,9 +157,9 @@ static bool judge_and_learn(struct st_loop_state *loop_state, const struct st_se
     if (typical)
         st_baseline_learn_duration(loop_state, seen);
     whole &= st_baseline_learn_rows(loop_state, seen, typical);
-    if (streak == ST_LONGEST_STRETCH) {
+    if (is_new_pace(watch, seen->number, streak)) {
         whole &= st_streak_enter(&watch->streak, &watch->outliers);
-        watch->streak.sums.count = 0;
+        watch->streak.sums.count = watch->in_stretches = 0;
         st_baseline_restart(loop_state);
     }
     return whole;

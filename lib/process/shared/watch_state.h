@@ -67,6 +67,8 @@ struct st_watch {
     size_t unjudged;
     bool has_judged;
     uint32_t were_slow; /* a bit for each recent iteration that was due to teach the baseline */
+    uint64_t in_stretches,
+        after_stretch; /* how many iterations lately, and the number after them */
     struct st_baseline baseline;
     struct st_streak streak;
     struct st_outliers outliers;
