@@ -20,7 +20,7 @@ static const struct {
     {"diff", st_command_diff, "compare runs step by step, and fail on a regression"},
     {"scale", st_command_scale, "show how each step speeds up with more ranks or threads"},
     {"merge", st_command_merge, "pool runs, or the ranks of one run"},
-    {"run", st_command_run, "profile an unmodified Kokkos or NVTX program"},
+    {"run", st_command_run, "profile an unmodified MPI, Kokkos or NVTX program"},
     {"top", st_command_top, "watch a running job"},
     {"where", st_command_where, "say where each rank of a running, hung or dead job is"},
     {"help", help, "describe a command"},
