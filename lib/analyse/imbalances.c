@@ -27,7 +27,7 @@ static double examine_threads(struct st_analysis *analysis, uint32_t index,
     finding->kind = ST_FINDING_THREAD_IMBALANCE;
     finding->importance = share;
     finding->imbalance =
-        (struct st_imbalance){.figures = {ratio, cost_ns, share}, .waiting_row = ST_NONE};
+        (struct st_imbalance){.figures = {ratio, cost_ns, .share = share}, .waiting_row = ST_NONE};
     return cost_ns;
 }
 

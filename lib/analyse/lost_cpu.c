@@ -125,18 +125,22 @@ static bool take_by_sample(struct st_analysis *analysis, double share, struct st
 {
     struct st_findings *findings = analysis->findings;
     struct loss all = loss_within(analysis, 0, UINT64_MAX);
-    if (all.hit < 2)
-        return false;
     double said = 0;
     size_t kept = 0;
     for (size_t i = 0; i < findings->count; i++) {
         said += is_about_lost_cpu(&findings->items[i]) ? findings->items[i].importance : 0;
-        if (!is_the_machine(analysis, &findings->items[i]))
+        if (all.hit < 2 || !is_the_machine(analysis, &findings->items[i]))
             findings->items[kept++] = findings->items[i];
     }
     bool says_more = kept < findings->count || (share >= least_share && said < share / 2);
     findings->count = kept;
     double iterations = (double)st_loop_iterations(analysis->loop) / (double)analysis->ranks;
+    if (all.hit < 2) {
+        /* The loss is known, but not which iterations bore it. */
+        *group = (struct st_slow_group){.duration_ns = analysis->total_ns / iterations,
+                                        .is_estimate = true};
+        return says_more && !said && all.read < (double)analysis->loop->sampled_count;
+    }
     double count = iterations * all.hit / all.read;
     /* Slow iterations are the likeliest to be read, so no more are counted than the loss allows. */
     if (all.read < (double)analysis->loop->sampled_count)
@@ -167,7 +171,9 @@ void st_find_lost_cpu(struct st_analysis *analysis)
             findings->items[kept++] = findings->items[i];
     findings->count = kept;
     all->rank = -1;
-    all->typical_ns = fmax(all->duration_ns - share * analysis->total_ns / (double)all->count, 0);
+    double each_ns =
+        all->count ? share * analysis->total_ns / (double)all->count : share * all->duration_ns;
+    all->typical_ns = fmax(all->duration_ns - each_ns, 0);
     all->share = share;
     all->cause = ST_SLOW_PREEMPTED;
     st_analysis_report(analysis, &finding);

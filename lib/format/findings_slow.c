@@ -183,6 +183,11 @@ void st_say_stutter(struct speaker *speaker, const struct st_finding *finding)
 {
     const struct st_slow_group *stutter = &finding->stutter;
     struct st_buffer *out = speaker->out;
+    if (!stutter->count) {
+        st_putf(out, "For %s%% of its time the loop", whole_percent(stutter->share).text);
+        say_machine(speaker, stutter->cause);
+        return;
+    }
     st_putf(out, "%s%" PRIu64 " iterations",
             stutter->is_estimate  ? "An estimated "
             : stutter->is_partial ? "At least "

@@ -29,6 +29,23 @@ static void try_events(struct st_measure *measure)
     }
 }
 
+/* An event keeps its place among the quantities after it is switched off. */
+static void try_room(struct st_measure *measure)
+{
+    st_lock(&st_runtime.registry);
+    struct st_meters trial = st_runtime.meters;
+    st_unlock(&st_runtime.registry);
+    char names[512] = "";
+    ST_FOR_EACH_BIT (event, measure->events) {
+        if (st_meters_switch(&trial, &st_events[event].meter, true))
+            continue;
+        measure->events &= ~(1U << event);
+        st_list_choice(names, sizeof names, st_events[event].quantity.name);
+    }
+    if (*names)
+        st_say("not measuring %s: this run has already counted as many events as it can", names);
+}
+
 void st_measure_try(struct st_measure *measure)
 {
     if (measure->samples && !st_runtime.open_ring) {
@@ -37,6 +54,7 @@ void st_measure_try(struct st_measure *measure)
             st_say("not measuring samples: %s", st_perf_refusal(errno));
         st_sampler_close(sampler);
     }
+    try_room(measure);
     try_events(measure);
 }
 

@@ -215,3 +215,13 @@ TEST(two_counters_give_their_ratio)
     assert_contains(script_report("table"),
                     "counters of   IPC\nsim          8.00\nsolve        8.00\n");
 }
+
+TEST(an_event_that_earlier_ones_leave_no_room_for_is_named)
+{
+    enter_scratch_directory();
+    script_start(1);
+    for (size_t event = 0; event < 10; event++)
+        ck_assert(st_meters_switch(&st_runtime.meters, &st_events[event].meter, true));
+    steptrace_configure("measure", "page-faults");
+    assert_contains(file_text("stderr"), "not measuring page-faults: this run has already counted");
+}

@@ -253,6 +253,23 @@ TEST_LOOP(unread_stutters_are_the_machines_only_as_far_as_its_share_goes, 2)
     ck_assert_msg(!!strstr(text, "draw") == _i, "%s", text);
 }
 
+TEST(a_loss_that_no_read_iteration_shows_is_still_a_finding)
+{
+    start();
+    uint64_t earlier_readings = 0;
+    ITERATIONS (i, "sim", 40000) {
+        work(120 * US);
+        if (readings == earlier_readings)
+            lose_the_cpu(30 * US);
+        earlier_readings = readings;
+    }
+    char truth[64];
+    double lost_ns = (double)kernel.runnable_ns;
+    snprintf(truth, sizeof truth, "For %.0f%% of its time the loop lost the CPU",
+             100 * lost_ns / (lost_ns + 40000.0 * 120 * US));
+    assert_contains(script_report("explain"), truth);
+}
+
 TEST(an_inner_loops_spike_has_its_cause_too)
 {
     start();
