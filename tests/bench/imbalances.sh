@@ -13,8 +13,7 @@ $CC $include $mpi_cflags -DWORK_ONLY -c "$here/plant.c"
 $mpifc "$top_srcdir/lib/languages/steptrace.f90" "$here/plant.f90" plant.o -o Fortran $core_libs
 
 # The verdict is the costliest finding that lasts, or for a spike the one on that iteration. It is
-# backwards if it blames an MPI call, or the step around it on a waiting rank. So it is if a lesser
-# finding does, unless its rank varies: late wake-ups make the work of every step uneven in that way.
+# backwards if a finding of either sort blames an MPI call, or the step around it on a waiting rank.
 judge='
     def blames_waiting: (.path | last // "" | startswith("MPI_"))
         or (.path == ["solve"] and ($step != "solve" or .rank != $rank and $kind != "moving"));
@@ -26,7 +25,7 @@ judge='
         [(.rank_imbalances[] | {path, rank: .slowest_rank, moving, cost: .cost_ns, sure: .certain}),
          (.phases[] | {path, rank, moving: false, cost: .excess_ns, sure: true})]
     end | max_by(.cost) as $top |
-    if any(.[]; blames_waiting and .cost > $top.cost / 4 and (. == $top or (.moving | not))) then "backwards"
+    if any(.[]; blames_waiting and .cost > $top.cost / 4) then "backwards"
     elif $top.path == [$step] and $top.sure and
         if $kind == "moving" then $top.moving else $top.rank == $rank and ($top.moving | not) end
     then "right" else "wrong" end'
