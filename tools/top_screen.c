@@ -50,7 +50,8 @@ static void choose_inks(struct screen *screen)
 }
 
 /* Draws what fits of a line, and returns the rest. With `wraps` it stops after a word. */
-static const char *draw_line(const struct screen *screen, int y, int x, const char *text, bool is_selected, bool wraps)
+static const char *draw_line(const struct screen *screen, int y, int x, const char *text,
+                             bool is_selected, bool wraps)
 {
     attr_t filler = is_selected            ? screen->selection
                     : *text == *ST_HEADING ? screen->inks[(int)*text]

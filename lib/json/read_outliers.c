@@ -75,11 +75,11 @@ static void load_outlier_tallies(const struct loader *loader, const struct st_no
     load_tallies(loader, node, true, &one);
     outlier->whole.tallies = calloc(one.tally_count + 1, sizeof *outlier->whole.tallies);
     outlier->typical_tallies = calloc(one.tally_count + 1, sizeof *outlier->typical_tallies);
-    if (outlier->whole.tallies && outlier->typical_tallies)
-        outlier->whole.tally_count = one.tally_count;
-    else
+    bool has_room = outlier->whole.tallies && outlier->typical_tallies;
+    outlier->whole.tally_count = has_room ? one.tally_count : 0;
+    if (!has_room)
         st_read_no_memory(node);
-    for (uint32_t i = 0; i < outlier->whole.tally_count; i++) {
+    for (uint32_t i = 0; has_room && i < one.tally_count; i++) {
         const struct st_stutter_tally *tally = &one.tallies[i];
         outlier->whole.tallies[i] = (struct st_tally){tally->index, tally->is_quantity, tally->sum};
         outlier->typical_tallies[i] = tally->typical_sum;

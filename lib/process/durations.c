@@ -28,7 +28,7 @@ static inline uint32_t bucket_of_short(uint32_t ns)
 static inline uint64_t count_alike(const uint16_t *buckets, uint32_t count, uint64_t *counts,
                                    size_t first)
 {
-    uint64_t left = UINT64_MAX >> (64 - count);
+    uint64_t left = count < 64 ? (UINT64_C(1) << count) - 1 : UINT64_MAX;
 #ifdef __x86_64__
     for (int round = 0; round < 4 && __builtin_popcountll(left) >= 8; round++) {
         uint16_t bucket = buckets[__builtin_ctzll(left)];

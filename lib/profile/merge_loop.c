@@ -267,7 +267,9 @@ static bool merge_memory(struct st_loop *into, const struct st_memory *from,
     if (!from)
         return true;
     int64_t rank = st_merged_rank(merger, from->rank);
-    double more = into->memory ? st_memory_growth(from) - st_memory_growth(into->memory) : 1;
+    if (!into->memory)
+        return st_loop_set_memory(into, from, rank);
+    double more = st_memory_growth(from) - st_memory_growth(into->memory);
     return more < 0 || (more == 0 && rank >= into->memory->rank) ||
            st_loop_set_memory(into, from, rank);
 }

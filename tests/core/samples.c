@@ -40,8 +40,11 @@ static void put(uint32_t type, uint16_t misc, uint64_t address)
         has_dropped = false;
         put(PERF_RECORD_LOST, 0, 0);
     }
-    for (size_t i = 0; i < sizeof record; i++)
-        memcpy((char *)ring + PAGE + ring->data_head++ % RING_BYTES, (char *)&record + i, 1);
+    char *data = (char *)ring + PAGE;
+    size_t at = ring->data_head % RING_BYTES, before_end = ST_MIN(sizeof record, RING_BYTES - at);
+    memcpy(data + at, &record, before_end);
+    memcpy(data, (char *)&record + before_end, sizeof record - before_end);
+    ring->data_head += sizeof record;
 }
 
 static void run(void (*function)(int), int periods)
