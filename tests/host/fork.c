@@ -121,6 +121,8 @@ hold_up_write(size_t *size) /* NOLINT(readability-non-const-parameter): the spy'
 
 static void *report_slowly(void *unused)
 {
+    /* Not before the thread has started, which a sanitizer does with allocations of its own. */
+    spy_ask_before_allocating(hold_up_allocation);
     is_reporter = true;
     require(steptrace_flush() == 0);
     is_reporter = false;
@@ -144,7 +146,6 @@ HOST(forks_during_a_report)
     plain_iterations(3);
     sem_init(&held_up, 0, 0);
     sem_init(&forked, 0, 0);
-    spy_ask_before_allocating(hold_up_allocation);
     spy.may_write = hold_up_write;
     pthread_t reporter;
     require(pthread_create(&reporter, NULL, report_slowly, NULL) == 0);
