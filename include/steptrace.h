@@ -72,6 +72,18 @@ typedef struct steptrace_span {
     uint64_t start;
 } steptrace_span;
 
+enum { STEPTRACE_ITEM_LOOP, STEPTRACE_ITEM_STEP, STEPTRACE_ITEM_MARK, STEPTRACE_ITEM_VALUE };
+
+/* One line of an iteration's tree: see steptrace_last_iteration. */
+typedef struct steptrace_item {
+    const char *name; /* lives as long as the process */
+    uint32_t kind;    /* one of the above */
+    uint32_t depth;   /* 0 for the iteration itself */
+    uint64_t calls;   /* a loop's iterations, or a value's samples */
+    uint64_t ns, self_ns;
+    double value, sum; /* a value's latest sample, and the sum of its finite ones */
+} steptrace_item;
+
 #if !defined(STEPTRACE_DISABLE) && !defined(STEPTRACE_IS_OPTIONAL_)
 
 STEPTRACE_API void steptrace_iteration_begin(const char *loop);
@@ -152,6 +164,13 @@ STEPTRACE_API uint64_t steptrace_now_ns(void);
 /* The time of all steps of that name in the loop's last ended iteration, counting a recursion
  * once; with a NULL step, the iteration's own. -1 if it did not run. */
 STEPTRACE_API int64_t steptrace_last_ns(const char *loop, const char *step);
+
+/* The calling thread's last ended iteration of the loop, for an overlay: its steps, inner loops and
+ * values, depth-first. Stores up to `capacity` items, and the iteration's number unless that is
+ * NULL. Returns how many items there are: 0 until an iteration has begun and ended since the
+ * thread's first call. It stops no other thread. */
+STEPTRACE_API size_t steptrace_last_iteration(const char *loop, uint64_t *number,
+                                              steptrace_item *items, size_t capacity);
 
 /* Why this thread's last call failed. Valid until its next failure; never NULL. */
 STEPTRACE_API const char *steptrace_error(void);

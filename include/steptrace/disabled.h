@@ -169,6 +169,9 @@ STEPTRACE_IF_LINKED_(void, steptrace_reset, (void), (), (void)0)
 STEPTRACE_IF_LINKED_(uint64_t, steptrace_now_ns, (void), (), return steptrace_system_ns_())
 STEPTRACE_IF_LINKED_(int64_t, steptrace_last_ns, (const char *loop, const char *step), (loop, step),
                      return -1)
+STEPTRACE_IF_LINKED_(size_t, steptrace_last_iteration,
+                     (const char *loop, uint64_t *number, steptrace_item *items, size_t capacity),
+                     (loop, number, items, capacity), return 0)
 STEPTRACE_IF_LINKED_(const char *, steptrace_error, (void), (), return STEPTRACE_WHY_NOT_)
 STEPTRACE_IF_LINKED_(const char *, steptrace_version, (void), (),
                      return STEPTRACE_RELEASE_(STEPTRACE_VERSION_MAJOR, STEPTRACE_VERSION_MINOR,
@@ -183,6 +186,7 @@ STEPTRACE_IF_LINKED_(const char *, steptrace_version, (void), (),
 #define steptrace_reset steptrace_reset_if_linked_
 #define steptrace_now_ns steptrace_now_ns_if_linked_
 #define steptrace_last_ns steptrace_last_ns_if_linked_
+#define steptrace_last_iteration steptrace_last_iteration_if_linked_
 #define steptrace_error steptrace_error_if_linked_
 #define steptrace_version steptrace_version_if_linked_
 

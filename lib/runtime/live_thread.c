@@ -108,6 +108,12 @@ static void order_stores(void)
 st_record *st_live_thread_turn(struct st_live_thread *thread, const struct st_processor *processor)
 {
     struct st_live_bank *last = &thread->banks[thread->turn % 2];
+    /* A turn with no news would only push out the last records. */
+    if (thread->buffer->cursor == last->records && last->thread == processor->thread &&
+        last->generation == processor->run_state->generation &&
+        thread->frame_count == processor->frame_count)
+        return last->records;
+    thread->frame_count = processor->frame_count;
     struct st_live_bank *bank = &thread->banks[++thread->turn % 2];
     atomic_store_explicit(&bank->turn, 0, memory_order_relaxed);
     order_stores();

@@ -14,6 +14,7 @@ struct st_live_thread {
     struct st_live_bank *banks;
     uint64_t turn;
     size_t stale_records; /* in the other bank */
+    size_t frame_count;   /* the processor's, at the latest turn */
     uint32_t tid;
     bool is_taken;
     struct st_live_thread *next;

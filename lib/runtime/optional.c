@@ -25,6 +25,7 @@ static steptrace_function_v1 find(const char *name)
     } functions[] = {
         NAMED(steptrace_now_ns),
         NAMED(steptrace_last_ns),
+        NAMED(steptrace_last_iteration),
         NAMED(steptrace_configure),
         NAMED(steptrace_parse_args),
         NAMED(steptrace_help),

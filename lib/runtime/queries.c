@@ -59,6 +59,25 @@ int64_t steptrace_last_ns(const char *loop, const char *step)
     return ns;
 }
 
+size_t steptrace_last_iteration(const char *loop, uint64_t *number, steptrace_item *items,
+                                size_t capacity)
+{
+    int host_errno = errno;
+    struct st_recorder *recorder = loop ? st_thread_enter_folded(0) : NULL;
+    if (!recorder)
+        return 0;
+    const struct st_last_tree *tree =
+        st_processor_last_tree(&recorder->processor, st_names_find(&st_runtime.names, loop));
+    size_t count = tree ? tree->item_count : 0;
+    if (count && items)
+        memcpy(items, tree->items, ST_MIN(count, capacity) * sizeof *items);
+    if (count && number)
+        *number = tree->iteration;
+    st_thread_leave_folded(recorder);
+    errno = host_errno;
+    return count;
+}
+
 uint64_t steptrace_now_ns(void)
 {
     const struct st_clock *clock = &st_runtime.clock;

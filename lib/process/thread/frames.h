@@ -264,6 +264,11 @@ ST_HOT void st_frame_end_iteration(struct st_processor *processor, const struct 
 {
     struct st_thread_loop *thread_loop = root->thread_loop;
     st_thread_loop_end_iteration(thread_loop, now_ns - root->start_ns);
+    const struct st_frame *call = root - 1;
+    if (thread_loop->last_tree && call->row != ST_NONE && call->thread_loop->last_tree)
+        st_thread_loop_check(call->thread_loop,
+                             st_last_tree_add_inner(call->thread_loop->last_tree, call->row,
+                                                    thread_loop->last_tree));
     struct st_periods *periods = &thread_loop->periods;
     periods->has_previous = root->counted;
     periods->previous_start_ns = thread_loop->start_ns;

@@ -5,6 +5,16 @@
 #include "process/shared/gpu.h"
 #include "process/thread/fp_guard.h"
 
+static void keep_tree(struct st_processor *processor, struct st_thread_loop *thread_loop)
+{
+    if (st_thread_loop_is_worker(thread_loop))
+        return;
+    struct st_last_tree *tree = thread_loop->last_tree = calloc(1, sizeof *tree);
+    st_thread_loop_check(thread_loop, tree != NULL);
+    if (tree)
+        tree->is_partial = st_processor_open_iteration(processor, thread_loop->loop_state->name);
+}
+
 static struct st_thread_loop *add_loop(struct st_processor *processor, uint32_t loop,
                                        enum st_thread_part kind)
 {
@@ -19,6 +29,8 @@ static struct st_thread_loop *add_loop(struct st_processor *processor, uint32_t 
         free(thread_loop);
         return NULL;
     }
+    if (processor->keeps_trees)
+        keep_tree(processor, thread_loop);
     return processor->loops[processor->loop_count++] = thread_loop;
 }
 
@@ -128,6 +140,15 @@ void st_processor_publish_last_times(struct st_processor *processor, uint32_t lo
         st_thread_loop_publish_last_times(processor->loops[at]);
 }
 
+const struct st_last_tree *st_processor_last_tree(struct st_processor *processor, uint32_t loop)
+{
+    for (size_t i = 0; !processor->keeps_trees && i < processor->loop_count; i++)
+        keep_tree(processor, processor->loops[i]);
+    processor->keeps_trees = true;
+    uint32_t at = st_map_get(&processor->loop_index, loop, ST_PART_OWN);
+    return at == ST_NONE ? NULL : processor->loops[at]->last_tree;
+}
+
 void st_processor_clear(struct st_processor *processor)
 {
     for (size_t i = 0; i < processor->loop_count; i++)
@@ -138,8 +159,9 @@ void st_processor_clear(struct st_processor *processor)
     free(processor->metering.at_begin);
     st_map_free(&processor->ends_owed);
     st_map_free(&processor->loop_index);
-    *processor =
-        (struct st_processor){.run_state = processor->run_state, .thread = processor->thread};
+    *processor = (struct st_processor){.run_state = processor->run_state,
+                                       .thread = processor->thread,
+                                       .keeps_trees = processor->keeps_trees};
 }
 
 struct st_frame *st_processor_open_step(const struct st_processor *processor, uint32_t name)

@@ -58,6 +58,7 @@ struct st_processor {
     uint32_t thread; /* counted from 1 */
     struct st_observer *observer;
     bool report_due; /* a loop has reached its interval */
+    bool keeps_trees;
 
     struct st_frame *frames; /* the first is the implicit loop's root */
     size_t frame_count, frame_capacity;
@@ -118,6 +119,9 @@ void st_processor_publish_all_but_iterations(struct st_processor *processor);
 
 /* Tells the loop's state of the rows' times in this thread's last iteration. */
 void st_processor_publish_last_times(struct st_processor *processor, uint32_t loop);
+
+/* The tree of this thread's last iteration of the loop, or NULL. They are kept from now on. */
+const struct st_last_tree *st_processor_last_tree(struct st_processor *processor, uint32_t loop);
 
 /* After st_run_state_apply_policy. */
 void st_processor_apply_policy(struct st_processor *processor);

@@ -29,6 +29,7 @@ void st_thread_loop_free(struct st_thread_loop *thread_loop)
     st_hits_free(&thread_loop->inbox.hits);
     st_raw_free(&thread_loop->ended.raw);
     st_distribution_free(&thread_loop->periods.unpublished);
+    st_last_tree_free(thread_loop->last_tree);
     free(thread_loop);
 }
 
@@ -249,6 +250,8 @@ static void end_under_lock(struct st_thread_loop *thread_loop, uint64_t duration
     st_lock(&loop_state->lock);
     bool whole = close_inbox(thread_loop);
     whole &= count_hits(loop_state, &thread_loop->inbox.hits);
+    if (thread_loop->last_tree)
+        whole &= st_last_tree_end(thread_loop->last_tree, loop_state, sums, thread_loop->iteration);
     if (thread_loop->counted)
         st_loop_state_count_values(loop_state, sums, thread_loop->iteration, true);
     if (thread_loop->counted && is_wanted)
@@ -307,7 +310,7 @@ void st_thread_loop_end_iteration(struct st_thread_loop *thread_loop, uint64_t d
 {
     bool is_wanted = st_watch_wants(thread_loop->loop_state, thread_loop->iteration, duration_ns);
     if (is_wanted || thread_loop->sums.values.count || concerns_others(thread_loop, duration_ns) ||
-        thread_loop->inbox.hits.count)
+        thread_loop->inbox.hits.count || thread_loop->last_tree)
         end_under_lock(thread_loop, duration_ns, is_wanted);
     else
         hold_trace(thread_loop, duration_ns);
@@ -328,6 +331,8 @@ void st_thread_loop_abandon_iteration(struct st_thread_loop *thread_loop)
         loop_state->in[scope].unfinished++;
     st_unlock(&loop_state->lock);
     forget_iteration(thread_loop);
+    if (thread_loop->last_tree)
+        st_last_tree_abandon(thread_loop->last_tree);
 }
 
 void st_thread_loop_publish_last_times(struct st_thread_loop *thread_loop)

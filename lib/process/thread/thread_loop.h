@@ -5,6 +5,7 @@
 #define ST_PROCESS_THREAD_THREAD_LOOP_H
 
 #include "process/shared/run_state.h"
+#include "process/thread/last_tree.h"
 #include "process/thread/periods.h"
 
 /* Even and odd iterations have a thread loop each, so that a late task does not break into the
@@ -48,6 +49,7 @@ struct st_thread_loop {
     uint64_t unpublished_iterations;
     bool inbox_open;
     struct st_inbox inbox;
+    struct st_last_tree *last_tree; /* or NULL */
     struct st_periods periods;
     struct st_iteration_os os;
 
