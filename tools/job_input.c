@@ -1,10 +1,19 @@
 #include "job_input.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include "commands.h"
 #include "live/words.h"
+
+/* Each process takes and frees a megabyte or so. Giving it back to the kernel every time would
+ * double the time that a large job takes. */
+void st_keep_freed_memory(void)
+{
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    mallopt(M_MMAP_THRESHOLD, 16 << 20);
+}
 
 void st_warn_of_file(void *context, const char *path, const char *why)
 {
@@ -36,6 +45,7 @@ static void warn_of_job(const struct st_job *job, const char *path)
 
 static struct steptrace_profile *load(struct st_job *job, const char *path, struct st_error *error)
 {
+    st_keep_freed_memory();
     struct steptrace_profile *profile =
         st_job_read(job, path, error) == 0 ? st_job_profile(job, NULL, NULL, error) : NULL;
     if (profile && job->warn)

@@ -4,6 +4,9 @@
 
 #include "live/job.h"
 
+/* Call it before reading many processes' figures. */
+void st_keep_freed_memory(void);
+
 st_job_warner st_warn_of_file;
 
 /* The job's ranks merged, for the caller to free, or NULL. */

@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "commands.h"
 #include "files.h"
+#include "job_input.h"
 #include "top_screen.h"
 
 static const char help[] =
@@ -118,6 +119,7 @@ int st_command_top(int argc, char **argv)
         return status;
     if (!request.view.path)
         return st_complain("top needs a folder; try steptrace top --help");
+    st_keep_freed_memory();
     status = show(&request);
     st_map_free(&request.view.folded);
     return status;

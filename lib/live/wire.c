@@ -28,30 +28,45 @@ static bool has_room(struct st_wire *wire, size_t size)
 
 static uint64_t read_integer(struct st_wire *wire, uint64_t most)
 {
+    const unsigned char *bytes = (const unsigned char *)wire->bytes + wire->at;
+    size_t room = wire->failed ? 0 : ST_MIN(wire->size - wire->at, LONGEST_INTEGER);
     uint64_t integer = 0;
-    for (unsigned shift = 0; shift < 64 && has_room(wire, 1); shift += 7) {
-        unsigned char byte = wire->bytes[wire->at++];
-        integer |= (uint64_t)(byte & 127) << shift;
-        if (byte < 128 && integer <= most)
+    for (size_t i = 0; i < room && integer <= most; i++) {
+        integer |= (uint64_t)(bytes[i] & 127) << 7 * i;
+        if (bytes[i] < 128 && integer <= most) {
+            wire->at += i + 1;
             return integer;
+        }
     }
     wire->failed = true;
     return 0;
 }
 
-/* Seven bits to a byte, the lowest first. */
-uint64_t st_wire_integer(struct st_wire *wire, uint64_t integer, uint64_t most)
+static inline void put_integer(struct st_wire *wire, uint64_t integer)
+{
+    char *bytes = wire->bytes, *out = bytes + wire->at;
+    for (; integer >= 128; integer >>= 7)
+        *out++ = (char)(integer | 128);
+    *out++ = (char)integer;
+    wire->at = out - bytes;
+}
+
+__attribute__((noinline)) static uint64_t integer_slowly(struct st_wire *wire, uint64_t integer,
+                                                         uint64_t most)
 {
     if (wire->reading)
         return read_integer(wire, most);
-    if (!has_room(wire, LONGEST_INTEGER))
-        return integer;
-    char *out = wire->bytes + wire->at;
-    uint64_t rest = integer;
-    for (; rest >= 128; rest >>= 7)
-        *out++ = (char)(rest | 128);
-    *out++ = (char)rest;
-    wire->at = out - wire->bytes;
+    if (has_room(wire, LONGEST_INTEGER))
+        put_integer(wire, integer);
+    return integer;
+}
+
+/* Seven bits to a byte, the lowest first. */
+uint64_t st_wire_integer(struct st_wire *wire, uint64_t integer, uint64_t most)
+{
+    if (wire->reading || wire->size - wire->at < LONGEST_INTEGER)
+        return integer_slowly(wire, integer, most);
+    put_integer(wire, integer);
     return integer;
 }
 

@@ -11,8 +11,9 @@
 
 enum {
     RUN_PER_PAUSE = 250,
-    DETAILS_NS = 60000,     /* a pause stops at the first piece that ends later */
-    SLOW_LOOP_SHARE = 1000, /* or at this part of the time since the last, if that is longer */
+    DETAILS_NS = 50000,     /* a pause stops at the first piece that ends later */
+    SLOW_LOOP_SHARE = 1000, /* or at this part of the time that it is overdue */
+    FAST_LOOP_NS = 50000000,
     TOTALS_EVERY_NS = 500000000,
     YOUNG_RUN_SHARE = 8 /* totals come sooner, so that a short run has some */
 };
@@ -50,6 +51,16 @@ static void describe(struct st_live_header *header)
     move_anchor(header);
 }
 
+static void start_over(void)
+{
+    struct st_live *live = &st_runtime.live;
+    memset(live->rounds, 0, sizeof live->rounds);
+    st_profile_free(live->run);
+    live->run = NULL;
+    live->holds_totals = false;
+    live->totals_due_ns = 0;
+}
+
 static int change_file(const char *directory, struct st_error *error)
 {
     struct st_live *live = &st_runtime.live;
@@ -73,10 +84,10 @@ static int change_file(const char *directory, struct st_error *error)
         live->latest_file = file;
     }
     live->file = file;
-    memset(live->rounds, 0, sizeof live->rounds);
     st_recorders_resume();
     live->start_ns = live->paused_ns = st_system_ns(CLOCK_MONOTONIC);
-    live->due_ns = live->totals_due_ns = 0;
+    live->due_ns = 0;
+    start_over();
     if (!directory || file)
         return 0;
     st_say_on_any_rank(error->message);
@@ -105,7 +116,8 @@ int st_live_apply(struct st_error *error)
                                              : wanted == live->directory;
     int status = is_same ? 0 : change_file(wanted, error);
     if (live->file && st_live_file_is_ours(live->file)) {
-        live->totals_due_ns *= live->file->header->generation == st_runtime.run_state.generation;
+        if (live->file->header->generation != st_runtime.run_state.generation)
+            start_over();
         describe(live->file->header);
     }
     turn_own();
@@ -140,13 +152,18 @@ static void say_failure(struct st_live_file *file)
 static void publish(struct st_live_file *file, uint64_t start_ns)
 {
     struct st_live *live = &st_runtime.live;
-    uint64_t until_ns =
-        start_ns + ST_MAX(DETAILS_NS, (start_ns - live->paused_ns) / SLOW_LOOP_SHARE);
-    bool has_totals = start_ns >= live->totals_due_ns, has_more = true;
+    uint64_t late_ns = start_ns - ST_MAX(live->due_ns, live->paused_ns);
+    uint64_t until_ns = start_ns + ST_MAX(DETAILS_NS, late_ns / SLOW_LOOP_SHARE);
+    /* Only a fast loop's next pause is sure to come soon. The first totals may be the last. */
+    bool may_wait = late_ns < FAST_LOOP_NS && live->totals_due_ns;
+    bool has_totals = start_ns >= live->totals_due_ns && !live->holds_totals, has_more = true;
     st_recorders_stop();
     if (has_totals)
-        st_live_figures_totals(file);
-    if (!has_totals || st_system_ns(CLOCK_MONOTONIC) < until_ns)
+        st_live_figures_take_totals();
+    bool has_time = !has_totals || st_system_ns(CLOCK_MONOTONIC) < until_ns;
+    if (has_time || !may_wait)
+        st_live_figures_store_totals(file);
+    if (has_time)
         has_more = st_live_figures_details(file, until_ns);
     st_recorders_resume();
     move_anchor(file->header);
@@ -195,7 +212,8 @@ void st_live_finish(void)
     struct st_error error;
     st_recorders_stop();
     st_recorders_publish();
-    st_live_figures_totals(file);
+    st_live_figures_take_totals();
+    st_live_figures_store_totals(file);
     struct steptrace_profile *run =
         st_snapshot_stopped(ST_EXTENT_RUN, st_snapshot_now_ns(), &error);
     st_recorders_resume();

@@ -9,6 +9,8 @@
 #include "runtime/recorder.h"
 #include "runtime/snapshot.h"
 
+enum { FETCHED_ROWS = 3 };
+
 static struct st_wire *begin_piece(void)
 {
     struct st_wire *wire = &st_runtime.live.wire;
@@ -60,6 +62,28 @@ static void add_unpublished(struct st_figures *into, const struct st_row_sums *r
 static const char *name_of(uint32_t name)
 {
     return st_run_state_loop_name(&st_runtime.run_state, name);
+}
+
+/* Nothing has touched these figures since the last totals, so waiting for memory would take most of
+ * the pause. */
+static void fetch_figures(const struct st_figures *figures)
+{
+    for (size_t at = 0; figures && at <= offsetof(struct st_figures, amounts); at += ST_CACHE_LINE)
+        __builtin_prefetch((const char *)figures + at);
+}
+
+static void fetch_row(const struct st_loop_state *loop_state, uint32_t index, size_t runners)
+{
+    const struct st_row_sums *row_sums =
+        runners ? st_sums_find(&st_runtime.live.runners[0]->sums, index) : NULL;
+    if (index + FETCHED_ROWS < loop_state->row_index.count) {
+        __builtin_prefetch(&loop_state->rows[index + FETCHED_ROWS]);
+        __builtin_prefetch(&loop_state->rows[index + FETCHED_ROWS].misses);
+        __builtin_prefetch(&loop_state->rows[index + FETCHED_ROWS].closed);
+    }
+    __builtin_prefetch(name_of(loop_state->rows[index].name));
+    fetch_figures(&loop_state->rows[index].window);
+    fetch_figures(row_sums ? row_sums->figures : NULL);
 }
 
 static void put_row(struct st_wire *wire, const struct st_loop_state *loop_state, uint32_t index,
@@ -148,16 +172,31 @@ static void put_loop(struct st_wire *wire, struct st_loop_state *loop_state)
         wire->failed |= !st_distribution_merge(&loop.pace.period, &loop_state->in[scope].period);
     st_wire_loop(wire, &loop);
     st_distribution_free(&loop.pace.period);
-    for (size_t i = 0; i < loop.row_count; i++)
+    for (size_t i = 0; i < loop.row_count; i++) {
+        if (i + FETCHED_ROWS < loop.row_count)
+            fetch_row(loop_state, i + FETCHED_ROWS, runners);
         put_row(wire, loop_state, i, runners);
+    }
     for (size_t i = 0; i < loop.value_count; i++)
         put_value(wire, loop_state, i);
     for (size_t i = 0; i < loop.problem_count; i++)
         put_problem(wire, &loop_state->problems[i]);
 }
 
-void st_live_figures_totals(struct st_live_file *file)
+static void describe_run(void)
 {
+    struct st_live *live = &st_runtime.live;
+    st_profile_free(live->run);
+    live->run_is_used = false;
+    if ((live->run = st_profile_new()) && !st_snapshot_describe(live->run)) {
+        st_profile_free(live->run);
+        live->run = NULL;
+    }
+}
+
+void st_live_figures_take_totals(void)
+{
+    struct st_live *live = &st_runtime.live;
     const struct st_run_state *run_state = &st_runtime.run_state;
     uint64_t now_ns = st_snapshot_now_ns();
     st_recorders_fold();
@@ -165,22 +204,30 @@ void st_live_figures_totals(struct st_live_file *file)
         st_processor_publish_all_but_iterations(&recorder->processor);
 
     struct st_wire *wire = begin_piece();
-    struct steptrace_profile *profile = st_snapshot_without_loops(now_ns);
-    if (profile)
-        st_wire_run(wire, profile);
-    wire->failed |= !profile;
-    st_profile_free(profile);
+    if (!live->run)
+        describe_run();
+    if (live->run && st_snapshot_measure(live->run, now_ns) &&
+        st_export_quantities(run_state, live->run))
+        st_wire_run(wire, live->run);
+    else
+        wire->failed = true;
     st_wire_integer(wire, run_state->implicit.start_ns, UINT64_MAX);
     st_wire_integer(wire, run_state->lost, ST_MAX_COUNT);
     st_wire_length(wire, run_state->loop_count, SIZE_MAX);
     for (size_t i = 0; i < run_state->loop_count; i++)
         put_loop(wire, run_state->loops[i]);
-    st_live_file_store(file, (struct st_piece_key){.kind = ST_PIECE_TOTALS}, 0, wire);
-
-    for (struct st_piece_key *next = st_runtime.live.rounds;
-         next < st_runtime.live.rounds + ST_LIVE_ROUNDS; next++)
+    live->holds_totals = live->run_is_used = true;
+    for (struct st_piece_key *next = live->rounds; next < live->rounds + ST_LIVE_ROUNDS; next++)
         if (next->loop >= run_state->loop_count)
             *next = (struct st_piece_key){0};
+}
+
+void st_live_figures_store_totals(struct st_live_file *file)
+{
+    struct st_live *live = &st_runtime.live;
+    if (live->holds_totals)
+        st_live_file_store(file, (struct st_piece_key){.kind = ST_PIECE_TOTALS}, 0, &live->wire);
+    live->holds_totals = false;
 }
 
 /* Each of these writes a piece if the file lacks it as it is now, and says whether it did. */
@@ -323,6 +370,9 @@ bool st_live_figures_details(struct st_live_file *file, uint64_t until_ns)
     struct st_live *live = &st_runtime.live;
     static const uint32_t kinds[ST_LIVE_ROUNDS + 1] = {ST_PIECE_OUTLIER, ST_PIECE_ROW,
                                                        ST_PIECE_SAMPLED, ST_PIECE_KINDS};
+    /* This would lengthen the totals' pause by half. */
+    if (live->run_is_used)
+        describe_run();
     /* They take turns to go first, so that a long one holds up no other. */
     for (size_t i = 0; i < ST_LIVE_ROUNDS; i++) {
         size_t round = live->turns++ % ST_LIVE_ROUNDS;

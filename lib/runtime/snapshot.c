@@ -30,15 +30,19 @@ static void estimate_overhead(struct st_run *run)
     run->worst_pause_ns = st_ticks_to_ns(st_runtime.run_state.worst_pause_ticks, clock->rate);
 }
 
-static bool describe_run(struct steptrace_profile *profile, uint64_t now_ns)
+static void measure_run(struct st_run *run, uint64_t now_ns)
 {
     const struct st_implicit *span = &st_runtime.run_state.implicit;
-    struct st_run *run = &profile->run;
-    run->unit = st_runtime.settings.unit;
-    run->complete = st_runtime.finished;
     run->records = st_runtime.run_state.records;
     run->elapsed_ns = span->started ? ST_MAX(now_ns, span->latest_ns) - span->start_ns : 0;
     estimate_overhead(run);
+}
+
+bool st_snapshot_describe(struct steptrace_profile *profile)
+{
+    struct st_run *run = &profile->run;
+    run->unit = st_runtime.settings.unit;
+    run->complete = st_runtime.finished;
     if (st_mode() & ST_MODE_OS)
         run->peak_bytes = st_os_peak_bytes();
     for (size_t i = 0; i < st_runtime.meta_count; i++) {
@@ -52,8 +56,9 @@ static bool describe_run(struct steptrace_profile *profile, uint64_t now_ns)
            st_identity_describe(&st_runtime.identity, profile);
 }
 
-static bool count_what_is_open(uint64_t now_ns)
+bool st_snapshot_measure(struct steptrace_profile *profile, uint64_t now_ns)
 {
+    measure_run(&profile->run, now_ns);
     st_open_steps_forget(&st_runtime.run_state);
     ST_FOR_EACH_RECORDER (recorder)
         if (!st_open_steps_count(&recorder->processor, now_ns))
@@ -65,21 +70,11 @@ struct steptrace_profile *st_snapshot_stopped(enum st_extent extent, uint64_t no
                                               struct st_error *error)
 {
     struct steptrace_profile *profile = st_profile_new();
-    if (profile && describe_run(profile, now_ns) && count_what_is_open(now_ns) &&
+    if (profile && st_snapshot_describe(profile) && st_snapshot_measure(profile, now_ns) &&
         st_export(&st_runtime.run_state, extent, now_ns, profile))
         return profile;
     st_profile_free(profile);
     st_fail(error, ENOMEM, "no memory to make a report");
-    return NULL;
-}
-
-struct steptrace_profile *st_snapshot_without_loops(uint64_t now_ns)
-{
-    struct steptrace_profile *profile = st_profile_new();
-    if (profile && describe_run(profile, now_ns) && count_what_is_open(now_ns) &&
-        st_export_quantities(&st_runtime.run_state, profile))
-        return profile;
-    st_profile_free(profile);
     return NULL;
 }
 

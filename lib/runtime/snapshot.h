@@ -16,7 +16,9 @@ uint64_t st_snapshot_now_ns(void);
 struct steptrace_profile *st_snapshot_stopped(enum st_extent extent, uint64_t now_ns,
                                               struct st_error *error);
 
-struct steptrace_profile *st_snapshot_without_loops(uint64_t now_ns);
+/* The parts of that before the export: the run's details, and then its figures and open steps. */
+bool st_snapshot_describe(struct steptrace_profile *profile);
+bool st_snapshot_measure(struct steptrace_profile *profile, uint64_t now_ns);
 
 /* While still stopped: starts a new window for what a snapshot of that extent held. */
 void st_snapshot_close_window(enum st_extent extent, uint64_t now_ns);

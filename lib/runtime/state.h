@@ -71,6 +71,9 @@ struct st_live {
     uint64_t rest_ns;                           /* that the latest totals called for */
     struct st_piece_key rounds[ST_LIVE_ROUNDS]; /* the next piece of each */
     size_t turns;
+    struct steptrace_profile *run; /* its details alone, or NULL */
+    bool run_is_used;              /* so it is to be made anew */
+    bool holds_totals;             /* in the wire, not yet stored */
     struct st_wire wire;
     struct st_thread_loop **runners; /* of the loop in hand */
     size_t runner_capacity;

@@ -8,7 +8,6 @@
 #include "bench/rounds.h"
 #include "live/job.h"
 #include "live/publish.h"
-#include "live/words.h"
 
 enum { ROWS = 200, ITERATIONS = 10000, PROCESSES = 1000, SMALL_ROWS = 20, ROUNDS = 101 };
 
@@ -147,27 +146,32 @@ static void in_child(void (*work)(int), int argument)
     wait(NULL);
 }
 
+static bool measure_command(const char *command)
+{
+    int status = 1;
+    double start_s = now_s();
+    if (fork() == 0) {
+        execl("tools/steptrace", "steptrace", command, folder, "-o", "/dev/null", (char *)NULL);
+        _exit(1);
+    }
+    wait(&status);
+    printf("steptrace %s takes %.2f s for %d processes of %d rows\n", command, now_s() - start_s,
+           PROCESSES, SMALL_ROWS);
+    return status == 0;
+}
+
 static int measure_reading(void)
 {
     for (int rank = 0; rank < PROCESSES; rank++)
         in_child(die_as_rank, rank);
+    bool ok = measure_command("where") && measure_command("report");
     struct st_job job = {0};
     struct st_error error;
-    struct st_buffer out = {0};
-    double start_s = now_s();
-    if (st_job_read(&job, folder, &error) == 0)
-        st_write_places(&out, &job, true);
-    double places_s = now_s() - start_s;
-    struct steptrace_profile *profile = st_job_profile(&job, NULL, NULL, &error);
-    printf("%zu processes of %d rows: where takes %.2f s, and the merged profile %.2f s\n",
-           job.count, SMALL_ROWS, places_s, now_s() - start_s);
-    int status = !profile || profile->run.ranks != PROCESSES;
+    ok &= st_job_read(&job, folder, &error) == 0 && job.count == PROCESSES;
     for (size_t i = 0; i < job.count; i++)
         unlink(job.processes[i].path);
-    free(st_buffer_take(&out, NULL));
-    st_profile_free(profile);
     st_job_free(&job);
-    return status;
+    return !ok;
 }
 
 int main(int argc, char **argv)

@@ -10,7 +10,8 @@ static inline void publish_everything(void)
     pthread_mutex_lock(&st_runtime.control);
     st_recorders_stop();
     for (int round = 0; round < 2; round++) {
-        st_live_figures_totals(st_runtime.live.file);
+        st_live_figures_take_totals();
+        st_live_figures_store_totals(st_runtime.live.file);
         st_live_figures_details(st_runtime.live.file, UINT64_MAX);
     }
     st_recorders_resume();
