@@ -250,9 +250,10 @@ static struct member member_of(const struct st_process *process, const struct st
 {
     const struct st_live_frame *outer = outer_frame(place);
     struct member member = {process, place, .order = order, .ns = member_ns(process, place)};
-    member.key = mix(place->is_blurred + 2 * (process->rank < 0 || process->identity.is_forked) +
-                         4 * (progress_of(place) == ST_LIVE_UNKNOWN) + 8 * !outer,
-                     state_word(process));
+    member.key =
+        mix(place->is_blurred + 2 * (process->rank < 0 || process->identity.is_forked) +
+                4 * (progress_of(place) == ST_LIVE_UNKNOWN) + 8 * !outer + 16 * (place == &nowhere),
+            state_word(process));
     member.key =
         mix(member.key, st_process_name(process, outer ? loop_of(outer) : place->latest.name).text);
     for (size_t i = 0; i < place->frame_count; i++) {
@@ -398,8 +399,11 @@ static void write_group(struct st_buffer *out, const struct member *group)
     }
     write_who(out, group);
     st_putf(out, " %s ", verb_of(group));
-    write_place(out, group->process, group->place, progress_of(behind->place), last,
-                group->group_size == 1);
+    if (group->place == &nowhere)
+        st_put(out, "without a thread on record");
+    else
+        write_place(out, group->process, group->place, progress_of(behind->place), last,
+                    group->group_size == 1);
     write_time(out, group);
     if (group->group_size == 1) {
         st_putf(out, " (");

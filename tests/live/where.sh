@@ -96,6 +96,9 @@ place crash died '["step", 9, ["solve", "io"]]'
 STEPTRACE_LIVE=quit "$job" quit 9
 place quit exited '["step", 9, ["solve", "io"]]'
 
+steptrace run --live launched -- "$job" quit 9 2>err
+place launched exited '["step", 9, ["solve", "io"]]'
+
 # The command line overrides the environment, whose file goes.
 STEPTRACE_LIVE=early "$job" exit 9 --steptrace-live=deep/er
 place deep/er exited '[null, null, []]'
