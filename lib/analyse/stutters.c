@@ -70,7 +70,7 @@ const struct st_stutter *st_stutter_behind(const struct st_analysis *analysis,
     for (size_t i = 0; i < analysis->sampled; i++)
         slow_share += analysis->slow[i] / (double)analysis->sampled;
     for (const struct st_stutter *stutter = outliers->stutters;
-         stutter < outliers->stutters + outliers->stutter_count; stutter++) {
+         stutter < ST_END(outliers->stutters, outliers->stutter_count); stutter++) {
         double span = (double)(stutter->last_iteration - stutter->first_iteration) + 1;
         double count = (double)stutter->count;
         if (count < ST_MANY || !belongs(stutter, stretch->row, stretch->cause) ||

@@ -11,7 +11,7 @@
 #define MOST_TOTAL ((st_wide)1 << 100)
 #define MOST_SUM 1e300
 
-enum { LONGEST_INTEGER = 10, MOST_ITEMS = 1 << 20 };
+enum { LONGEST_INTEGER = 10, MOST_ITEMS = 1 << 20, MOST_THREADS = 1 << 24 };
 
 static void require(struct st_wire *wire, bool truth)
 {
@@ -284,14 +284,20 @@ void st_wire_loop(struct st_wire *wire, struct st_wire_loop *loop)
     require(wire, loop->row_count > 0);
 }
 
+static st_wide longest(const struct st_distribution *times)
+{
+    return ST_MIN((st_wide)times->count * MOST_NS, MOST_TOTAL);
+}
+
 static void uncommon_figures(struct st_wire *wire, struct st_figures *figures)
 {
     ST_WIRE(wire, figures->open_calls, figures->call.count);
-    wide(wire, &figures->added_ns, MOST_TOTAL);
-    wide(wire, &figures->worker_ns, MOST_TOTAL);
-    ST_WIRE(wire, figures->threads.count, UINT32_MAX);
+    wide(wire, &figures->added_ns, longest(&figures->call));
+    wide(wire, &figures->worker_ns, longest(&figures->call));
+    ST_WIRE(wire, figures->threads.count, MOST_THREADS);
     ST_WIRE(wire, figures->threads.iterations, ST_MAX_COUNT);
-    wide(wire, &figures->threads.imbalance_sum, MOST_TOTAL);
+    wide(wire, &figures->threads.imbalance_sum,
+         (st_wide)figures->threads.iterations * MOST_THREADS * ST_IMBALANCE_ONE);
     wide(wire, &figures->threads.lost_ns, MOST_TOTAL);
     totals(wire, &figures->gpu.call);
     ST_WIRE(wire, figures->gpu.pending, UINT32_MAX);
@@ -312,8 +318,8 @@ void st_wire_row(struct st_wire *wire, struct st_wire_row *row)
         wide(wire, &row->misses.over_ns, MOST_TOTAL);
     totals(wire, &figures->call);
     totals(wire, &figures->iteration);
-    wide(wire, &figures->self_ns, MOST_TOTAL);
-    wide(wire, &figures->start_sum_ns, MOST_TOTAL);
+    wide(wire, &figures->self_ns, longest(&figures->call));
+    wide(wire, &figures->start_sum_ns, longest(&figures->iteration));
     ST_WIRE(wire, figures->amounts.present,
             wire->reading ? (1U << wire->reading->quantity_count) - 1 : 0);
     ST_FOR_EACH_BIT (quantity, figures->amounts.present)
@@ -342,6 +348,8 @@ void st_wire_value(struct st_wire *wire, struct st_wire_value *value)
     if (wire->reading)
         require(wire, samples->min >= -DBL_MAX && samples->min <= samples->max &&
                           samples->max <= DBL_MAX && fabsl(samples->mean) <= DBL_MAX &&
+                          fabsl(samples->total) <= (long double)DBL_MAX * samples->count &&
+                          samples->squares <= (long double)DBL_MAX * DBL_MAX * samples->count &&
                           samples->squares >= 0);
 }
 
