@@ -131,6 +131,13 @@ static void *report_slowly(void *unused)
     return unused;
 }
 
+/* The thread sanitizer ends a child that starts a thread, if its parent had several. */
+#ifdef __SANITIZE_THREAD__
+#define CHILD_MAY_START_THREADS false
+#else
+#define CHILD_MAY_START_THREADS true
+#endif
+
 /* The C library gives it the stack of the thread that was reporting. */
 static void *overwrite_stack(void *unused)
 {
@@ -154,7 +161,8 @@ HOST(forks_during_a_report)
         pid_t child = fork();
         if (child == 0) {
             alarm(60);
-            on_thread(overwrite_stack, NULL);
+            if (CHILD_MAY_START_THREADS)
+                on_thread(overwrite_stack, NULL);
             if (argument)
                 plain_iterations(2);
             exit(argument ? steptrace_flush() : 0);
