@@ -100,6 +100,7 @@ void st_find_imbalances(struct st_analysis *analysis);
 void st_find_phases(struct st_analysis *analysis);
 void st_find_stutters(struct st_analysis *analysis);
 void st_find_spikes(struct st_analysis *analysis);
+void st_drop_imbalances_of_one_spike(struct st_analysis *analysis);
 void st_find_lost_cpu(struct st_analysis *analysis);
 void st_find_occasional_steps(struct st_analysis *analysis);
 

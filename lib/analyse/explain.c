@@ -52,6 +52,7 @@ bool st_explain(const struct steptrace_profile *profile, const struct st_loop *l
         st_find_phases(analysis);
         st_find_stutters(analysis);
         st_find_spikes(analysis);
+        st_drop_imbalances_of_one_spike(analysis);
         st_find_lost_cpu(analysis);
         st_find_occasional_steps(analysis);
         st_find_growth(analysis);

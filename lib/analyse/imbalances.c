@@ -329,6 +329,37 @@ static void find_rank_imbalances(struct st_analysis *analysis)
     free(judge.states);
 }
 
+/* Whether the spike is most of the imbalance, and leaves no more than noise would give. */
+static bool accounts_for(const struct st_analysis *analysis, const struct st_finding *slow,
+                         const struct st_finding *uneven)
+{
+    const struct st_loop *loop = analysis->loop;
+    const struct st_spike *spike = &slow->spike;
+    const struct st_imbalance_figures *figures = &uneven->imbalance.figures;
+    if (slow->kind != ST_FINDING_SPIKE || spike->rank != figures->slowest_rank ||
+        (uneven->row && (slow->row == ST_NONE || !st_row_holds(loop, uneven->row, slow->row))))
+        return false;
+    double excess_ns = spike->duration_ns - spike->typical_ns;
+    double cost_ns = excess_ns * (1 - (1 + (double)spike->other_ranks) / (double)analysis->ranks);
+    double rest_ns = figures->cost_ns - cost_ns;
+    return rest_ns < cost_ns && rest_ns < ST_LARGE_IMBALANCE * (st_compared_ns(loop) - excess_ns);
+}
+
+void st_drop_imbalances_of_one_spike(struct st_analysis *analysis)
+{
+    struct st_findings *findings = analysis->findings;
+    for (size_t i = findings->count; i-- > 0;) {
+        struct st_finding *uneven = &findings->items[i];
+        if (uneven->kind != ST_FINDING_RANK_IMBALANCE)
+            continue;
+        bool is_told = false;
+        for (size_t k = 0; k < findings->count; k++)
+            is_told |= accounts_for(analysis, &findings->items[k], uneven);
+        if (is_told)
+            *uneven = findings->items[--findings->count];
+    }
+}
+
 void st_find_imbalances(struct st_analysis *analysis)
 {
     if (analysis->ranks > 1 && st_compared_ns(analysis->loop) > 0)

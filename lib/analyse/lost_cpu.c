@@ -4,6 +4,7 @@
 
 #include "analyse/analysis.h"
 #include "base/array.h"
+#include "profile/work.h"
 #include "view/machine_view.h"
 
 /* Of the loop's time, and of an iteration's. */
@@ -151,10 +152,30 @@ static bool take_by_sample(struct st_analysis *analysis, double share, struct st
     return says_more && share > 0 && !(analysis->ranks > 1 && said > 0);
 }
 
+static double waiting_share(const struct st_loop *loop)
+{
+    double ns = (double)loop->rows->figures.call.sum;
+    return ns > 0 ? 1 - (double)loop->rows->work.total_ns / ns : 0;
+}
+
+/* A rank that yields while it waits for the others counts as preempted, but was not held up. */
+static bool could_be_waiting(const struct st_analysis *analysis, double share)
+{
+    const struct st_loop *loop = analysis->loop;
+    double waiting = waiting_share(loop);
+    for (uint32_t i = 1; i < loop->row_count; i++) {
+        const struct st_loop *inner = st_inner_loop(analysis->profile, &loop->rows[i]);
+        waiting += inner ? st_analysis_share(analysis, i) * waiting_share(inner) : 0;
+    }
+    return analysis->ranks > 1 && waiting >= least_share && share - waiting < least_share;
+}
+
 void st_find_lost_cpu(struct st_analysis *analysis)
 {
     struct st_findings *findings = analysis->findings;
     double share = st_os_share(analysis->profile, analysis->loop, ST_OS_PREEMPTED);
+    if (could_be_waiting(analysis, share))
+        return;
     struct st_finding finding = {
         .kind = ST_FINDING_STUTTER, .row = ST_NONE, .value = ST_NONE, .importance = share};
     struct st_slow_group *all = &finding.stutter, unread;

@@ -12,7 +12,7 @@ enum { FEWEST_SAMPLED = 16 };
 static const double least_ratio = 1.1;
 
 /* What comes and goes at random must cost more, and so must a rank that is only a little slower. */
-static const double least_share = 0.02, large_share = 0.04;
+static const double least_share = 0.02, large_share = ST_LARGE_IMBALANCE;
 
 /* Ranks that scatter by this much about their mean, as a standard deviation, are only noisy. */
 static const double noise = 0.1;

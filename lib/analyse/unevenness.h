@@ -25,6 +25,9 @@ static inline double st_compared_ns(const struct st_loop *loop)
     return st_compared_ranks(loop, &loop->rows[0])->total_ns.max;
 }
 
+/* The share of the loop's time beyond which even a random imbalance is not noise. */
+#define ST_LARGE_IMBALANCE 0.04
+
 /* The iterations of one rank that they are compared over. */
 double st_compared_iterations(const struct st_analysis *analysis);
 

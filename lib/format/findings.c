@@ -124,8 +124,10 @@ static void say_occasional(struct speaker *speaker, const struct st_finding *fin
         st_putf(speaker->out, " ran only in iteration %" PRIu64 " and took ",
                 period->first_iteration);
     else
-        st_putf(speaker->out, " ran in %" PRIu64 " of %" PRIu64 " iterations and took %s", times,
-                st_loop_iterations(speaker->loop), times > 1 ? "on average " : "");
+        st_putf(speaker->out, " ran in %" PRIu64 " of %" PRIu64 " iterations%s and took %s", times,
+                st_loop_iterations(speaker->loop),
+                st_loop_merged_ranks(speaker->loop) > 1 ? ", summed over the ranks," : "",
+                times > 1 ? "on average " : "");
     st_putf(speaker->out, "%s, %s%% of the loop's time", duration(speaker, period->mean_ns).text,
             whole_percent(period->share).text);
 }

@@ -35,10 +35,13 @@ static struct position position_after(const struct st_loop *loop, uint64_t itera
     return position;
 }
 
+/* Not where the history ends sooner, as a running job's may: that would leave only its start. */
 static uint64_t in_whole_points(const struct st_loop *loop, uint64_t iterations)
 {
-    uint64_t whole = loop->rows[0].history ? position_after(loop, iterations).iterations : 0;
-    return whole ? whole : iterations;
+    if (!loop->rows[0].history)
+        return iterations;
+    struct position at = position_after(loop, iterations);
+    return at.iterations && at.points < loop->history.points ? at.iterations : iterations;
 }
 
 uint64_t st_common_iterations(const struct st_loop *a, const struct st_loop *b)

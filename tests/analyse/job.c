@@ -160,13 +160,15 @@ static void add_preemption(const struct job *job, bool is_guilty, const struct t
         if (is_guilty && job->read_every && at->number % job->read_every &&
             at->duration_ns < 50000000)
             continue;
+        ns += job->yields ? turns[at->number * job->ranks].exchange : 0;
         ns += job->crowding * ((double)at->duration_ns - ns);
         at->tallies = realloc(at->tallies, (at->tally_count + 1) * sizeof *at->tallies);
         at->tallies[at->tally_count++] = (struct st_tally){quantity, true, round(ns)};
     }
     double planted_ns = 0, all_ns = (double)loop->rows->figures.call.sum;
     for (size_t i = 1; i < (size_t)job->iterations; i++)
-        planted_ns += turns[i * job->ranks].preempted;
+        planted_ns +=
+            turns[i * job->ranks].preempted + (job->yields ? turns[i * job->ranks].exchange : 0);
     st_amounts_add(&loop->rows->figures.amounts, quantity,
                    (uint64_t)(planted_ns + job->crowding * (all_ns - planted_ns)));
     struct st_outliers *all = &loop->outliers;
@@ -218,7 +220,7 @@ struct steptrace_profile *job_run(struct job *job)
         char host[32];
         snprintf(host, sizeof host, "node%zu", rank);
         one->run.host = st_profile_string(one, host);
-        if (job->is_preempted || job->crowding > 0)
+        if (job->is_preempted || job->yields || job->crowding > 0)
             add_preemption(job, (int)rank == job->guilty, turns + rank, one);
         ck_assert_int_eq(st_profile_merge(pool, one, ST_MERGE_RANKS, &(struct st_error){0}), 0);
         st_profile_free(one);

@@ -46,6 +46,7 @@ struct job {
     double extra_ns, transfer_ns;
     double noise;   /* of each step, as a share of it */
     double hiccups; /* the chance in each step of up to 3 ms more */
+    bool yields;    /* ranks give their CPU away while they wait, which counts as preemption */
 
     double lost_share; /* the truth, filled in: the slowest rank's planted step less the mean's */
     double load_balance, parallel_efficiency, transfer_share;

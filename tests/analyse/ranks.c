@@ -4,6 +4,7 @@
 
 #include "analyse/job.h"
 #include "analyse/noise_source.h"
+#include "profile/merge.h"
 
 enum { JOBS = 4 * LAYOUTS };
 
@@ -125,6 +126,16 @@ TEST_LOOP(a_spike_is_listed_once_however_far_the_waiting_spreads, JOBS)
     assert_host(json_at(loop, "spikes/0"), job.guilty);
 }
 
+TEST_LOOP(one_long_spike_is_no_imbalance_and_hides_none, 2 * JOBS)
+{
+    struct job job = small_job_of(_i, PLANT_SPIKE);
+    job.extra_ns = job.iterations * 8e6;
+    job.more_ns = _i < JOBS ? 0 : 2e6;
+    const cJSON *loop = explain_job(&job);
+    assert_count(loop, "spikes", 1);
+    assert_count(loop, "rank_imbalances", _i >= JOBS);
+}
+
 TEST(a_spike_on_all_ranks_is_not_laid_on_one)
 {
     struct job job = job_of(0, PLANT_ALL);
@@ -153,6 +164,45 @@ TEST_LOOP(output_on_one_rank_is_an_imbalance_and_nothing_else, JOBS)
     const cJSON *loop = explain_job(&job);
     assert_only_imbalance(loop, &job, "save");
     assert_said(loop, unusual_count(loop) == 1);
+}
+
+TEST(counts_that_are_summed_over_ranks_say_so)
+{
+    struct steptrace_profile *pool = st_profile_new();
+    for (int rank = 0; rank < 3; rank++) {
+        scene_start();
+        for (int i = 0; i <= 200; i++) {
+            STEPTRACE_ITERATION_SCOPE("step");
+            script_step("force", 1000000);
+            if (i % 10 == 3 || i % 10 == 4)
+                script_step("rebuild", 5000000);
+        }
+        struct steptrace_profile *one = scene_profile();
+        ck_assert_int_eq(st_profile_merge(pool, one, ST_MERGE_RANKS, &(struct st_error){0}), 0);
+        st_profile_free(one);
+    }
+    assert_contains(json_string(explain_profile(pool), "occasional/0/text"),
+                    "rebuild ran in 120 of 600 iterations, summed over the ranks, and took");
+}
+
+/* As in a live file, whose history is brought up to date less often than its totals. */
+TEST_LOOP(a_history_that_lags_does_not_shorten_the_comparison, 2)
+{
+    struct steptrace_profile *pool = st_profile_new();
+    for (int rank = 0; rank < 2; rank++) {
+        scene_start();
+        for (int i = 0; i <= 80 + 10 * (rank == _i); i++) {
+            STEPTRACE_ITERATION_SCOPE("step");
+            script_step("force", 1000000);
+        }
+        struct steptrace_profile *one = scene_profile();
+        st_profile_find_loop(one, st_profile_string(one, "step"), false)->history.points = 4;
+        ck_assert_int_eq(st_profile_merge(pool, one, ST_MERGE_RANKS, &(struct st_error){0}), 0);
+        st_profile_free(one);
+    }
+    const struct st_loop *loop = st_profile_find_loop(pool, st_profile_string(pool, "step"), false);
+    ck_assert_uint_eq(loop->common_iterations, 80);
+    assert_count(explain_profile(pool), "rank_imbalances", 0);
 }
 
 TEST_LOOP(waiting_for_a_late_start_is_no_spike, JOBS)
@@ -275,6 +325,15 @@ TEST_LOOP(a_machine_that_is_crowded_for_all_excuses_no_step, JOBS)
     struct job job = small_job_of(_i, _i % 3 ? PLANT_FIXED : PLANT_PHASE);
     job.crowding = 0.6;
     assert_only_imbalance(explain_profile(job_run(&job)), &job, "force");
+}
+
+TEST_LOOP(ranks_that_yield_while_they_wait_have_lost_no_cpu, LAYOUTS)
+{
+    struct job job = small_job_of(_i, PLANT_FIXED);
+    job.yields = true;
+    const cJSON *loop = explain_profile(job_run(&job));
+    assert_only_imbalance(loop, &job, "force");
+    assert_count(loop, "stutters", 0);
 }
 
 TEST_LOOP(noise_alone_is_no_imbalance, 2 * JOBS)
