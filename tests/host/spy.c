@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>
+#include <pthread.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -57,9 +59,48 @@ REPLACEMENT const char *__lsan_default_options(void)
 /* Sanitizers cannot give the size of the blocks that they start with. */
 static bool started;
 
+/* Unlike glibc's allocator, a sanitizer's may be left locked in a child, so a fork waits for it. */
+static atomic_int allocating;
+static atomic_bool is_forking;
+
+BARE static void enter(void)
+{
+    for (allocating++; is_forking; allocating++) {
+        allocating--;
+        while (is_forking)
+            sched_yield();
+    }
+}
+
+BARE static void *leave(void *block)
+{
+    allocating--;
+    return block;
+}
+
+#define ALLOCATE(name, ...) (enter(), leave(REAL(name)(__VA_ARGS__)))
+
+BARE static void before_fork(void)
+{
+    for (is_forking = true; allocating;)
+        sched_yield();
+}
+
+BARE static void after_fork(void)
+{
+    is_forking = false;
+}
+
+BARE static void after_fork_in_child(void)
+{
+    allocating = is_forking = false;
+}
+
 __attribute__((constructor(101))) static void start(void)
 {
     started = true;
+    if (__interceptor_malloc)
+        pthread_atfork(before_fork, after_fork, after_fork_in_child);
 }
 
 BARE static long size_of(void *block)
@@ -91,17 +132,17 @@ BARE static void *counted(void *block)
 
 REPLACEMENT void *malloc(size_t size)
 {
-    return refused() ? NULL : counted(REAL(malloc)(size));
+    return refused() ? NULL : counted(ALLOCATE(malloc, size));
 }
 
 REPLACEMENT void *calloc(size_t count, size_t size)
 {
-    return refused() ? NULL : counted(REAL(calloc)(count, size));
+    return refused() ? NULL : counted(ALLOCATE(calloc, count, size));
 }
 
 REPLACEMENT void *aligned_alloc(size_t alignment, size_t size)
 {
-    return refused() ? NULL : counted(REAL(memalign)(alignment, size));
+    return refused() ? NULL : counted(ALLOCATE(memalign, alignment, size));
 }
 
 REPLACEMENT int posix_memalign(void **block, size_t alignment, size_t size)
@@ -115,13 +156,15 @@ REPLACEMENT void *realloc(void *block, size_t size)
     if (refused())
         return NULL;
     spy.bytes -= size_of(block);
-    return counted(REAL(realloc)(block, size));
+    return counted(ALLOCATE(realloc, block, size));
 }
 
 REPLACEMENT void free(void *block)
 {
     spy.bytes -= size_of(block);
+    enter();
     REAL(free)(block);
+    leave(NULL);
 }
 
 /* A sanitizer's own versions of these three would go round ours above. */
