@@ -14,7 +14,7 @@ if [ -z "$python" ] || ! command -v gnuplot >/dev/null; then
     exit 77
 fi
 
-# Each fenced block becomes a file, such as blocks/json.md-8.sh.
+# Each fenced block becomes a file, such as blocks/data.md-8.sh.
 mkdir blocks
 for page in "$top_srcdir"/doc/*.md "$top_srcdir/README.md"; do
     awk -v page="${page##*/}" '
@@ -33,8 +33,8 @@ cp run.json whole.json
 cp run.jsonl whole.jsonl
 
 # These pages' recipes start from saved runs. One follows a file for ever, and here stops at its end.
-grep -lE '(^|[| ])jq ' blocks/dashboards.md*.sh blocks/diff.md*.sh blocks/explain.md*.sh \
-    blocks/json.md*.sh blocks/mpi.md*.sh blocks/scale.md*.sh >recipes
+grep -lE '(^|[| ])jq ' blocks/comparing.md*.sh blocks/data.md*.sh blocks/explain.md*.sh \
+    blocks/live.md*.sh >recipes
 [ "$(wc -l <recipes)" -ge 10 ] || fail "the recipes were not found"
 while read -r recipe; do
     cp whole.json run.json
@@ -48,10 +48,10 @@ done <recipes
 grep -q '<svg' dashboard.svg || fail "gnuplot drew nothing"
 
 # A merge must give the mean rank's times: force takes 16 ms on each of 4 ranks, and 64 on 1.
-pandas_recipe=$(grep -l '^import pandas' blocks/dashboards.md*.python)
+pandas_recipe=$(grep -l '^import pandas' blocks/*.python)
 for size in 1 4; do
     cp ranks-$size.json run.json
-    sh -e "$(grep -l sort_by blocks/dashboards.md*.sh)" >out
+    sh -e "$(grep -l sort_by blocks/*.sh)" >out
     prints "$(printf 'force\t%d' $((64 / size)))"
     cat "$pandas_recipe" - >recipe.py <<END
 assert per_iteration.loc["step/force", "self_ns"] == 64e6 / $size
