@@ -59,8 +59,7 @@ static bool print_values(struct st_table *table, const struct st_loop *loop)
     struct st_grid grid = {.columns = columns, .column_count = ST_COUNT(columns)};
     for (size_t i = 0; i < loop->value_count; i++)
         add_value(table, &grid, loop, &loop->values[i]);
-    st_put_char(table->out, '\n');
-    if (!st_grid_print(&grid, table->out, table->options->colour))
+    if (!st_table_grid(table, &grid))
         return false;
     for (size_t i = 0; i < loop->value_count; i++)
         if (loop->values[i].non_finite)

@@ -1,33 +1,11 @@
 #include "format/table_inside.h"
 
-#include <stdlib.h>
-
 #include "base/array.h"
 #include "text/number.h"
-#include "text/path.h"
 #include "view/function_view.h"
 #include "view/ratios.h"
 
-enum { PATH_WIDTH = 32, FUNCTION_WIDTH = 50, MOST_FUNCTIONS = 12 };
-
-/* Few rows have these figures, so each goes by its path, without a tree around it. */
-static void start_row(struct st_table *table, struct st_grid *grid, uint32_t row)
-{
-    struct st_buffer path = {0};
-    st_path_write(&path, table->loop, row, &table->labels);
-    char *text = st_buffer_take(&path, NULL);
-    table->prose.failed |= !text;
-    st_grid_row(grid, ST_STYLE_PLAIN, 0);
-    st_grid_cell(grid, text ? st_name_text(text, PATH_WIDTH).text : "");
-    free(text);
-}
-
-static bool print(struct st_table *table, struct st_grid *grid)
-{
-    if (grid->row_count)
-        st_put_char(table->out, '\n');
-    return st_grid_print(grid, table->out, table->options->colour);
-}
+enum { FUNCTION_WIDTH = 50, MOST_FUNCTIONS = 12 };
 
 bool st_table_functions(struct st_table *table)
 {
@@ -46,7 +24,7 @@ bool st_table_functions(struct st_table *table)
                 st_grid_row(&grid, ST_STYLE_PLAIN, 0);
                 st_grid_skip(&grid, 1);
             } else {
-                start_row(table, &grid, row);
+                st_table_start_path(table, &grid, row);
             }
             st_grid_cell(&grid, part->name
                                     ? st_label(&table->labels, part->name, FUNCTION_WIDTH).text
@@ -55,7 +33,7 @@ bool st_table_functions(struct st_table *table)
             st_grid_cell(&grid, st_percent_text(part->share).text);
         }
     }
-    return print(table, &grid);
+    return st_table_grid(table, &grid);
 }
 
 bool st_table_ratios(struct st_table *table)
@@ -71,11 +49,11 @@ bool st_table_ratios(struct st_table *table)
             if (isnan(ratio))
                 continue;
             if (!filled)
-                start_row(table, &grid, row);
+                st_table_start_path(table, &grid, row);
             st_grid_skip(&grid, i - filled);
             st_grid_cell(&grid, st_ratio_text(&st_counter_ratios[i], ratio).text);
             filled = i + 1;
         }
     }
-    return print(table, &grid);
+    return st_table_grid(table, &grid);
 }

@@ -2,10 +2,12 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "text/number.h"
+#include "text/path.h"
 #include "text/wording.h"
 
 enum {
@@ -42,6 +44,13 @@ void st_table_paragraph(struct st_table *table, enum st_style style)
     st_style_end(table->out, style, table->options->colour);
     st_put_char(table->out, '\n');
     prose->size = 0;
+}
+
+bool st_table_grid(struct st_table *table, struct st_grid *grid)
+{
+    if (grid->row_count)
+        st_put_char(table->out, '\n');
+    return st_grid_print(grid, table->out, table->options->colour);
 }
 
 struct st_label st_table_suffix(const struct st_row *row)
@@ -95,6 +104,20 @@ void st_table_start_row(struct st_table *table, struct st_grid *grid, const stru
                                              differs_from_neighbours_at(table->loop, row));
     st_grid_row(grid, row->depth ? ST_STYLE_PLAIN : ST_STYLE_BOLD, levels);
     st_grid_cellf(grid, "%s%s%s", depth, label.text, st_table_suffix(row).text);
+}
+
+bool st_table_start_path(struct st_table *table, struct st_grid *grid, uint32_t row)
+{
+    struct st_buffer path = {0};
+    st_path_write(&path, table->loop, row, &table->labels);
+    st_put(&path, st_table_suffix(&table->loop->rows[row]).text);
+    char *text = st_buffer_take(&path, NULL);
+    table->prose.failed |= !text;
+    bool fits = text && st_text_width(text) <= table->name_width;
+    st_grid_row(grid, ST_STYLE_PLAIN, 0);
+    st_grid_cell(grid, text ? st_name_text(text, table->name_width).text : "");
+    free(text);
+    return fits;
 }
 
 void st_table_duration(const struct st_table *table, struct st_grid *grid, double ns)

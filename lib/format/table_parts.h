@@ -31,6 +31,9 @@ struct st_table {
 /* Prints the prose written since the last call, wrapped into lines. */
 void st_table_paragraph(struct st_table *table, enum st_style style);
 
+/* Prints it after an empty line, unless it has no rows, and frees it. False without memory. */
+bool st_table_grid(struct st_table *table, struct st_grid *grid);
+
 /* What follows a row's name, such as " (mark)". */
 struct st_label st_table_suffix(const struct st_row *row);
 
@@ -39,6 +42,9 @@ unsigned st_table_indentation(const struct st_table *table, unsigned depth);
 
 /* Starts a row of a grid with the name of one of the loop's rows. */
 void st_table_start_row(struct st_table *table, struct st_grid *grid, const struct st_row *row);
+
+/* Likewise with its path, for figures that few rows have. Returns whether the path fitted. */
+bool st_table_start_path(struct st_table *table, struct st_grid *grid, uint32_t row);
 
 void st_table_duration(const struct st_table *table, struct st_grid *grid, double ns);
 

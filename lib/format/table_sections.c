@@ -23,37 +23,61 @@ struct section {
     uint32_t quantities; /* a bit for each that it shows */
 };
 
-static bool print_section(struct st_table *table, const struct section *section)
+/* Lists the rows that apply under their ancestors. Returns whether those, which are empty, are
+ * at least half of all. */
+static bool add_tree(struct st_table *table, const struct section *section, struct st_grid *grid)
 {
     const struct st_loop *loop = table->loop;
-    struct st_grid grid = {section->columns, section->column_count, .tight = table->tight};
+    size_t filled = 0, empty = 0;
     /* A row is listed if it or a descendant applies: if the next that does lies before its end. */
     for (size_t i = 0, next = 0; i < loop->row_count; i++) {
         while (next < loop->row_count &&
                (next < i || !section->applies(table, section, &loop->rows[next])))
             next++;
         if (next < loop->rows[i].end) {
-            st_table_start_row(table, &grid, &loop->rows[i]);
-            section->add_cells(table, section, &grid, &table->rows[i]);
+            st_table_start_row(table, grid, &loop->rows[i]);
+            section->add_cells(table, section, grid, &table->rows[i]);
+            filled += next == i;
+            empty += next != i;
         }
     }
-    if (grid.row_count)
-        st_put_char(table->out, '\n');
-    return st_grid_print(&grid, table->out, table->options->colour);
+    return empty >= filled;
 }
 
-static bool ran_on_gpu(const struct st_table *table, const struct section *section,
-                       const struct st_row *row)
+/* Lists them by their paths. Returns whether all paths fit: cut ones may read alike. */
+static bool add_paths(struct st_table *table, const struct section *section, struct st_grid *grid)
 {
-    (void)table;
+    for (uint32_t i = 0; i < table->loop->row_count; i++) {
+        if (!section->applies(table, section, &table->loop->rows[i]))
+            continue;
+        if (!st_table_start_path(table, grid, i))
+            return false;
+        section->add_cells(table, section, grid, &table->rows[i]);
+    }
+    return true;
+}
+
+static bool print_section(struct st_table *table, const struct section *section)
+{
+    struct st_grid tree = {section->columns, section->column_count, .tight = table->tight};
+    struct st_grid list = tree;
+    bool is_list = add_tree(table, section, &tree) && add_paths(table, section, &list);
+    bool ok = st_grid_free(is_list ? &tree : &list);
+    return st_table_grid(table, is_list ? &list : &tree) && ok;
+}
+
+static bool has_gpu_time(const struct st_table *table, const struct section *section,
+                         const struct st_row *row)
+{
     (void)section;
-    return st_gpu_applies(&row->figures.gpu);
+    return st_gpu_applies(&row->figures.gpu) || table->rows[row - table->loop->rows].gpu.count;
 }
 
 static void add_gpu_cells(struct st_table *table, const struct section *section,
                           struct st_grid *grid, const struct st_row_view *view)
 {
-    if (ran_on_gpu(table, section, view->row)) {
+    (void)section;
+    if (st_gpu_applies(&view->row->figures.gpu)) {
         st_grid_cell(grid, st_count_text(view->gpu_calls_per_rank).text);
         st_table_distribution(table, grid, &view->row->figures.gpu.call);
     } else {
@@ -97,8 +121,8 @@ static bool print_gpu(struct st_table *table)
         {"time", .group = table->per_iteration},
         {"%", .group = table->per_iteration},
     };
-    if (!print_section(table,
-                       &(struct section){columns, ST_COUNT(columns), ran_on_gpu, add_gpu_cells, 0}))
+    if (!print_section(
+            table, &(struct section){columns, ST_COUNT(columns), has_gpu_time, add_gpu_cells, 0}))
         return false;
     for (size_t i = 0; i < table->loop->row_count; i++)
         explain_missing_gpu_times(table, &table->loop->rows[i]);

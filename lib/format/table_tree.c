@@ -8,6 +8,9 @@
 
 enum { NARROWEST_TREE = 32 }; /* a wide unit widens the table, and does not crush the names */
 
+/* Of the loop's time. A smaller rest shows only as its parent's self time. */
+static const double least_unaccounted_share = 0.01;
+
 static struct st_number duration(const struct st_table *table, double ns)
 {
     return st_duration_text(ns, table->profile->run.unit);
@@ -28,7 +31,8 @@ static void add_figures(const struct st_table *table, struct st_grid *grid,
 static void add_unaccounted(const struct st_table *table, struct st_grid *grid,
                             const struct st_row_view *parent)
 {
-    if (!parent->is_divided)
+    bool is_negligible = parent->unaccounted_share < least_unaccounted_share;
+    if (!parent->is_divided || (is_negligible && !parent->is_overfull))
         return;
     st_grid_row(grid, parent->is_overfull ? ST_STYLE_BAD : ST_STYLE_DIM,
                 st_table_indentation(table, parent->row->depth + 1));

@@ -57,6 +57,7 @@ same out live.table
 
 # What is hidden is neither unaccounted nor missing from a flame graph, and it may still be blamed.
 expect 0 report run.json --min-percent 1
+prints unaccounted
 grep unaccounted out | tr -s ' ' >filtered
 grep unaccounted live.table | tr -s ' ' | same filtered -
 expect 0 report run.json --depth 1

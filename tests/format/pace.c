@@ -138,11 +138,10 @@ TEST(the_table_has_a_rows_costliest_objects)
     }
     assert_contains(script_report("table"),
                     "\n\n"
-                    "step     costliest objects  calls  per call  per iteration  of step\n"
-                    "frame\n"
-                    "  solve  liver                100   3.00 ms        3.00 ms    50.0%\n"
-                    "         torus                200   1.00 ms        2.00 ms    33.3%\n"
-                    "         \\x1Bwall             100    900 us         900 us    15.0%\n\n");
+                    "step   costliest objects  calls  per call  per iteration  of step\n"
+                    "solve  liver                100   3.00 ms        3.00 ms    50.0%\n"
+                    "       torus                200   1.00 ms        2.00 ms    33.3%\n"
+                    "       \\x1Bwall             100    900 us         900 us    15.0%\n\n");
 }
 
 TEST(among_many_objects_only_one_that_stands_out_is_shown)
@@ -159,6 +158,6 @@ TEST(among_many_objects_only_one_that_stands_out_is_shown)
         steptrace_iteration_end("frame");
     }
     const char *table = script_report("table");
-    assert_contains(from(table, "  solve  liver"), "  >=50.0%\n");
+    assert_contains(from(table, "\nsolve  liver"), "  >=50.0%\n");
     assert_lacks(table, "pebble");
 }

@@ -145,10 +145,24 @@ TEST(workers_may_exceed_their_parent)
         "    kernel      4  10.0 ms  10.0 ms  10.0 ms    0 ns  10.0 ms  10.0 ms  40.0 ms  40.0 ms  333.3%\n"
         "  (unaccounted; children account for 11.0 ms, 91.7%)                    1.00 ms             8.3%\n"
         "\n"
-        "step        threads  imbalance\n"
-        "animate\n"
-        "  assemble\n"
-        "    kernel        4       1.25\n");
+        "step             threads  imbalance\n"
+        "assemble/kernel        4       1.25\n");
+}
+
+TEST(a_negligible_rest_has_no_line)
+{
+    struct st_loop *loop = add_loop("animate", 1, 100 * MS);
+    add_step(loop, add_step(loop, 0, "solve", 1, 99 * MS), "cg", 1, 98100 * US);
+    assert_contains(table(), "\n  (unaccounted; children account for 99.0 ms, 99.0%)");
+    assert_lacks(table(), "\n    (unaccounted");
+}
+
+TEST(a_section_is_a_tree_where_paths_would_be_cut)
+{
+    struct st_loop *loop = add_loop("animate", 1, 10 * MS);
+    uint32_t row = add_step(loop, 0, "Simulation::animate::FreeMotionAnimationLoop", 1, 9 * MS);
+    set_bytes(loop, add_step(loop, row, "ConstraintSolver::solve", 1, MS), 1000);
+    assert_contains(from(table(), "GB/s\n"), "\n    ConstraintSolver::solve  ");
 }
 
 TEST(a_loop_in_warm_up_shows_its_last_iteration)
