@@ -93,7 +93,8 @@ BARE static void after_fork(void)
 
 BARE static void after_fork_in_child(void)
 {
-    allocating = is_forking = false;
+    allocating = 0;
+    is_forking = false;
 }
 
 __attribute__((constructor(101))) static void start(void)
