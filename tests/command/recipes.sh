@@ -22,23 +22,17 @@ for page in "$top_srcdir"/doc/*.md "$top_srcdir/README.md"; do
         file != "" { print > file }' "$page"
 done
 
-ln -s "$top_builddir/tests/command/simulate" sim
 simulate old.json steady 1
 simulate new.json steady slow 2
 job ranks-1.json 1
 job ranks-4.json 4
 cp ranks-4.json job.json
 STEPTRACE_INTERVAL=5 simulate run.json,run.jsonl
-cp run.json whole.json
-cp run.jsonl whole.jsonl
 
-# These pages' recipes start from saved runs. One follows a file for ever, and here stops at its end.
-grep -lE '(^|[| ])jq ' blocks/comparing.md*.sh blocks/data.md*.sh blocks/explain.md*.sh \
-    blocks/live.md*.sh >recipes
+# The recipes start from saved runs. One follows a file for ever, and here stops at its end.
+grep -lE '(^|[| ])jq ' blocks/*.sh >recipes
 [ "$(wc -l <recipes)" -ge 10 ] || fail "the recipes were not found"
 while read -r recipe; do
-    cp whole.json run.json
-    cp whole.jsonl run.jsonl
     sed 's/^\(tail .*\) -F /\1 /' "$recipe" >recipe.sh
     sh -e recipe.sh >out 2>err </dev/null || fail "$recipe: status $?"
     [ ! -s err ] || fail "$recipe wrote to standard error"
@@ -48,10 +42,10 @@ done <recipes
 grep -q '<svg' dashboard.svg || fail "gnuplot drew nothing"
 
 # A merge must give the mean rank's times: force takes 16 ms on each of 4 ranks, and 64 on 1.
-pandas_recipe=$(grep -l '^import pandas' blocks/*.python)
+pandas_recipe=$(grep -l '^import pandas' blocks/data.md*.python)
 for size in 1 4; do
     cp ranks-$size.json run.json
-    sh -e "$(grep -l sort_by blocks/*.sh)" >out
+    sh -e "$(grep -l sort_by blocks/data.md*.sh)" >out
     prints "$(printf 'force\t%d' $((64 / size)))"
     cat "$pandas_recipe" - >recipe.py <<END
 assert per_iteration.loc["step/force", "self_ns"] == 64e6 / $size
