@@ -169,8 +169,10 @@ static void say_functions(struct speaker *speaker, const struct st_finding *find
     }
 }
 
+enum manner { PLAIN, NAMING_LOOP, FOR_PAGE };
+
 static char *compose(const struct steptrace_profile *profile, const struct st_loop *loop,
-                     const struct st_finding *finding, bool name_loop)
+                     const struct st_finding *finding, enum manner manner)
 {
     static void (*const say[ST_FINDING_KINDS])(struct speaker *, const struct st_finding *) = {
         [ST_FINDING_NON_FINITE] = say_non_finite,
@@ -190,8 +192,9 @@ static char *compose(const struct steptrace_profile *profile, const struct st_lo
         [ST_FINDING_FUNCTIONS] = say_functions,
     };
     struct st_buffer sentence = {0};
-    struct speaker speaker = {&sentence, profile, &profile->run, loop, {{0}, false}};
-    if (name_loop) {
+    struct st_run run = manner == FOR_PAGE ? st_run_for_page(&profile->run) : profile->run;
+    struct speaker speaker = {&sentence, profile, &run, loop, {.for_page = manner == FOR_PAGE}};
+    if (manner == NAMING_LOOP) {
         st_path_write(speaker.out, loop, 0, &speaker.labels);
         st_put(speaker.out, ": ");
     }
@@ -204,7 +207,13 @@ static char *compose(const struct steptrace_profile *profile, const struct st_lo
 char *st_finding_sentence(const struct steptrace_profile *profile, const struct st_loop *loop,
                           const struct st_finding *finding)
 {
-    return compose(profile, loop, finding, false);
+    return compose(profile, loop, finding, PLAIN);
+}
+
+char *st_finding_for_page(const struct steptrace_profile *profile, const struct st_loop *loop,
+                          const struct st_finding *finding)
+{
+    return compose(profile, loop, finding, FOR_PAGE);
 }
 
 bool st_top_finding(const struct steptrace_profile *profile, char **sentence)
@@ -214,5 +223,6 @@ bool st_top_finding(const struct steptrace_profile *profile, char **sentence)
     *sentence = NULL;
     if (!st_explain_top(profile, &loop, &top))
         return false;
-    return !loop || (*sentence = compose(profile, loop, &top, profile->loop_count > 1));
+    return !loop || (*sentence = compose(profile, loop, &top,
+                                         profile->loop_count > 1 ? NAMING_LOOP : PLAIN));
 }

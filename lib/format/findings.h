@@ -9,6 +9,18 @@
 char *st_finding_sentence(const struct steptrace_profile *profile, const struct st_loop *loop,
                           const struct st_finding *finding);
 
+/* The same, with its names between ST_NAME_FENCEs. */
+char *st_finding_for_page(const struct steptrace_profile *profile, const struct st_loop *loop,
+                          const struct st_finding *finding);
+
+/* The page chooses each figure's unit, whatever the text formats are set to. */
+static inline struct st_run st_run_for_page(const struct st_run *run)
+{
+    struct st_run copy = *run;
+    copy.unit = ST_UNIT_AUTO;
+    return copy;
+}
+
 /* Sets `sentence` to the most important finding of all loops, for the caller to free, or to NULL if
  * nothing is unusual. It names the loop if there are several. False without memory. */
 bool st_top_finding(const struct steptrace_profile *profile, char **sentence);

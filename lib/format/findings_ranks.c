@@ -8,8 +8,10 @@ void st_say_rank(struct speaker *speaker, int64_t rank)
 {
     const char *host = st_host_of(&speaker->profile->hosts, rank);
     st_putf(speaker->out, "rank %" PRId64, rank);
+    const char *fence = speaker->labels.for_page ? ST_NAME_FENCE : "";
     if (host)
-        st_putf(speaker->out, " (%s)", st_name_text(host, ST_LABEL_MAX_WIDTH).text);
+        st_putf(speaker->out, " (%s%s%s)", fence, st_name_text(host, ST_LABEL_MAX_WIDTH).text,
+                fence);
 }
 
 static void say_place(struct speaker *speaker, uint32_t row)

@@ -9,7 +9,11 @@
 struct st_labels {
     struct st_map numbers; /* a text's hash and a name: that name's number among those alike */
     bool failed;           /* memory ran out, so labels may be alike */
+    bool for_page;         /* path.h then puts ST_NAME_FENCE on both sides of each name */
 };
+
+/* Safe text never holds it, so the page can restyle a sentence's figures and leave its names. */
+#define ST_NAME_FENCE "\x1f"
 
 /* As st_name_text, but where an earlier name looked the same it ends in " #2", " #3" and so on.
  * Names are told apart by address, so they must be one profile's strings. */

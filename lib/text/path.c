@@ -8,6 +8,8 @@ void st_path_write_name(struct st_buffer *out, const char *name, struct st_label
 {
     struct st_label label = st_label(labels, name, NAME_WIDTH);
     const char *quote = strchr(label.text, '/') ? "\"" : "";
+    if (labels->for_page)
+        quote = ST_NAME_FENCE;
     st_putf(out, "%s%s%s", quote, label.text, quote);
 }
 
@@ -23,7 +25,7 @@ void st_path_write(struct st_buffer *out, const struct st_loop *loop, uint32_t r
         } else {
             st_path_write_name(out, names[depth - 1], labels);
         }
-        st_put_char(out, '/');
+        st_put(out, labels->for_page ? " › " : "/");
     }
     st_path_write_name(out, loop->rows[row].name, labels);
 }

@@ -84,6 +84,11 @@ void st_write_efficiency(struct st_buffer *out, const struct st_efficiency *view
     st_putf(out, "Parallel efficiency %s: load balance %s, communication %s. ",
             st_percent_text(view->parallel).text, st_percent_text(view->load_balance).text,
             st_percent_text(view->communication).text);
+    st_write_waiting(out, view);
+}
+
+void st_write_waiting(struct st_buffer *out, const struct st_efficiency *view)
+{
     st_putf(out,
             "Waiting takes %s of the time: %s %s for other ranks, and %s %s for communication "
             "itself.",

@@ -20,6 +20,8 @@ struct st_efficiency {
 bool st_view_efficiency(const struct steptrace_profile *profile, const struct st_loop *loop,
                         struct st_efficiency *view);
 
+/* The first includes the second. */
 void st_write_efficiency(struct st_buffer *out, const struct st_efficiency *view);
+void st_write_waiting(struct st_buffer *out, const struct st_efficiency *view);
 
 #endif

@@ -103,6 +103,18 @@ static bool add_gpu_step(struct st_slices *slices, struct st_slice slice)
     return append(slices, slice);
 }
 
+static void add_up_tracks(struct st_slices *slices)
+{
+    for (size_t i = 0; i < slices->count; i++) {
+        const struct st_slice *slice = &slices->items[i];
+        struct st_track *track = &slices->tracks[slice->track];
+        if (slice->depth || slice->begin->op != ST_TRACE_BEGIN)
+            continue;
+        track->busy_ns += slice->end_ns - slice->start_ns;
+        track->is_cut_short |= !slice->end && !track->is_gpu;
+    }
+}
+
 bool st_slices_lay_out(struct st_slices *slices, const struct st_trace *trace)
 {
     struct st_pair *pairs = st_trace_pairs(trace);
@@ -120,6 +132,7 @@ bool st_slices_lay_out(struct st_slices *slices, const struct st_trace *trace)
             !add_gpu_step(slices, slices->items[i]))
             return false;
     }
+    add_up_tracks(slices);
     return true;
 }
 

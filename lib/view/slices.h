@@ -9,6 +9,8 @@ struct st_track {
     uint32_t thread;
     bool is_gpu;
     uint32_t device, stream;
+    uint64_t busy_ns;    /* in its outermost steps */
+    bool is_cut_short;   /* one of those lacks its end */
     uint32_t open;       /* while laying out: the innermost GPU step that may get children */
     uint64_t settled_ns; /* while laying out: no later slice starts before this */
 };

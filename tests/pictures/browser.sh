@@ -8,4 +8,5 @@ for tool in "$CHROMIUM" node; do
         exit 77
     fi
 done
-exec node "${top_srcdir:?}/tests/pictures/page.mjs" "${top_builddir:?}/tests/pictures/print-scene"
+exec node "${top_srcdir:?}/tests/pictures/page.mjs" "${top_builddir:?}/tests/pictures/print-scene" \
+    "$top_builddir/tools/steptrace"

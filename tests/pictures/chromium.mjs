@@ -65,15 +65,27 @@ export class Chromium {
       { width, height, deviceScaleFactor, mobile: false });
   }
 
-  async open(path, scheme = "light") {
+  async open(path, scheme = "light", hash = "") {
     await this.send("Emulation.setEmulatedMedia",
       { features: [{ name: "prefers-color-scheme", value: scheme }] });
+    // Or a change of the hash alone would load nothing.
+    await this.load("Page.navigate", { url: "about:blank" });
     this.errors = [];
     this.requests = [];
+    await this.load("Page.navigate", { url: pathToFileURL(path).href + hash });
+  }
+
+  async load(method, params) {
     const loaded = new Promise((resolve) => (this.#onLoad = resolve));
-    await this.send("Page.navigate", { url: pathToFileURL(path).href });
+    await this.send(method, params);
     await loaded;
     await this.painted();
+  }
+
+  /** A phone's size, with fingers for a mouse; or a desktop's again. */
+  async usePhone(isPhone) {
+    await this.resize(...(isPhone ? [390, 800] : [1280, 900]));
+    await this.send("Emulation.setTouchEmulationEnabled", { enabled: isPhone });
   }
 
   painted() {
@@ -92,28 +104,53 @@ export class Chromium {
     return result.value;
   }
 
-  async press(...keys) {
-    for (const key of keys) {
+  /** Keys such as "Enter", "n" and "Shift+End". */
+  async press(...chords) {
+    for (const chord of chords) {
+      const key = chord.replace("Shift+", "");
       const text = key === "Enter" ? "\r" : key.length === 1 ? key : undefined;
       const windowsVirtualKeyCode = { Tab: 9, Enter: 13, " ": 32 }[key];
       for (const type of ["keyDown", "keyUp"]) {
-        await this.send("Input.dispatchKeyEvent", { type, key, text, windowsVirtualKeyCode });
+        await this.send("Input.dispatchKeyEvent",
+          { type, key, text, windowsVirtualKeyCode, modifiers: key === chord ? 0 : 8 });
       }
     }
   }
 
-  /** At a fraction of an element's width, and some pixels below its top. */
-  async click(selector, across, down) {
-    const { left, top, width } = await this.run((wanted) => {
-      const node = document.querySelector(wanted);
-      node.scrollIntoView({ block: "center" });
-      return node.getBoundingClientRect().toJSON();
-    }, selector);
+  /** Scrolls to an element. Places in it are fractions of its width, some pixels below its top. */
+  async places(selector, fractions, down) {
+    await this.run((wanted) => document.querySelector(wanted).scrollIntoView({ block: "center" }),
+      selector);
     await this.painted();
-    for (const type of ["mousePressed", "mouseReleased"]) {
-      await this.send("Input.dispatchMouseEvent",
-        { type, x: left + across * width, y: top + down, button: "left", clickCount: 1 });
-    }
+    const { left, top, width } = await this.run((wanted) =>
+      document.querySelector(wanted).getBoundingClientRect().toJSON(), selector);
+    return fractions.map((across) => ({ x: left + across * width, y: top + down }));
+  }
+
+  async hover(selector, across, down) {
+    const [place] = await this.places(selector, [across], down);
+    await this.send("Input.dispatchMouseEvent", { type: "mouseMoved", ...place });
+  }
+
+  /** With a second fraction, it drags to there. */
+  async click(selector, across = 0.5, down = 8, to = across) {
+    const [start, end] = await this.places(selector, [across, to], down);
+    const mouse = (type, place) =>
+      this.send("Input.dispatchMouseEvent", { type, ...place, button: "left", clickCount: 1 });
+    await this.send("Input.dispatchMouseEvent", { type: "mouseMoved", ...start });
+    await mouse("mousePressed", start);
+    if (to !== across) await mouse("mouseMoved", end);
+    await mouse("mouseReleased", end);
+  }
+
+  /** The same with a finger. */
+  async touch(selector, across = 0.5, down = 8, to = across) {
+    const [start, ...path] = await this.places(selector, [across, (across + to) / 2, to], down);
+    const touch = (type, ...touchPoints) => this.send("Input.dispatchTouchEvent", { type, touchPoints });
+    await touch("touchStart", start);
+    for (const place of to === across ? [] : path) await touch("touchMove", place);
+    await touch("touchEnd");
+    await this.painted();
   }
 
   async stop() {

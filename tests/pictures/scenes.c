@@ -212,6 +212,61 @@ static void play_saving(void)
     }
 }
 
+static void play_free_motion(int contacts, uint64_t extra_ns)
+{
+    steptrace_begin("FreeMotionAnimationLoop::step");
+    steptrace_begin("FreeMotion+CollisionDetection");
+    steptrace_begin("Mechanical (Liver) EulerImplicitSolver");
+    step("ComputeForce", 300 * US);
+    step("MBKSolve", 900 * US + extra_ns);
+    steptrace_pop();
+    steptrace_begin("Mechanical (Instrument) EulerImplicitSolver");
+    step("ComputeForce", 100 * US);
+    step("MBKSolve", 700 * US);
+    steptrace_pop();
+    steptrace_pop();
+    step("GenericConstraintSolver::solveSystem::ConstraintsGaussSeidel", 10 * US * contacts);
+    steptrace_pop();
+}
+
+/* Long names under one outermost step, as a scene graph has them. Iterations are numbered from
+ * 1,000. From 1,600 on the contacts double, and in every 50th the liver's solver stalls. */
+static void play_scene_graph(void)
+{
+    steptrace_configure("first_iteration", "1000");
+    for (int i = 0; i < 1200; i++) {
+        int contacts = 100 + i * 37 % 41 + (i >= 600 ? 120 : 0);
+        steptrace_iteration_begin("Animate");
+        steptrace_begin("Simulation::animate");
+        play_free_motion(contacts, i % 50 == 49 ? (uint64_t)(8 * MS + i * US) : 0);
+        steptrace_set("contacts 2000 us", contacts);
+        steptrace_set("residual", 1.0 / (1 + i % 7));
+        step("UpdateMappingVisitor", 50 * US);
+        steptrace_pop();
+        steptrace_iteration_end("Animate");
+    }
+}
+
+/* More steps than have a history. */
+static void play_crowd(void)
+{
+    for (int i = 0; i <= 20; i++) {
+        steptrace_iteration_begin("animate");
+        for (int row = 0; row < 300; row++) {
+            char name[32];
+            snprintf(name, sizeof name, "body %d", row);
+            step(name, US);
+        }
+        steptrace_iteration_end("animate");
+    }
+}
+
+static void play_open(void)
+{
+    steptrace_begin("load");
+    step("parse", MS);
+}
+
 static void play_warmup(void)
 {
     play_one_iteration(2 * MS);
@@ -245,6 +300,26 @@ static struct steptrace_profile *merge_ranks(void)
         steptrace_reset();
         for (int i = 0; i < 101; i++)
             play_one_iteration(rank == 2 ? 6 * MS : 2 * MS);
+        merge_as_rank(merged, rank);
+    }
+    return merged;
+}
+
+/* Each iteration takes 7 ms. Rank 1 is the slow one up to iteration 63, and then the last is. */
+static struct steptrace_profile *merge_waiting_ranks(int ranks)
+{
+    struct steptrace_profile *merged = st_profile_new();
+    steptrace_configure("warmup", "0");
+    steptrace_declare_wait("exchange");
+    for (int rank = 0; rank < ranks; rank++) {
+        steptrace_reset();
+        for (int i = 0; i < 128; i++) {
+            uint64_t solve_ns = rank == (i < 64 ? 1 : ranks - 1) ? 6 * MS : 2 * MS;
+            steptrace_iteration_begin("animate");
+            step("solve", solve_ns);
+            step("exchange", 7 * MS - solve_ns);
+            steptrace_iteration_end("animate");
+        }
         merge_as_rank(merged, rank);
     }
     return merged;
@@ -298,14 +373,16 @@ static struct steptrace_profile *invent_quantities(void)
     return profile;
 }
 
-const char *const scene_names[] = {"simulation", "parallel", "names",      "large",
-                                   "warmup",     "nothing",  "budget",     "saving",
-                                   "ranks",      "uneven",   "quantities", NULL};
+const char *const scene_names[] = {"simulation", "parallel", "names",   "large", "warmup",
+                                   "nothing",    "budget",   "saving",  "graph", "crowd",
+                                   "open",       "ranks",    "waiting", "bands", "uneven",
+                                   "quantities", NULL};
 
 struct steptrace_profile *scene_play(const char *name)
 {
-    static void (*const plays[])(void) = {play_simulation, play_parallel, play_names,  play_large,
-                                          play_warmup,     play_nothing,  play_budget, play_saving};
+    static void (*const plays[])(void) = {play_simulation,  play_parallel, play_names,  play_large,
+                                          play_warmup,      play_nothing,  play_budget, play_saving,
+                                          play_scene_graph, play_crowd,    play_open};
     steptrace_configure("output", "none");
     steptrace_set_clock(read_clock, NULL);
     for (size_t i = 0; i < ST_COUNT(plays); i++) {
@@ -314,6 +391,8 @@ struct steptrace_profile *scene_play(const char *name)
             return snapshot();
         }
     }
+    if (strcmp(name, "waiting") == 0 || strcmp(name, "bands") == 0)
+        return merge_waiting_ranks(strcmp(name, "bands") == 0 ? 70 : 4);
     if (strcmp(name, "uneven") == 0)
         return merge_uneven_ranks();
     if (strcmp(name, "quantities") == 0)

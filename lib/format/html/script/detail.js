@@ -1,8 +1,9 @@
 // The selected row: how its times are distributed, and its other figures.
 import { choice, element, factList, fill } from "./dom.js";
 import { bucketStart } from "./profile.js";
-import { clamp, paintRectangle, paintText, surface } from "./surface.js";
-import { bytesText, countText, durationText, nameText, numberText, percentText } from "./text.js";
+import { rankBars } from "./rankbars.js";
+import { paintRectangle, paintText, surface } from "./surface.js";
+import { amountText, countText, durationText, nameText, numberText, percentText } from "./text.js";
 
 /**
  * @typedef {import("./profile.js").Row} Row
@@ -42,11 +43,11 @@ function paintHistogram(pen, width, height, { histogram: { buckets, counts }, ti
   for (const name of /** @type {(keyof Times)[]} */ (tail ? ["p50", "p99"] : ["p50"])) {
     const x = xOf(times[name]);
     paintRectangle(pen, "muted", x, 14, x, bottom);
-    paintText(pen, name, clamp(x, 12, width - 12), 6, "center");
+    paintText(pen, name, x, 6, "center");
   }
   const ends = buckets.length > 1 ? [times.min, times.max] : [times.p50];
   for (const ns of ends) {
-    paintText(pen, durationText(ns), clamp(xOf(ns), 24, width - 24), height - 8, "center");
+    paintText(pen, durationText(ns), xOf(ns), height - 8, "center");
   }
 }
 
@@ -65,7 +66,8 @@ function parallelFacts({ gpu, threads, ranks }, comparesCommon) {
     ["GPU time", !!gpu?.calls && `${durationText(gpu.call_ns.mean)} a call`],
     ["GPU pending", !!gpu?.pending && countText(gpu.pending, "call")],
     ["GPU unmeasured", !!gpu?.unmeasured && `${countText(gpu.unmeasured, "call")}: ${reasons}`],
-    ["Threads", threads && `${threads.count}, imbalance ${numberText(threads.imbalance)}`],
+    ["Threads", threads && numberText(threads.count)],
+    ["Busiest thread", !!threads?.imbalance && `${threads.imbalance.toFixed(2)} × the mean one`],
     ["Ranks", ranks && numberText(ranks.count)],
     ["Fastest", compared && onRank(compared.min_ns, compared.min_rank)],
     ["Slowest", compared && onRank(compared.max_ns, compared.max_rank)],
@@ -77,8 +79,8 @@ function parallelFacts({ gpu, threads, ranks }, comparesCommon) {
  * @returns {[string, string]}
  */
 function quantityFact({ title, unit, per_rank: total, rate, rate_heading: heading }) {
-  const text = { ns: durationText, bytes: bytesText, count: numberText }[unit](total);
-  return [nameText(title), rate === null ? text : `${text}, ${numberText(rate)} ${heading}`];
+  const text = amountText(total, unit);
+  return [nameText(title), rate === null ? text : `${text} (${numberText(rate)} ${heading})`];
 }
 
 /**
@@ -107,6 +109,8 @@ function rowFacts({ loop }, row) {
   return factList("facts", [
     ["Total", row.kind !== "mark" && durationText(view.ns_per_rank)],
     ["Calls", numberText(view.calls_per_rank)],
+    ["Still open", row.open_calls !== undefined &&
+      `${countText(row.open_calls, "call")}, counted so far`],
     ["Ran in", row.iterations < loop.iterations &&
       `${numberText(view.iterations_per_rank)} of ${countText(loop.view.iterations, "iteration")}`],
     ["Blamed for", row.depth > 0 && row.misses !== undefined &&
@@ -119,8 +123,11 @@ function rowFacts({ loop }, row) {
   ]);
 }
 
-/** @param {import("./tree.js").Tree} tree */
-export function detailPanel(tree) {
+/** @param {import("./focus.js").Focus} focus */
+export function detailPanel(focus) {
+  const { tree, loop } = focus;
+  const bars = loop.by_rank && loop.view.ranks > 1 ? rankBars(loop.by_rank, "Total time") : null;
+  const scope = element("p", { class: "hint" }, "These figures are of the whole run.");
   let row = tree.root;
   let view = 0;
   const distributions = () => [
@@ -151,6 +158,8 @@ export function detailPanel(tree) {
       rowFacts(tree, row),
     ]);
     chart.repaint();
+    if (bars) bars.node.hidden = !row.by_rank_ns;
+    bars?.show([{ label: "in all", colour: tree.colours[row.id], sums: row.by_rank_ns ?? [] }]);
   }
   const hasGpu = tree.rows.some(({ gpu }) => gpu?.calls);
   const views = choice("Distribution", ["Per call", "Per iteration", ...(hasGpu ? ["GPU"] : [])],
@@ -158,13 +167,12 @@ export function detailPanel(tree) {
       view = index;
       update();
     });
-  views.choose(0);
-  return {
-    node: element("aside", { id: "detail" }, title, views.node, chart.node, figures),
-    /** @param {Row} selected */
-    show(selected) {
-      row = selected;
-      update();
-    },
-  };
+  views.press(0);
+  focus.on(["range"], () => (scope.hidden = !focus.range));
+  focus.on(["step"], () => {
+    row = focus.step ?? tree.root;
+    update();
+  });
+  return element("aside", { id: "detail" }, title, scope, views.node, chart.node, figures,
+    bars && bars.node);
 }

@@ -1,4 +1,5 @@
 // Building the page. Strings always become text nodes, so a user's name can never be markup.
+import { typeset } from "./text.js";
 
 /** @typedef {Node | string | null | false} Child */
 
@@ -11,7 +12,7 @@
 export function element(tag, attributes = {}, ...children) {
   const node = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  fill(node, children);
+  for (const child of children) if (child) node.append(child);
   return node;
 }
 
@@ -32,8 +33,8 @@ export function fill(node, children) {
  * @param {string} label
  * @param {() => void} action
  */
-export function button(label, action) {
-  const node = element("button", { type: "button" }, label);
+export function button(label, action, look = "") {
+  const node = element("button", { type: "button", class: look }, label);
   node.addEventListener("click", action);
   return node;
 }
@@ -45,14 +46,66 @@ export function button(label, action) {
  * @param {(index: number) => void} onChoice
  */
 export function choice(label, options, onChoice) {
+  const press = (/** @type {number} */ chosen) =>
+    buttons.forEach((node, i) => node.setAttribute("aria-pressed", String(i === chosen)));
   /** @param {number} chosen */
   function choose(chosen) {
-    buttons.forEach((node, i) => node.setAttribute("aria-pressed", String(i === chosen)));
+    press(chosen);
     onChoice(chosen);
   }
   const buttons = options.map((option, i) => button(option, () => choose(i)));
   const node = element("div", { class: "choice", role: "group", "aria-label": label });
-  return { node: fill(node, buttons), choose };
+  return { node: fill(node, buttons), choose, press };
+}
+
+/**
+ * The same among many.
+ * @param {string} label
+ * @param {string[]} options
+ * @param {(index: number) => void} onChoice
+ */
+export function menu(label, options, onChoice) {
+  const node = element("select", { "aria-label": label },
+    ...options.map((option) => element("option", {}, option)));
+  node.addEventListener("change", () => onChoice(node.selectedIndex));
+  return node;
+}
+
+/**
+ * The line beneath a chart that describes what is pointed at.
+ * @param {string} hint what it says otherwise
+ */
+export function readout(hint) {
+  const node = element("p", { class: "readout hint", "aria-live": "polite" }, hint);
+  /** @param {string | null} text */
+  function say(text) {
+    node.textContent = text ?? hint;
+    node.classList.toggle("hint", text === null);
+  }
+  return { node, say };
+}
+
+/**
+ * A sentence of the C code's, with figures as the page writes them. Names in it are fenced.
+ * @param {string} sentence
+ */
+export function prose(sentence) {
+  return sentence.split("\x1f").map((part, i, parts) => (i % 2 === 0 ? typeset(part) :
+    element("span", { class: parts[i + 1]?.startsWith(" › ") ? "name ancestor" : "name named" }, part)));
+}
+
+/**
+ * @param {string[]} titles one that begins with ">" is over figures
+ * @param {Child[][]} lines
+ */
+export function plainTable(titles, lines) {
+  const plain = titles.map((title) => title.replace(/^>/, ""));
+  const line = (/** @type {"th" | "td"} */ tag, /** @type {Child[]} */ cells) => element("tr", {},
+    ...cells.map((cell, i) => element(tag,
+      { class: titles[i].startsWith(">") ? "figure" : "", "data-title": plain[i] }, cell)));
+  return element("div", { class: "scroll" }, element("table", { class: "plain" },
+    element("thead", {}, line("th", plain)),
+    fill(element("tbody"), lines.map((cells) => line("td", cells)))));
 }
 
 /**
@@ -83,7 +136,7 @@ export function factList(look, facts) {
 
 /** @param {string} colour the name of a colour in theme.css */
 export function swatch(colour) {
-  return element("span", { class: "swatch", style: `background: var(--${colour})` });
+  return element("span", { class: `swatch ${colour}`, style: `--colour: var(--${colour})` });
 }
 
 /**

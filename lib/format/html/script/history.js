@@ -1,301 +1,252 @@
-// Iteration time over the run, stacked by step, with the values beneath on the same axis.
-import { card, choice, element, fill, onKeys, swatch } from "./dom.js";
-import { pointsOf } from "./profile.js";
-import { clamp, paintRectangle, paintText, roundTicks, surface, timeTicks } from "./surface.js";
-import { durationText, nameText, numberText } from "./text.js";
-import { themeColour } from "./theme.js";
-import { fitInto, sumOf } from "./tree.js";
+// "Over the run": iteration time and the strips beneath it, with one cursor and one range.
+import { rangeChip } from "./chip.js";
+import { button, card, choice, element, fill, onKeys } from "./dom.js";
+import { causeText } from "./kept.js";
+import { stackLegend } from "./legend.js";
+import { Stack, STACK_FOOT, STACK_TOP } from "./stack.js";
+import { memoryStrip, valueStrip } from "./strips.js";
+import { clamp, paintRectangle, surface } from "./surface.js";
+import { numberText } from "./text.js";
 
 /**
- * @typedef {import("./profile.js").Point} Point
  * @typedef {import("./profile.js").Value} Value
- * @typedef {import("./surface.js").Pen} Pen
- * @typedef {{label: string, colour: string, overall: number, means: number[]}} Band
+ * @typedef {import("./profile.js").Memory} Memory
  */
 
-const PLOT_LEFT = 60;
 const VALUES_PLOTTED = 3;
-
-/** @param {number[]} numbers */
-function extentOf(numbers) {
-  const finite = numbers.filter(Number.isFinite);
-  return [Math.min(...finite), Math.max(...finite)];
-}
-
-/** @param {number[]} numbers */
-function nearlyLargest(numbers) {
-  const sorted = numbers.filter(Number.isFinite).sort((a, b) => a - b);
-  return sorted[Math.floor(0.95 * sorted.length)];
-}
+/** In pixels: how far a pointer moves before it drags, and how near a spike it takes it. */
+const LEAST_DRAG = 8;
+const SPIKE_REACH = { mouse: 12, finger: 22 };
 
 export class HistoryChart {
   /** The point under the pointer or the keyboard's cursor, or -1. */
   cursor = -1;
-  showsAll = false;
-  /** @type {Map<Value, {node: HTMLElement, update: () => void}>} */
+  /** The other end of the points being chosen, or -1. */
+  anchor = -1;
+  /** @type {"usual" | "full"} */
+  scale = "usual";
+  /** @type {Map<Value | Memory, {node: HTMLElement, update: () => void}>} */
   plots = new Map();
 
   /**
-   * @param {import("./tree.js").Tree} tree
-   * @param {import("./profile.js").Series} series the root's
-   * @param {(slowest: number) => void} openTrace
+   * @param {import("./focus.js").Focus} focus
+   * @param {import("./course.js").Course} course
    */
-  constructor(tree, series, openTrace) {
-    this.tree = tree;
-    this.openTrace = openTrace;
-    this.width = tree.loop.history?.width ?? 1;
-    this.points = pointsOf(series);
-    this.first = Math.max(0, this.points.findIndex((point) => point.count));
-    this.means = this.points.map((point) => point.sum / point.count);
-    this.bands = this.measureBands();
-    this.tallest = extentOf(this.points.map((point) => point.max))[1];
-    // Room for ordinary jitter, but not so much that the steps become a thin strip.
-    const high = nearlyLargest(this.means);
-    const jitter = 1.2 * nearlyLargest(this.points.map((point) => point.max));
-    this.usual = clamp(jitter, 1.6 * high, 2.2 * high) || this.tallest;
-    this.outstanding = Math.max(jitter, this.usual);
-
-    this.surface = surface((pen, width, height) => this.paintStack(pen, width, height));
+  constructor(focus, course) {
+    const { loop } = focus;
+    this.focus = focus;
+    this.course = course;
+    this.stack = new Stack(focus, course);
+    this.surface = surface((pen, width, height) => {
+      this.stack.paint(pen, width, height, this.range, this.stack.heights(this.range)[this.scale]);
+      this.paintCursor(pen, width, STACK_TOP, height - STACK_FOOT);
+    });
     this.legend = element("div", { class: "legend", "aria-live": "polite" });
     this.body = element("div", { class: "history", tabindex: "0", role: "application",
-      "aria-label": "Iteration time. Arrow keys move; Enter opens a slow iteration's timeline." },
+      "aria-label": "Iteration time. Arrows move, and with Shift choose a range. Enter zooms to " +
+        "it or opens an iteration; plus and minus zoom; N goes to the next spike." },
     this.surface.node, this.legend);
-    const scales = choice("Scale", ["Usual range", "Full range"], (index) => {
-      this.showsAll = index === 1;
-      this.moveCursor(this.cursor);
+    const scales = choice("Scale", ["Usual times", "All times"], (index) => {
+      this.scale = index ? "full" : "usual";
+      this.surface.repaint();
     });
-    const pooled = [this.width > 1 && `every ${numberText(this.width)} iterations`,
-      tree.loop.view.ranks > 1 && "all ranks"].filter(Boolean).join(" on ");
-    const caption = pooled ? `Mean of ${pooled} by step, with the slowest behind it` :
-      "Time of each iteration, by step";
-    this.node = card("history", "Over the run", caption,
-      [this.tallest > this.usual && scales.node], this.body);
     scales.choose(0);
+    const pooled = [course.width > 1 && `every ${numberText(course.width)} iterations`,
+      loop.view.ranks > 1 && "all ranks"].filter(Boolean).join(" on ");
+    this.node = card("history", "Over the run",
+      pooled ? `Mean of ${pooled} by step, with the slowest behind it` :
+        "Time of each iteration, by step", [rangeChip(focus), scales.node], this.body,
+      element("p", { class: "hint" }, "Drag across the chart to zoom.",
+        element("span", { class: "keys" }, " Keys: ← → move, Shift chooses a range and Enter " +
+          "zooms to it, + − zoom, N finds the next spike, Escape shows the whole run.")));
+
+    this.plotTellingValues();
+    if (loop.memory && loop.memory.course.length > 1) {
+      this.addPlot(loop.memory, memoryStrip(course, loop.memory));
+    }
     this.listenToPointer(this.surface.node);
     this.listenToKeys();
+    focus.on(["range"], () => {
+      const { usual, full } = this.stack.heights(this.range);
+      scales.node.hidden = !(full > usual);
+      this.anchor = -1;
+      this.moveCursor(this.cursor < this.range.from || this.cursor > this.range.to ? -1 : this.cursor);
+    });
   }
 
-  /**
-   * Plots a few values: those that findings name, then those that vary.
-   * @param {import("./profile.js").Finding[]} findings
-   */
-  plotTellingValues(findings) {
-    const { values } = this.tree.loop;
-    const named = findings.flatMap(({ value }) => (value === undefined ? [] : [values[value]]));
+  get range() {
+    return this.focus.range ?? this.course.whole;
+  }
+
+  /** The points being chosen, or the cursor's, or else all that show. */
+  get reading() {
+    const { cursor, anchor } = this;
+    if (cursor < 0) return { range: this.range };
+    if (anchor >= 0) return { range: { from: Math.min(anchor, cursor), to: Math.max(anchor, cursor) } };
+    const single = this.stack.leaper(cursor);
+    return { range: { from: cursor, to: cursor }, single: single?.timeOf && single };
+  }
+
+  /** The iteration that a click would open. */
+  get target() {
+    return this.anchor < 0 ? this.stack.opens.get(this.cursor) : undefined;
+  }
+
+  /** Plots a few values: those that findings name, then those that vary. */
+  plotTellingValues() {
+    const { values, view } = this.focus.loop;
+    const named = view.findings.flatMap((finding) => finding.values.slice(0, 1).map((i) => values[i]));
     [...new Set([...named, ...values.filter((value) => value.stddev), ...values])]
       .filter((value) => value.history && value.samples).slice(0, VALUES_PLOTTED)
       .forEach((value) => this.togglePlot(value));
-  }
-
-  /** @returns {Band[]} */
-  measureBands() {
-    const { tree } = this;
-    return tree.bands.map((row) => ({
-      label: tree.pathText(row),
-      colour: tree.colours[row.id],
-      overall: row.view.time_ns,
-      means: pointsOf(row.history ?? { sum: [] }).map(({ sum }, i) => sum / this.points[i].count),
-    }));
-  }
-
-  /**
-   * The left edge of a point.
-   * @param {number} index
-   * @param {number} width
-   */
-  edgeOf(index, width) {
-    const fraction = (index - this.first) / (this.points.length - this.first);
-    return PLOT_LEFT + fraction * (width - PLOT_LEFT);
-  }
-
-  /**
-   * @param {Pen} pen
-   * @param {number} width
-   * @param {number} height
-   */
-  paintStack(pen, width, height) {
-    const ceiling = (this.showsAll ? this.tallest : Math.min(this.tallest, this.usual)) || 1;
-    const [top, bottom] = [24, height - 22];
-    const yOf = (/** @type {number} */ ns) => bottom - Math.min(ns / ceiling, 1) * (bottom - top);
-    for (const { ns, text } of timeTicks(0, ceiling, 6)) {
-      paintRectangle(pen, "line", PLOT_LEFT, yOf(ns), width, yOf(ns) + 1);
-      paintText(pen, text, PLOT_LEFT - 8, yOf(ns), "right");
-    }
-    this.points.forEach((point, i) => {
-      if (!point.count) return;
-      const [left, right] = [this.edgeOf(i, width), this.edgeOf(i + 1, width)];
-      paintRectangle(pen, "peak", left, yOf(point.max), right, bottom);
-      paintRectangle(pen, "rest", left, yOf(this.means[i]), right, bottom);
-      const parts = fitInto(this.means[i], this.tree.bands, this.bands.map(({ means }) => means[i]));
-      let level = 0;
-      this.bands.forEach((band, at) => {
-        const next = level + parts[at];
-        paintRectangle(pen, band.colour, left, yOf(next), right, yOf(level));
-        level = next;
-      });
-    });
-    const [from, to] = [this.first * this.width, this.points.length * this.width - 1];
-    for (const iteration of roundTicks(from, to, width / 110, 1)) {
-      const x = this.edgeOf((iteration + 0.5) / this.width, width);
-      paintText(pen, numberText(iteration), x, height - 8, x > width - 30 ? "right" : "center");
-    }
-    this.paintPeaks(pen, width);
-    this.paintCursor(pen, width, top, bottom);
-  }
-
-  /**
-   * Flags the peaks that stand out, and gives the time of the tallest where there is room.
-   * @param {Pen} pen
-   * @param {number} width
-   */
-  paintPeaks(pen, width) {
-    const peaks = this.points.map(({ max }, i) => ({ max, x: this.edgeOf(i + 0.5, width) }))
-      .filter(({ max }) => max > this.outstanding).sort((a, b) => b.max - a.max);
-    /** @type {number[]} */
-    const labelled = [];
-    for (const { max, x } of peaks) {
-      const centre = Math.min(x, width - 24);
-      const fits = labelled.length < 5 && labelled.every((other) => Math.abs(other - centre) > 56);
-      pen.fillStyle = themeColour("alert");
-      pen.fill(new Path2D(fits ? `M${x} 15l4 7h-8z` : `M${x} 19l2 3h-4z`));
-      if (!fits) continue;
-      labelled.push(centre);
-      paintText(pen, durationText(max), centre, 7, "center", "alert");
-    }
-  }
-
-  /**
-   * @param {Pen} pen
-   * @param {number} width
-   * @param {number} top
-   * @param {number} bottom
-   */
-  paintCursor(pen, width, top, bottom) {
-    const x = this.edgeOf(this.cursor + 0.5, width);
-    if (this.cursor >= 0) paintRectangle(pen, "ink", x, top, x + 1, bottom);
-  }
-
-  /**
-   * @param {Point[]} points
-   * @param {Pen} pen
-   * @param {number} width
-   * @param {number} height
-   */
-  paintValue(points, pen, width, height) {
-    const [low, high] = extentOf(points.flatMap(({ min, max }) => [min, max]));
-    const yOf = (/** @type {number} */ x) =>
-      height - 8 - (high > low ? (x / 2 - low / 2) / (high / 2 - low / 2) : 0.5) * (height - 16);
-    for (const x of new Set([low, high])) {
-      paintRectangle(pen, "line", PLOT_LEFT, yOf(x), width, yOf(x) + 1);
-      const text = Math.abs(x) >= 1e6 ? x.toExponential(1) : numberText(x);
-      paintText(pen, text, PLOT_LEFT - 8, yOf(x), "right");
-    }
-    const line = new Path2D();
-    points.forEach(({ count, sum, min, max }, i) => {
-      if (!count) return;
-      const [x, y] = [this.edgeOf(i + 0.5, width), yOf(sum / count)];
-      if (max > min) {
-        paintRectangle(pen, "range", this.edgeOf(i, width), yOf(max), this.edgeOf(i + 1, width),
-          yOf(min));
-      }
-      if (!points[i - 1]?.count) line.moveTo(x, y);
-      line.lineTo(x + 0.01, y);
-    });
-    Object.assign(pen, { lineWidth: 1.5, lineCap: "round", lineJoin: "round" });
-    pen.strokeStyle = themeColour("accent");
-    pen.stroke(line);
-    this.paintCursor(pen, width, 0, height);
   }
 
   /** @param {Value} value */
   togglePlot(value) {
     this.plots.get(value)?.node.remove();
     if (this.plots.delete(value) || !value.history) return;
-    const points = pointsOf(value.history);
-    const total = (/** @type {"sum" | "count"} */ key) => sumOf(points.map((at) => at[key]));
-    const plot = surface((pen, width, height) => this.paintValue(points, pen, width, height));
+    this.addPlot(value, valueStrip(this.course, value, value.history));
+  }
+
+  /**
+   * @param {Value | Memory} subject
+   * @param {import("./strips.js").Strip} strip
+   */
+  addPlot(subject, strip) {
+    const plot = surface((pen, width, height) => {
+      strip.paint(pen, width, height, this.range);
+      this.paintCursor(pen, width, 0, height);
+    });
     const legend = element("div", { class: "legend" });
     const update = () => {
-      const { sum, count } = points[this.cursor] ?? { sum: total("sum"), count: total("count") };
-      fill(legend, [this.legendLine("accent", nameText(value.name), numberText(sum / count))]);
+      fill(legend, [strip.legend(this.reading)]);
       plot.repaint();
     };
     const node = element("div", { class: "plot" }, plot.node, legend);
-    this.plots.set(value, { node, update });
+    this.plots.set(subject, { node, update });
     this.body.append(node);
     this.listenToPointer(plot.node);
     update();
   }
 
   /**
-   * @param {string | null} colour
-   * @param {string} label
-   * @param {string} figure
+   * @param {import("./surface.js").Pen} pen
+   * @param {number} width
+   * @param {number} top
+   * @param {number} bottom
    */
-  legendLine(colour, label, figure) {
-    return element("div", {}, colour && swatch(colour),
-      element("span", { class: "name", title: label }, label), element("b", {}, figure));
-  }
-
-  /** Which of the slowest traces lies under the cursor, or -1. */
-  traceAtCursor() {
-    return this.tree.loop.traces.slowest
-      .findIndex(({ iteration }) => Math.floor(iteration / this.width) === this.cursor);
-  }
-
-  cursorText() {
-    if (this.cursor < 0) return "Mean iteration";
-    const start = numberText(this.cursor * this.width);
-    if (this.width === 1) return `Iteration ${start}`;
-    return `${start} to ${numberText((this.cursor + 1) * this.width - 1)}`;
+  paintCursor(pen, width, top, bottom) {
+    if (this.cursor < 0) return;
+    const { ofPoint } = this.course.axis(this.range, width);
+    const { from, to } = this.reading.range;
+    if (this.anchor >= 0) paintRectangle(pen, "veil", ofPoint(from), top, ofPoint(to + 1), bottom);
+    else paintRectangle(pen, "ink", ofPoint(from + 0.5), top, ofPoint(from + 0.5) + 1, bottom);
   }
 
   /** @param {number} cursor */
   moveCursor(cursor) {
     this.cursor = cursor;
-    const mean = this.means[cursor] ?? this.tree.root.call_ns.mean;
-    const timeOf = (/** @type {Band} */ band) => band.means[cursor] ?? band.overall;
-    const rest = mean - sumOf(fitInto(mean, this.tree.bands, this.bands.map(timeOf)));
-    fill(this.legend, [
-      this.legendLine(null, this.cursorText(), durationText(mean)),
-      this.points.some(({ count }) => count > 1) && this.legendLine("peak", "slowest",
-        durationText(this.points[cursor]?.max ?? this.tallest)),
-      this.legendLine("rest", "everything else", durationText(Math.max(0, Math.round(rest)))),
-      ...this.bands.map((band) =>
-        this.legendLine(band.colour, band.label, durationText(timeOf(band)))).reverse(),
-      this.traceAtCursor() >= 0 && element("p", { class: "hint" }, "Click or Enter: its timeline"),
-    ]);
+    const { reading, target } = this;
+    const cause = reading.single?.outlier?.cause ?? "unknown";
+    fill(this.legend, [...stackLegend(this.stack, reading), element("p", { class: "action" },
+      target !== undefined && button(`Open iteration ${target.title}`, () => this.act(), "link"),
+      cause !== "unknown" && element("small", {}, causeText(cause)))]);
+    this.body.classList.toggle("opens", target !== undefined);
     this.surface.repaint();
     for (const { update } of this.plots.values()) update();
   }
 
-  openTraceAtCursor() {
-    if (this.traceAtCursor() >= 0) this.openTrace(this.traceAtCursor());
+  /** Zooms to the chosen points, or opens the iteration under the cursor. */
+  act() {
+    const { reading: { range }, target, anchor } = this;
+    if (target) this.focus.go({ iteration: target, show: "timeline" });
+    if (anchor < 0) return;
+    this.anchor = -1;
+    this.moveCursor(-1);
+    this.focus.go({ range });
   }
 
   /** @param {HTMLCanvasElement} canvas */
   listenToPointer(canvas) {
-    canvas.addEventListener("pointermove", (event) => {
-      const fraction = (event.offsetX - PLOT_LEFT) / (canvas.clientWidth - PLOT_LEFT);
-      const index = this.first + Math.floor(fraction * (this.points.length - this.first));
-      this.moveCursor(clamp(index, this.first, this.points.length - 1));
+    const axis = () => this.course.axis(this.range, canvas.clientWidth);
+    const pointNear = (/** @type {PointerEvent} */ { offsetX: x, offsetY: y, pointerType }) => {
+      const { perPoint, ofPoint, pointAt } = axis();
+      const reach = pointerType === "mouse" ? SPIKE_REACH.mouse : SPIKE_REACH.finger;
+      // Lesser leaps can be many, so they leave the lower half of the chart to their neighbours.
+      const isHigh = canvas === this.surface.node && y < canvas.clientHeight / 2;
+      const spikes = isHigh ? this.stack.leaps : this.stack.peaks;
+      // Among those in reach a taller one wins, unless the pointer is right on another.
+      const near = (/** @type {number} */ pixels) => spikes.find((peak) =>
+        pointAt(ofPoint(peak + 0.5)) === peak &&
+        Math.abs(ofPoint(peak + 0.5) - x) <= Math.max(pixels, perPoint / 2));
+      return near(perPoint > 4 ? 0 : reach) ?? near(reach) ?? pointAt(x);
+    };
+    /** @type {{x: number, cursor: number} | null} */
+    let press = null;
+    canvas.addEventListener("pointerdown", (event) => {
+      if (event.button) return;
+      press = { x: event.offsetX, cursor: this.cursor };
+      canvas.setPointerCapture(event.pointerId);
+      this.anchor = -1;
+      this.moveCursor(pointNear(event));
     });
-    canvas.addEventListener("pointerleave", () => this.moveCursor(-1));
-    canvas.addEventListener("click", () => this.openTraceAtCursor());
+    canvas.addEventListener("pointermove", (event) => {
+      if (!press) this.anchor = -1;
+      else if (Math.abs(event.offsetX - press.x) > LEAST_DRAG) this.anchor = axis().pointAt(press.x);
+      this.moveCursor(this.anchor < 0 ? pointNear(event) : axis().pointAt(event.offsetX));
+    });
+    canvas.addEventListener("pointerup", ({ pointerType }) => {
+      // A finger cannot hover, so its first tap only reads.
+      const acts = pointerType === "mouse" || this.anchor >= 0 || press?.cursor === this.cursor;
+      if (press && acts) this.act();
+      press = null;
+    });
+    const leave = () => {
+      press = null;
+      this.anchor = -1;
+      this.moveCursor(-1);
+    };
+    canvas.addEventListener("pointercancel", leave);
+    canvas.addEventListener("pointerleave", ({ pointerType }) => pointerType === "mouse" && leave());
   }
 
   listenToKeys() {
-    const step = (/** @type {number} */ by) =>
-      this.moveCursor(clamp(this.cursor + by, this.first, this.points.length - 1));
+    const { course, focus } = this;
+    const length = () => this.range.to - this.range.from + 1;
+    const step = (/** @type {number} */ by) => (/** @type {KeyboardEvent} */ { shiftKey }) => {
+      const { from, to } = this.range;
+      if (!shiftKey) this.anchor = -1;
+      else if (this.anchor < 0) this.anchor = Math.max(this.cursor, from);
+      this.moveCursor(clamp((this.cursor < 0 ? from - 1 : this.cursor) + by, from, to));
+    };
+    const zoom = (/** @type {number} */ factor) => () => {
+      const centre = this.cursor < 0 ? (this.range.from + this.range.to) / 2 : this.cursor;
+      focus.go({ range: course.rangeAround(centre, length() / factor) });
+    };
+    const nextSpike = () => {
+      const spikes = this.stack.leaps.filter((peak) => peak >= this.range.from && peak <= this.range.to)
+        .sort((a, b) => a - b);
+      this.anchor = -1;
+      this.moveCursor(spikes.find((peak) => peak > this.cursor) ?? spikes[0] ?? this.cursor);
+    };
     onKeys(this.body, {
-      ArrowLeft: () => step(-1),
-      ArrowRight: () => step(1),
-      PageUp: () => step(-20),
-      PageDown: () => step(20),
-      Home: () => step(-Infinity),
-      End: () => step(Infinity),
-      Enter: () => this.openTraceAtCursor(),
-      Escape: () => this.moveCursor(-1),
+      ArrowLeft: step(-1),
+      ArrowRight: step(1),
+      PageUp: step(-20),
+      PageDown: step(20),
+      Home: step(-Infinity),
+      End: step(Infinity),
+      Enter: () => this.act(),
+      "+": zoom(2),
+      "=": zoom(2),
+      "-": zoom(0.5),
+      n: nextSpike,
+      N: nextSpike,
+      Escape: () => {
+        if (this.anchor < 0 && focus.range) focus.go({ range: null });
+        this.anchor = -1;
+        this.moveCursor(-1);
+      },
     });
   }
 }

@@ -1,7 +1,8 @@
 // Boxes in lanes, to zoom and to walk by keyboard: the flame graph and the timelines.
-import { button, element, onKeys } from "./dom.js";
-import { clamp, paintRectangle, paintText, surface, timeTicks } from "./surface.js";
-import { themeColour } from "./theme.js";
+import { fitLabel, LANE_HEIGHT, paintLane, pixelOf } from "./boxes.js";
+import { button, element, onKeys, readout } from "./dom.js";
+import { clamp, paintDashes, paintLine, paintRectangle, paintText, surface, timeTicks }
+  from "./surface.js";
 
 /**
  * @typedef {object} Box
@@ -10,65 +11,18 @@ import { themeColour } from "./theme.js";
  * @property {string} label
  * @property {string} colour
  * @property {boolean} [isPoint] drawn as a diamond
+ * @property {boolean} [isGuilty] marked in red
  * @property {() => string} describe
  * @property {() => void} [onPick]
  *
- * @typedef {{title: string, boxes: Box[]}} Lane boxes are in order of their start
+ * @typedef {{title?: string, total?: string, boxes: Box[]}} Lane boxes are in order of their start
  * @typedef {{lane: number, index: number}} Place
- * @typedef {{left: number, right: number, from: number, to: number}} Scale pixels and their span
  */
 
-const LANE_HEIGHT = 22;
-const LANES_IN_VIEW = 20;
-const LANES_HINT =
-  "Click a box or press Enter to zoom, Escape to zoom out. Arrow keys move; + and − zoom.";
-
-/**
- * @param {Scale} scale
- * @param {number} at
- */
-function pixelOf({ left, right, from, to }, at) {
-  return left + ((at - from) / (to - from)) * (right - left);
-}
-
-/**
- * @param {import("./surface.js").Pen} pen
- * @param {string} label
- * @param {number} room
- */
-function fitLabel(pen, label, room) {
-  const width = pen.measureText(label).width;
-  if (width <= room) return label;
-  const length = Math.floor((label.length * room) / width) - 2;
-  return length > 2 ? `${label.slice(0, length)}…` : "";
-}
-
-/**
- * @param {import("./surface.js").Pen} pen
- * @param {Box[]} boxes
- * @param {Scale} scale
- * @param {number} top
- */
-function paintLane(pen, boxes, scale, top) {
-  const middle = top + LANE_HEIGHT / 2;
-  const points = new Set();
-  let paintedTo = -Infinity;
-  for (const box of boxes) {
-    if (box.end < scale.from || box.start > scale.to) continue;
-    const left = Math.max(pixelOf(scale, box.start), scale.left);
-    const right = Math.min(pixelOf(scale, box.end), scale.right);
-    if (box.isPoint) points.add(Math.round(left));
-    // Thousands of boxes can share a pixel; the first stands for them all.
-    if (box.isPoint || right < paintedTo + 0.5) continue;
-    paintedTo = right;
-    const gap = right - left > 3 ? 1 : 0;
-    paintRectangle(pen, box.colour, left, top + 1, right - gap, top + LANE_HEIGHT - 1);
-    if (right - left < 28) continue;
-    paintText(pen, fitLabel(pen, box.label, right - left - 12), left + 6, middle, "left", "ink");
-  }
-  pen.fillStyle = themeColour("muted");
-  for (const x of points) pen.fill(new Path2D(`M${x} ${middle - 4}l4 4l-4 4l-4 -4z`));
-}
+const LANE_TITLE_WIDTH = 180;
+const TALLEST_LANES = { screen: 640, paper: 1200 };
+/** There, titles go above their lanes. */
+const narrowScreen = matchMedia("screen and (width < 760px)");
 
 /**
  * The box that holds `at`, or else the nearest, and how far away it is.
@@ -90,45 +44,87 @@ export class LaneChart {
   /** @type {Place | null} */
   marked = null;
   span = 1;
-  /** @type {Scale} */
+  /** @type {import("./boxes.js").Scale} */
   scale = { left: 0, right: 1, from: 0, to: 1 };
+  /** @type {{budget?: number} | undefined} if the chart has a time axis */
+  timeline;
+  axisHeight = 0;
+  /** @type {number[]} of the lanes, beneath the axis */
+  tops = [];
 
-  /**
-   * @param {string} label
-   * @param {boolean} isTimeline with lane titles and a time axis
-   */
-  constructor(label, isTimeline) {
-    this.scale.left = isTimeline ? 128 : 0;
-    this.axisHeight = isTimeline ? 22 : 0;
+  /** @param {string} label */
+  constructor(label) {
     this.surface = surface((pen, width, height) => this.paint(pen, width, height));
     // The canvas holds only the lanes in view, because browsers limit its size.
     this.extent = element("div", {}, this.surface.node);
     this.view = element("div",
       { class: "lanes", tabindex: "0", role: "application", "aria-label": label }, this.extent);
-    this.readout = element("p", { class: "readout", "aria-live": "polite" });
+    this.readout = readout("Point at a box for its figures, and click it to zoom.");
     this.resetButton = button("Zoom out", () => {
       this.view.focus();
       this.zoomTo(0, this.span);
     });
-    this.node = element("div", {}, this.view, this.readout);
+    this.node = element("div", {}, this.view, this.readout.node);
     this.view.addEventListener("scroll", this.surface.repaint);
+    narrowScreen.addEventListener("change", () => this.layOut());
+    this.surface.node.addEventListener("themechange", () => this.layOut());
     this.listenToPointer();
     this.listenToKeys();
   }
 
   /**
+   * Starts on the longest guilty box, if there is one.
    * @param {Lane[]} lanes
-   * @param {number} span
+   * @param {LaneChart["timeline"]} [timeline]
    */
-  show(lanes, span) {
-    const heightOf = (/** @type {number} */ count) => `${this.axisHeight + count * LANE_HEIGHT}px`;
+  show(lanes, timeline) {
     this.lanes = lanes;
+    this.timeline = timeline;
+    this.marked = null;
+    /** @type {Place | null} */
+    let guiltiest = null;
+    let [longest, span] = [0, 0];
+    for (const [lane, { boxes }] of lanes.entries()) {
+      for (const [index, { start, end, isGuilty }] of boxes.entries()) {
+        span = Math.max(span, end);
+        if (isGuilty && end - start > longest) [guiltiest, longest] = [{ lane, index }, end - start];
+      }
+    }
     this.span = span || 1;
-    this.extent.style.height = heightOf(lanes.length);
-    this.view.style.height = heightOf(Math.min(lanes.length, LANES_IN_VIEW));
-    this.surface.node.style.height = this.view.style.height;
-    this.mark(null);
+    this.layOut();
     this.zoomTo(0, this.span);
+    this.view.scrollTop = 0;
+    this.mark(guiltiest);
+    if (guiltiest) this.walk(0, 0);
+  }
+
+  layOut() {
+    const onPaper = document.documentElement.classList.contains("printing");
+    const titlesAbove = narrowScreen.matches && !onPaper;
+    this.axisHeight = this.timeline ? 22 : 0;
+    this.scale.left = this.timeline && !titlesAbove ? LANE_TITLE_WIDTH : 0;
+    let bottom = 0;
+    this.tops = this.lanes.map(({ title }, lane) => {
+      const space = !title ? 0 : titlesAbove ? 20 : lane ? 4 : 0;
+      return (bottom += space + LANE_HEIGHT) - LANE_HEIGHT;
+    });
+    const height = this.axisHeight + bottom;
+    this.extent.style.height = `${height}px`;
+    this.view.style.height = `${Math.min(height, TALLEST_LANES[onPaper ? "paper" : "screen"])}px`;
+    this.surface.node.style.height = this.view.style.height;
+    this.surface.repaint();
+  }
+
+  /**
+   * @param {import("./surface.js").Pen} pen
+   * @param {Lane} lane
+   * @param {number} top
+   */
+  paintTitle(pen, { title = "", total = "" }, top) {
+    const { left } = this.scale;
+    if (!left) return paintText(pen, [title, total].filter(Boolean).join(" · "), 0, top - 8, "left");
+    paintText(pen, fitLabel(pen, title, left - 16 - pen.measureText(total).width), 0, top + 11, "left");
+    return paintText(pen, total, left - 10, top + 11, "right", "ink");
   }
 
   /**
@@ -137,29 +133,33 @@ export class LaneChart {
    * @param {number} height
    */
   paint(pen, width, height) {
-    const { scale } = this;
+    const { scale, timeline } = this;
     scale.right = width;
-    const topOf = (/** @type {number} */ lane) =>
-      this.axisHeight + lane * LANE_HEIGHT - this.view.scrollTop;
-    const ticks = this.axisHeight ? timeTicks(scale.from, scale.to, (width - scale.left) / 90) : [];
+    const topOf = (/** @type {number} */ lane) => this.axisHeight + this.tops[lane] - this.view.scrollTop;
+    const ticks = timeline ? timeTicks(scale.from, scale.to, (width - scale.left) / 64) : [];
     for (const { ns } of ticks) paintRectangle(pen, "line", pixelOf(scale, ns), 0, 0, height);
-    this.lanes.forEach(({ title, boxes }, lane) => {
-      const top = topOf(lane);
-      if (top < -LANE_HEIGHT || top > height) return;
-      if (title) paintText(pen, fitLabel(pen, title, scale.left - 8), 0, top + 11, "left");
-      paintLane(pen, boxes, scale, top);
+    this.lanes.forEach((lane, at) => {
+      if (topOf(at) < -LANE_HEIGHT || topOf(at) > height + LANE_HEIGHT) return;
+      if (lane.title) this.paintTitle(pen, lane, topOf(at));
+      paintLane(pen, lane.boxes, scale, topOf(at));
     });
-    if (this.marked) {
-      const box = this.boxAt(this.marked);
-      const left = Math.max(pixelOf(scale, box.start), scale.left);
-      const right = Math.min(pixelOf(scale, box.end), width);
-      pen.strokeStyle = themeColour("ink");
-      if (right >= left) pen.strokeRect(left, topOf(this.marked.lane) + 1, right - left, 20);
+    const box = this.marked && this.boxAt(this.marked);
+    if (this.marked && box && box.end >= scale.from && box.start <= scale.to) {
+      const inset = box.isGuilty ? 2.5 : 0.5;
+      const left = Math.max(pixelOf(scale, box.start), scale.left) + inset;
+      const right = Math.max(Math.min(pixelOf(scale, box.end), width) - inset, left);
+      const top = topOf(this.marked.lane) + inset;
+      paintLine(pen, "ink", new Path2D(`M${left} ${top}H${right}v${LANE_HEIGHT - 2 * inset}H${left}z`), 1);
     }
     pen.clearRect(0, 0, width, this.axisHeight && this.axisHeight - 4);
+    const budget = pixelOf(scale, timeline?.budget ?? NaN);
+    if (budget >= scale.left && budget <= width) {
+      paintDashes(pen, `M${budget} ${this.axisHeight - 4}V${height}`);
+      paintText(pen, "budget", budget, 9, "center", "alert");
+    }
     for (const { ns, text } of ticks) {
       const x = pixelOf(scale, ns);
-      paintText(pen, text, x, 9, x > width - 30 ? "right" : "center");
+      if (!(Math.abs(x - budget) < 44)) paintText(pen, text, x, 9, "center");
     }
   }
 
@@ -171,8 +171,7 @@ export class LaneChart {
   /** @param {Place | null} place */
   mark(place) {
     this.marked = place;
-    this.readout.textContent = place ? this.boxAt(place).describe() : LANES_HINT;
-    this.readout.classList.toggle("hint", !place);
+    this.readout.say(place && this.boxAt(place).describe());
     this.surface.repaint();
   }
 
@@ -213,21 +212,22 @@ export class LaneChart {
       scale.from + (event.offsetX - scale.left) * perPixel();
     const markUnder = (/** @type {MouseEvent} */ event) => {
       const y = event.offsetY - this.axisHeight;
-      const lane = y < 0 ? -1 : Math.floor((y + this.view.scrollTop) / LANE_HEIGHT);
+      const lane = y < 0 ? -1 : this.tops.findIndex((top) => y + this.view.scrollTop < top + LANE_HEIGHT);
       const { index, distance } = nearestBox(this.lanes[lane]?.boxes ?? [], timeAt(event));
-      this.mark(distance <= 4 * perPixel() ? { lane, index } : null);
+      this.mark(distance <= 8 * perPixel() ? { lane, index } : null);
     };
-    let dragged = 0;
-    node.addEventListener("pointerdown", () => (dragged = 0));
+    let [dragged, lastX] = [0, 0];
+    node.addEventListener("pointerdown", (event) => ([dragged, lastX] = [0, event.clientX]));
     node.addEventListener("pointermove", (event) => {
       if (!event.buttons) return markUnder(event);
-      const shift = event.movementX * perPixel();
-      dragged += Math.abs(event.movementX);
+      const shift = (event.clientX - lastX) * perPixel();
+      dragged += Math.abs(event.clientX - lastX);
+      lastX = event.clientX;
       return this.zoomTo(scale.from - shift, scale.to - shift);
     });
     node.addEventListener("pointerleave", () => this.view.matches(":focus") || this.mark(null));
     node.addEventListener("click", (event) => {
-      if (dragged > 4) return;
+      if (dragged > 8) return;
       markUnder(event);
       this.pick();
     });
@@ -253,9 +253,10 @@ export class LaneChart {
       : nearestBox(boxes, start + (end - start) / 1e6).index;
     const box = boxes[index];
     const { from, to } = this.scale;
-    if (box.end <= from || box.start >= to) this.zoomTo(box.start, box.start + to - from);
+    if (box.end < from || box.start > to) this.zoomTo(box.start, box.start + to - from);
+    const room = parseFloat(this.view.style.height) - this.axisHeight;
     this.view.scrollTop =
-      clamp(this.view.scrollTop, (lane + 1 - LANES_IN_VIEW) * LANE_HEIGHT, lane * LANE_HEIGHT);
+      clamp(this.view.scrollTop, this.tops[lane] + LANE_HEIGHT - room, this.tops[lane]);
     this.mark({ lane, index });
   }
 

@@ -1,13 +1,17 @@
-// Everything about one loop, and the links between its sections.
+// Everything about one loop: its summary, and its sections in their order.
 import { detailPanel } from "./detail.js";
-import { element, factList } from "./dom.js";
+import { element, factList, prose } from "./dom.js";
+import { findingsCard } from "./findings.js";
 import { flameCard } from "./flame.js";
 import { HistoryChart } from "./history.js";
-import { findingsCard, problemsCard, valuesCard } from "./lists.js";
+import { insideCard } from "./inside.js";
+import { problemsCard, valuesCard } from "./lists.js";
+import { ranksCard } from "./ranks.js";
+import { ScatterChart } from "./scatter.js";
+import { slowCard } from "./slow.js";
 import { StepTable } from "./steps.js";
 import { countText, durationText, nameText, numberText, percentText } from "./text.js";
 import { timelineCard } from "./timeline.js";
-import { Tree } from "./tree.js";
 
 /**
  * @param {import("./profile.js").Loop} loop
@@ -26,7 +30,7 @@ function paceFigures({ budget, view }) {
   ];
 }
 
-/** @param {Tree} tree */
+/** @param {import("./tree.js").Tree} tree */
 function headlineFigures({ loop, root }) {
   const ofIterations = (/** @type {number | null} */ ns) =>
     !loop.implicit && ns !== null && durationText(ns);
@@ -47,44 +51,42 @@ function headlineFigures({ loop, root }) {
 function loopNotices(loop) {
   const why = loop.view.warmup_iterations ? "the loop is still in warm-up" : "no iteration has ended";
   const open = loop.view.open_calls;
-  return [
+  const notices = [
     loop.view.misses,
     loop.view.time_division,
     open > 0 && `${countText(open, "call")} still open, counted so far.`,
     !loop.iterations && `No statistics yet: ${why}.`,
     loop.unfinished_iterations > 0 &&
       `${countText(loop.unfinished_iterations, "unfinished iteration")} left out.`,
-  ].map((text) => text && element("p", { class: "notice" }, text));
+  ].flatMap((text) => (text ? [element("p", {}, ...prose(text))] : []));
+  return notices.length > 0 && element("div", { class: "notes" }, ...notices);
 }
 
 /**
- * @param {import("./profile.js").Loop} loop
+ * @param {import("./focus.js").Focus} focus
  * @returns {import("./dom.js").Child[]}
  */
-export function loopSections(loop) {
-  const tree = new Tree(loop);
-  const timeline = timelineCard(tree);
+export function loopSections(focus) {
+  const { loop, tree, course } = focus;
   const problems = loop.problems.length > 0 && problemsCard(loop.problems);
-  const summary = [headlineFigures(tree), ...loopNotices(loop)];
-  if (!loop.iterations) return [...summary, problems, timeline && timeline.node];
+  const summary = element("section", { id: "summary", class: "card", "aria-label": "Summary" },
+    headlineFigures(tree), loopNotices(loop));
+  if (!loop.iterations) return [summary, problems, timelineCard(focus)];
 
-  const detail = detailPanel(tree);
-  const table = new StepTable(tree, detail.node, detail.show);
-  const links = {
-    openTrace: (/** @type {number} */ slowest) => timeline?.open(slowest),
-    showRow: (/** @type {number} */ id) => table.reveal(tree.rows[id], true),
-  };
-  const series = !loop.implicit && tree.root.history;
-  const history = series ? new HistoryChart(tree, series, links.openTrace) : null;
-  history?.plotTellingValues(loop.view.findings);
+  const history = course && new HistoryChart(focus, course);
+  const table = new StepTable(focus, detailPanel(focus));
   return [
-    ...summary,
-    (loop.view.unusual || history !== null) && findingsCard(loop, links),
+    summary,
+    (loop.view.findings.length > 0 || history !== null) && findingsCard(focus),
     problems,
     history && history.node,
+    loop.view.ranks > 1 && loop.by_rank !== undefined && ranksCard(focus, loop.by_rank),
     table.node,
-    flameCard(tree, (row) => table.reveal(row, false)),
-    timeline && timeline.node,
+    flameCard(focus, (row) => table.bringUp(row)),
+    insideCard(focus),
+    slowCard(focus),
+    timelineCard(focus),
+    loop.view.scatters.length > 0 && new ScatterChart(focus).node,
     loop.values.length > 0 && valuesCard(loop, history),
   ];
 }

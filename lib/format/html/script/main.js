@@ -1,7 +1,10 @@
 // The page: the run's details, and one loop at a time.
-import { choice, element, factList, fill } from "./dom.js";
+import { loopKey, readAddress, writeAddress } from "./address.js";
+import { choice, element, factList, fill, prose } from "./dom.js";
+import { Focus, showSection } from "./focus.js";
 import { problemsCard } from "./lists.js";
 import { loopSections } from "./loop.js";
+import { listenToPrinting } from "./print.js";
 import { readEmbedded } from "./profile.js";
 import { nameText, numberText } from "./text.js";
 import { themeButton } from "./theme.js";
@@ -35,22 +38,46 @@ function mainLoop(loops) {
   return weights.indexOf(weights.reduce((a, b) => Math.max(a, b)));
 }
 
+/**
+ * Shows the loop that the address names, now and whenever that changes.
+ * @param {import("./profile.js").Loop[]} loops
+ * @param {HTMLElement} main
+ */
+function showLoops(loops, main) {
+  /** @type {{focus: Focus, sections: import("./dom.js").Child[]}[]} built when first shown */
+  const pages = [];
+  let shown = -1;
+  /** @param {import("./address.js").Address} address */
+  function follow(address) {
+    const named = loops.findIndex((loop) => loopKey(loop) === address.loop);
+    const index = named < 0 ? mainLoop(loops) : named;
+    const focus = pages[index]?.focus ?? new Focus(loops[index]);
+    pages[index] ??= { focus, sections: loopSections(focus) };
+    if (index !== shown) fill(main, pages[index].sections);
+    picker.press((shown = index));
+    focus.follow(address);
+  }
+  const titles = loops.map((loop) => (loop.implicit ? "Outside the loops" : nameText(loop.name)));
+  const picker = choice("Loop", titles, (index) => {
+    const address = { ...pages[index]?.focus.address, loop: loopKey(loops[index]), show: undefined };
+    writeAddress(address, false);
+    follow(address);
+  });
+  if (loops.length > 1) main.before(element("nav", {}, picker.node));
+  addEventListener("popstate", () => follow(readAddress()));
+  follow(readAddress());
+  showSection(readAddress().show ?? "");
+}
+
 function showPage() {
   const { run, loops, problems, overhead } = readEmbedded();
   document.title = `${nameText(run.program ?? "run")} · steptrace`;
   const main = element("main");
-  /** @type {import("./dom.js").Child[][]} built when first shown */
-  const sections = [];
-  const titles = loops.map((loop) => (loop.implicit ? "Outside the loops" : nameText(loop.name)));
-  const picker = choice("Loop", titles, (index) => {
-    sections[index] ??= loopSections(loops[index]);
-    fill(main, sections[index]);
-  });
-  document.body.append(pageHeader(run),
-    loops.length > 1 ? element("nav", {}, picker.node) : "", main,
+  document.body.append(pageHeader(run), main,
     problems.length ? problemsCard(problems, "other-problems", "Problems outside any loop") : "",
-    overhead ? element("footer", { class: "caption" }, overhead) : "");
-  if (loops.length) picker.choose(mainLoop(loops));
+    overhead ? element("footer", { class: "caption" }, ...prose(overhead)) : "");
+  listenToPrinting();
+  if (loops.length) showLoops(loops, main);
   else main.append(element("p", { class: "notice" }, "Nothing was recorded."));
 }
 

@@ -1,169 +1,244 @@
-// The rows as a table that sorts, collapses and filters.
-import { stepColumns } from "./columns.js";
-import { button, card, element, onKeys, swatch } from "./dom.js";
+// The rows as a tree or a flat list, to sort, collapse and filter.
+import { rangeChip } from "./chip.js";
+import { columnNotes, stepColumns } from "./columns.js";
+import { button, card, choice, element, fill, onKeys, swatch } from "./dom.js";
+import { Filter } from "./filter.js";
 import { clamp } from "./surface.js";
-import { nameText } from "./text.js";
+import { countText } from "./text.js";
 
 /** @typedef {import("./profile.js").Row} Row */
 
 /** A larger tree starts with its deepest levels collapsed. */
 const ROWS_OPEN_AT_FIRST = 2500;
-/** The browser lays out only the groups in view. A group for each line makes Tab very slow. */
+/** Lines are made a group at a time, as it nears the view. */
 const LINES_IN_GROUP = 128;
-const IN_ORDER_OF_CALLS = -1;
+const BY_FIRST_CALL = "Step";
+
+/** @param {Row} row */
+function rowTags({ kind, wait, open_calls: open }) {
+  return [(kind === "mark" || kind === "loop") && kind, wait === true && "wait",
+    open !== undefined && "still open"].map((tag) => tag && element("small", {}, tag));
+}
 
 export class StepTable {
   /** @type {Set<Row>} */
   collapsed = new Set();
-  /** @type {Map<Row, HTMLElement>} made when first shown */
+  /** @type {Map<Row, HTMLElement>} those made so far */
   lines = new Map();
   /** @type {Row[]} */
   shown = [];
-  sorting = { column: IN_ORDER_OF_CALLS, descending: true };
+  /** @type {HTMLElement[]} */
+  groups = [];
+  /** @type {import("./columns.js").StepColumn[]} */
+  columns = [];
+  isFlat = false;
+  sorting = { title: BY_FIRST_CALL, descending: true };
 
   /**
-   * @param {import("./tree.js").Tree} tree
+   * @param {import("./focus.js").Focus} focus
    * @param {HTMLElement} aside
-   * @param {(row: Row) => void} onSelect
    */
-  constructor(tree, aside, onSelect) {
+  constructor(focus, aside) {
+    const { tree, loop } = focus;
+    this.focus = focus;
     this.tree = tree;
-    this.onSelect = onSelect;
-    this.selected = tree.root;
-    this.columns = stepColumns(tree);
-    this.headers = [{ title: "Step", help: "In order of first call" }, ...this.columns]
-      .map(({ title, help }, i) => element("th", { role: "columnheader", title: help },
-        button(title, () => this.sortBy(i - 1))));
-    this.head = element("thead", {}, element("tr", { role: "row" }, ...this.headers));
-    this.filter = element("input",
-      { type: "search", placeholder: "Filter", "aria-label": "Filter steps by name" });
-    this.table = element("table", { class: "steps", role: "treegrid", "aria-label": "Steps",
-      style: `--figures: ${this.columns.length - 1}` }, this.head);
-    const tools = [this.filter, button("Expand all", () => this.collapseFrom(Infinity)),
+    /** The one line that Tab stops at; arrow keys reach the others. */
+    this.current = tree.root;
+    this.filter = new Filter(tree, "");
+    this.head = element("thead");
+    this.table = element("table", { class: "steps", role: "treegrid", "aria-label": "Steps" });
+    this.scroller = element("div", { class: "scroll" }, this.table);
+    this.observer = new IntersectionObserver((entries) => entries.forEach(({ isIntersecting, target }) =>
+      isIntersecting && this.fillGroup(this.groups.findIndex((group) => group === target))),
+    { root: this.scroller, rootMargin: "1000px" });
+    this.input = element("input",
+      { type: "search", placeholder: "Filter: name or path/name", "aria-label": "Filter steps" });
+    this.status = element("p", { class: "status", "aria-live": "polite" });
+    this.notes = element("p", { class: "hint" });
+    this.shapes = choice("Shape", ["Tree", "Flat list"], (index) => {
+      this.isFlat = index === 1;
+      this.sortBy(this.isFlat ? "Self" : BY_FIRST_CALL, true);
+    });
+    this.shapes.press(0);
+    this.folds = [button("Expand all", () => this.collapseFrom(Infinity)),
       button("Collapse all", () => this.collapseFrom(1))];
-    const caption = tree.loop.implicit ? "Time, self and calls are totals" :
-      "Time, self and calls are per iteration";
-    this.node = card("steps", "Steps",
-      caption + (tree.loop.view.ranks > 1 ? ", for the mean rank" : ""),
-      tools, element("div", { class: "split" },
-        element("div", { class: "scroll" }, this.table), aside));
+    const caption = loop.implicit ? "Totals" : "Per iteration";
+    this.node = card("steps", "Steps", caption + (loop.view.ranks > 1 ? ", for the mean rank" : ""),
+      [rangeChip(focus), this.input, ...this.folds, this.shapes.node],
+      element("div", { class: "split" },
+        element("div", {}, this.status, this.scroller, this.notes), aside));
 
-    this.filter.addEventListener("input", () => this.refresh());
     const depths = tree.rows.map((row) => row.depth).sort((a, b) => a - b);
-    this.collapseFrom(Math.max(1, (depths[ROWS_OPEN_AT_FIRST] ?? Infinity) - 1));
+    const depth = Math.max(1, (depths[ROWS_OPEN_AT_FIRST] ?? Infinity) - 1);
+    this.collapsed = new Set(tree.rows.filter((row) => row.depth >= depth));
+    this.input.addEventListener("input", () => {
+      this.filter = new Filter(tree, this.input.value);
+      this.refresh();
+      this.scroller.scrollTop = 0;
+    });
+    addEventListener("beforeprint", () => this.groups.forEach((_, at) => this.fillGroup(at)));
+    focus.on(["range"], () => this.refresh());
+    focus.on(["step", "show"], () => this.reveal(focus.step ?? tree.root));
+  }
+
+  /** @param {Row} row */
+  isOpen(row) {
+    return this.filter.whole !== "" || !this.collapsed.has(row);
   }
 
   /** @param {Row} row */
   makeLine(row) {
+    const { tree, isFlat } = this;
     const toggle = element("span", { class: "toggle" });
-    const name = element("td", { role: "gridcell", style: `--depth: ${row.depth}` }, toggle,
-      swatch(this.tree.colours[row.id]), element("span", { class: "name" }, nameText(row.name)),
-      (row.kind === "mark" || row.kind === "loop") && element("small", {}, row.kind),
-      row.wait === true && element("small", {}, "wait"),
-      row.open_calls !== undefined && element("small", {}, "open"));
-    const figures = this.columns.map(({ figure, text }) => {
-      const number = figure(row);
-      return element("td", { role: "gridcell" }, typeof number === "number" ? text(number) : "–");
-    });
-    figures[0].style.setProperty("--share", String(clamp(row.view.share ?? 0, 0, 1)));
+    const name = element("td", { role: "gridcell", style: `--depth: ${isFlat ? 0 : row.depth}` },
+      !isFlat && toggle, swatch(tree.colours[row.id]), element("span", {},
+        element("span", { class: "name" }, ...this.filter.marked(row)), ...rowTags(row),
+        isFlat && row.depth > 1 && element("small", { class: "place" }, `in ${tree.placeText(row)}`)));
+    const numbers = this.columns.map(({ figure }) => figure(row) ?? NaN);
+    const figures = this.columns.map(({ text }, i) =>
+      element("td", { role: "gridcell" }, Number.isNaN(numbers[i]) ? "–" : text(numbers[i])));
+    figures[0].style.setProperty("--share", String(clamp(numbers[0] || 0, 0, 1)));
     figures[0].className = "share";
-    const line = element("tr", { role: "row", "aria-level": String(row.depth + 1) }, name,
-      ...figures);
+    const line = element("tr", { role: "row", "aria-level": String(isFlat ? 1 : row.depth + 1) },
+      name, ...figures);
+    if (!isFlat && tree.children[row.id].length) line.ariaExpanded = String(this.isOpen(row));
     line.addEventListener("click", (event) => {
-      if (event.target === toggle) this.setOpen(row, this.collapsed.has(row));
-      this.select(row, true);
-    });
-    line.addEventListener("dblclick", (event) => {
-      if (event.target !== toggle) this.setOpen(row, this.collapsed.has(row));
+      this.select(row, false);
+      if (event.target === toggle || event.detail === 2) this.setOpen(row, !this.isOpen(row));
     });
     this.lines.set(row, line);
     return line;
   }
 
-  /** The rows that match the filter and their ancestors, or null if there is no filter. */
-  filtered() {
-    const wanted = this.filter.value.trim().toLowerCase();
-    if (!wanted) return null;
-    const kept = new Set();
-    for (const row of [...this.tree.rows].reverse()) {
-      if (kept.has(row) || row.name.toLowerCase().includes(wanted)) {
-        kept.add(row).add(this.tree.parentOf(row));
-      }
-    }
-    return kept;
+  /** @param {Row[]} rows */
+  sorted(rows) {
+    const column = this.columns.find(({ title }) => title === this.sorting.title);
+    if (!column) return [...rows];
+    const sign = this.sorting.descending ? -1 : 1;
+    const keys = new Map(rows.map((row) => [row, sign * (column.figure(row) ?? NaN)]));
+    // Rows without the figure come last, either way.
+    const keyOf = (/** @type {Row} */ row) =>
+      (Number.isNaN(keys.get(row)) ? Number.MAX_VALUE : keys.get(row) ?? 0);
+    return [...rows].sort((a, b) => keyOf(a) - keyOf(b));
   }
 
-  /** @param {Row} parent */
-  sortedChildren(parent) {
-    const children = [...this.tree.children[parent.id]];
-    const { column, descending } = this.sorting;
-    if (column === IN_ORDER_OF_CALLS) return children;
-    const figure = (/** @type {Row} */ row) => this.columns[column].figure(row) ?? -1;
-    return children.sort((a, b) => (descending ? -1 : 1) * (figure(a) - figure(b)));
+  listRows() {
+    const { tree, filter } = this;
+    if (this.isFlat || !filter.matches.size) return this.sorted([...filter.matches]);
+    const [listed, waiting] = [/** @type {Row[]} */ ([]), [tree.root]];
+    for (let row = waiting.pop(); row; row = waiting.pop()) {
+      listed.push(row);
+      if (!this.isOpen(row)) continue;
+      for (const child of this.sorted(tree.children[row.id]).reverse()) {
+        if (filter.paths.has(child)) waiting.push(child);
+      }
+    }
+    return listed;
+  }
+
+  showHeaders() {
+    const headers = [{ title: BY_FIRST_CALL, help: "in order of first call" }, ...this.columns]
+      .map(({ title, help }) => {
+        const isSorted = title === this.sorting.title;
+        const header = element("th", { role: "columnheader", title: `${title}: ${help}` },
+          button(title, () => {
+            this.sortBy(title, !isSorted || !this.sorting.descending);
+            this.head.querySelectorAll("button")[headers.indexOf(header)].focus();
+          }));
+        if (isSorted && title !== BY_FIRST_CALL) {
+          header.setAttribute("aria-sort", this.sorting.descending ? "descending" : "ascending");
+        }
+        return header;
+      });
+    fill(this.head, [element("tr", { role: "row" }, ...headers)]);
+    this.table.style.setProperty("--figures", String(this.columns.length - 1));
   }
 
   refresh() {
-    const kept = this.filtered();
-    const isOpen = (/** @type {Row} */ row) => kept !== null || !this.collapsed.has(row);
-    const waiting = [this.tree.root];
-    this.shown = [];
-    for (let row = waiting.pop(); row; row = waiting.pop()) {
-      this.shown.push(row);
-      if (!isOpen(row)) continue;
-      for (const child of this.sortedChildren(row).reverse()) {
-        if (!kept || kept.has(child)) waiting.push(child);
-      }
-    }
-    const hadFocus = this.lines.get(this.selected) === document.activeElement;
-    this.showLines(this.shown.map((row) => {
-      const line = this.lines.get(row) ?? this.makeLine(row);
-      if (this.tree.children[row.id].length) line.setAttribute("aria-expanded", `${isOpen(row)}`);
-      return line;
-    }));
-    this.select(this.shown.includes(this.selected) ? this.selected : this.tree.root, hadFocus);
+    const { filter, scroller: { scrollTop } } = this;
+    const hadFocus = this.lines.get(this.current) === document.activeElement;
+    this.columns = stepColumns(this.focus);
+    this.shown = this.listRows();
+    this.showHeaders();
+    this.notes.textContent = columnNotes(this.focus, this.columns);
+    this.status.textContent = !filter.whole ? "" : filter.matches.size ?
+      `${countText(filter.matches.size, "step")} found` : `No step matches “${this.input.value.trim()}”.`;
+    for (const fold of this.folds) fold.hidden = this.isFlat;
+
+    this.lines.clear();
+    this.observer.disconnect();
+    this.groups = Array.from({ length: Math.ceil(this.shown.length / LINES_IN_GROUP) }, (_, at) => {
+      const count = Math.min(LINES_IN_GROUP, this.shown.length - at * LINES_IN_GROUP);
+      const group = element("tbody", { style: `--lines: ${count}` });
+      this.listenToKeys(group);
+      this.observer.observe(group);
+      return group;
+    });
+    fill(this.table, [this.head, ...this.groups]);
+    this.fillGroup(0);
+    this.makeCurrent(this.shown.includes(this.current) ? this.current : this.shown[0]);
+    this.scroller.scrollTop = scrollTop;
+    if (hadFocus) this.lines.get(this.current)?.focus();
   }
 
-  /** @param {HTMLElement[]} lines */
-  showLines(lines) {
-    while (this.head.nextSibling) this.head.nextSibling.remove();
-    for (let first = 0; first < lines.length; first += LINES_IN_GROUP) {
-      const group = lines.slice(first, first + LINES_IN_GROUP);
-      const body = element("tbody", { style: `--lines: ${group.length}` }, ...group);
-      this.listenToKeys(body);
-      this.table.append(body);
-    }
+  /** @param {number} at */
+  fillGroup(at) {
+    if (!this.groups[at] || this.groups[at].firstChild) return;
+    fill(this.groups[at], this.shown.slice(at * LINES_IN_GROUP, (at + 1) * LINES_IN_GROUP)
+      .map((row) => this.makeLine(row)));
   }
 
-  /**
-   * Only the selected line is a tab stop; arrow keys reach the others.
-   * @param {Row} row
-   * @param {boolean} takeFocus
-   */
-  select(row, takeFocus) {
-    this.lines.get(this.selected)?.removeAttribute("aria-selected");
-    this.lines.get(this.selected)?.removeAttribute("tabindex");
-    this.selected = row;
+  /** @param {Row | undefined} row */
+  makeCurrent(row) {
+    if (!row) return;
+    this.lines.get(this.current)?.removeAttribute("aria-selected");
+    this.lines.get(this.current)?.removeAttribute("tabindex");
+    this.current = row;
+    const group = Math.floor(this.shown.indexOf(row) / LINES_IN_GROUP);
+    for (const near of [group - 1, group]) this.fillGroup(near);
     const line = this.lines.get(row);
-    line?.setAttribute("aria-selected", "true");
     line?.setAttribute("tabindex", "0");
-    if (takeFocus) line?.focus();
-    this.onSelect(row);
+    if (row === (this.focus.step ?? this.tree.root)) line?.setAttribute("aria-selected", "true");
   }
 
   /**
-   * Selects a row even if it is hidden.
-   * @param {Row} row
-   * @param {boolean} takeFocus
+   * @param {Row} step
+   * @param {boolean} isSlight
    */
-  reveal(row, takeFocus) {
+  select(step, isSlight) {
+    this.focus.go({ step }, isSlight);
+    this.makeCurrent(step);
+    this.lines.get(step)?.focus();
+  }
+
+  /**
+   * Shows a row even if it is hidden, and scrolls the table to it, but not the page.
+   * @param {Row} row
+   */
+  reveal(row) {
     if (!this.shown.includes(row)) {
-      for (let at = this.tree.parentOf(row); at; at = this.tree.parentOf(at)) {
-        this.collapsed.delete(at);
+      for (const around of [this.tree.root, ...this.tree.pathOf(row)].slice(0, -1)) {
+        this.collapsed.delete(around);
       }
-      this.filter.value = "";
+      this.filter = new Filter(this.tree, (this.input.value = ""));
       this.refresh();
     }
-    this.select(row, takeFocus);
+    this.makeCurrent(row);
+    const [line, view, head] = [this.lines.get(row) ?? this.head, this.scroller, this.head]
+      .map((node) => node.getBoundingClientRect());
+    if (line.top < head.bottom - 1 || line.top > view.bottom) {
+      this.scroller.scrollTop += line.top - (view.top + view.height / 2);
+    }
+  }
+
+  /**
+   * Selects a row, and scrolls the page too if that is what it takes.
+   * @param {Row} step
+   */
+  bringUp(step) {
+    this.focus.go({ step });
+    this.reveal(step);
+    this.lines.get(step)?.scrollIntoView({ block: "nearest" });
   }
 
   /**
@@ -171,6 +246,7 @@ export class StepTable {
    * @param {boolean} open
    */
   setOpen(row, open) {
+    if (this.isFlat || !this.tree.children[row.id].length) return;
     if (open) this.collapsed.delete(row);
     else this.collapsed.add(row);
     this.refresh();
@@ -182,24 +258,27 @@ export class StepTable {
     this.refresh();
   }
 
-  /** @param {number} column */
-  sortBy(column) {
-    const descending = column !== this.sorting.column || !this.sorting.descending;
-    this.sorting = { column, descending };
-    for (const header of this.headers) header.removeAttribute("aria-sort");
-    if (column !== IN_ORDER_OF_CALLS) {
-      this.headers[column + 1].setAttribute("aria-sort", descending ? "descending" : "ascending");
-    }
+  /**
+   * @param {string} title
+   * @param {boolean} descending
+   */
+  sortBy(title, descending) {
+    this.sorting = { title, descending };
+    // A parent's self time says nothing about its children's, so a tree would bury the costliest.
+    this.isFlat ||= title === "Self";
+    this.shapes.press(Number(this.isFlat));
     this.refresh();
+    this.scroller.scrollTop = 0;
   }
 
-  /** @param {HTMLElement} body */
-  listenToKeys(body) {
+  /** @param {HTMLElement} group */
+  listenToKeys(group) {
     const move = (/** @type {number} */ by) => this.select(
-      this.shown[clamp(this.shown.indexOf(this.selected) + by, 0, this.shown.length - 1)], true);
-    const isOpen = () => this.lines.get(this.selected)?.getAttribute("aria-expanded") === "true";
-    const toggle = () => this.setOpen(this.selected, !isOpen());
-    onKeys(body, {
+      this.shown[clamp(this.shown.indexOf(this.current) + by, 0, this.shown.length - 1)], true);
+    const isOpen = () => this.lines.get(this.current)?.ariaExpanded === "true";
+    const toggle = () => this.setOpen(this.current, !isOpen());
+    const toParent = () => this.isFlat || this.select(this.tree.parentOf(this.current) ?? this.current, true);
+    onKeys(group, {
       ArrowUp: () => move(-1),
       ArrowDown: () => move(1),
       PageUp: () => move(-15),
@@ -207,8 +286,7 @@ export class StepTable {
       Home: () => move(-Infinity),
       End: () => move(Infinity),
       ArrowRight: () => (isOpen() ? move(1) : toggle()),
-      ArrowLeft: () => (isOpen() ? toggle() :
-        this.select(this.tree.parentOf(this.selected) ?? this.selected, true)),
+      ArrowLeft: () => (isOpen() ? toggle() : toParent()),
       Enter: toggle,
       " ": toggle,
     });

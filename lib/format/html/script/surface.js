@@ -50,7 +50,71 @@ export function paintRectangle(pen, colour, left, top, right, bottom) {
 export function paintText(pen, text, x, y, align, colour = "muted") {
   pen.fillStyle = themeColour(colour);
   pen.textAlign = align;
-  pen.fillText(text, x, y);
+  // A label at either end of an axis moves in, to stay whole.
+  const half = align === "center" ? pen.measureText(text).width / 2 : 0;
+  pen.fillText(text, half ? clamp(x, half, pen.canvas.clientWidth - half) : x, y);
+}
+
+/**
+ * @param {Pen} pen
+ * @param {string} colour
+ * @param {Path2D} path
+ */
+export function paintLine(pen, colour, path, lineWidth = 1.5) {
+  Object.assign(pen, { lineWidth, lineCap: "round", lineJoin: "round" });
+  pen.strokeStyle = themeColour(colour);
+  pen.stroke(path);
+}
+
+/**
+ * The budget's line.
+ * @param {Pen} pen
+ * @param {string} path as in SVG
+ */
+export function paintDashes(pen, path) {
+  pen.setLineDash([5, 5]);
+  paintLine(pen, "alert", new Path2D(path));
+  pen.setLineDash([]);
+}
+
+/**
+ * A triangle that stands on `y`, for what is far above the rest.
+ * @param {Pen} pen
+ * @param {string} colour
+ * @param {number} x
+ * @param {number} y
+ * @param {number} half of its width
+ */
+export function paintFlag(pen, colour, x, y, half) {
+  pen.fillStyle = themeColour(colour);
+  pen.fill(new Path2D(`M${x - half} ${y}h${2 * half}l${-half} ${-1.7 * half}z`));
+}
+
+/**
+ * Tells where a mouse hovers or a finger taps, and null when the mouse leaves.
+ * @param {HTMLElement} node
+ * @param {(at: {x: number, y: number} | null) => void} point
+ * @param {() => unknown} [pointed] what it has marked: a finger opens that with a second tap
+ * @param {() => void} [open]
+ */
+export function onPointing(node, point, pointed, open) {
+  const pointAt = (/** @type {MouseEvent} */ event) => point({ x: event.offsetX, y: event.offsetY });
+  node.addEventListener("pointermove", (event) => event.pointerType === "mouse" && pointAt(event));
+  node.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && point(null));
+  node.addEventListener("click", (event) => {
+    const before = pointed?.();
+    pointAt(event);
+    if (before === pointed?.()) open?.();
+  });
+}
+
+/**
+ * The least and the greatest that are finite.
+ * @param {number[]} numbers
+ */
+export function extentOf(numbers) {
+  const finite = numbers.filter(Number.isFinite);
+  return [Math.min(...finite), Math.max(...finite)];
 }
 
 /**

@@ -22,9 +22,13 @@ export function timeUnit(ns) {
   return TIME_UNITS.find(([size]) => ns >= size * (size > 1e9 ? 5 : 0.9995)) ?? [1, "ns"];
 }
 
-/** @param {Figure} ns */
+/**
+ * @param {Figure} ns
+ * @returns {string}
+ */
 export function durationText(ns) {
   if (typeof ns !== "number" || !Number.isFinite(ns)) return NO_FIGURE;
+  if (ns < 0) return `−${durationText(-ns)}`;
   const [size, unit] = timeUnit(ns);
   return `${size === 1 && Number.isInteger(ns) ? ns : threeDigits(ns / size)} ${unit}`;
 }
@@ -40,9 +44,27 @@ export function numberText(x) {
   return size >= 1000 ? Math.round(x).toLocaleString("en-US") : String(Number(x.toPrecision(4)));
 }
 
+/**
+ * The same, for an axis, where there is little room.
+ * @param {number} x
+ */
+export function shortNumberText(x) {
+  return Math.abs(x) >= 1e6 ? Number(x.toPrecision(3)).toExponential().replace("+", "") : numberText(x);
+}
+
 /** @param {Figure} fraction */
 export function percentText(fraction) {
-  return typeof fraction === "number" ? `${(100 * fraction).toFixed(1)}%` : NO_FIGURE;
+  return typeof fraction === "number" && Number.isFinite(fraction) ?
+    `${(100 * fraction).toFixed(1)}%` : NO_FIGURE;
+}
+
+/**
+ * Words and figures written for a terminal, with "µs" for "us" and "1,787" for "1787".
+ * @param {string} text without any name of the user's
+ */
+export function typeset(text) {
+  return text.replace(/(\d) us\b/g, "$1 µs").replace(/(rank |\.)?\b\d{4,}\b/g,
+    (digits, before) => (before ? digits : digits.replace(/\B(?=(\d{3})+$)/g, ",")));
 }
 
 /** @param {number} bytes */
@@ -50,6 +72,14 @@ export function bytesText(bytes) {
   const units = ["B", "kB", "MB", "GB", "TB", "PB", "EB"];
   const power = Math.min(units.length - 1, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
   return `${power ? threeDigits(bytes / 1000 ** power) : Math.round(bytes)} ${units[power]}`;
+}
+
+/**
+ * @param {number} amount
+ * @param {import("./profile.js").Quantity["unit"]} unit
+ */
+export function amountText(amount, unit) {
+  return { ns: durationText, bytes: bytesText, count: numberText }[unit](amount);
 }
 
 /**

@@ -17,19 +17,23 @@ export function themeColour(name) {
   return known;
 }
 
-export function themeButton() {
-  /** @param {boolean} dark */
-  function apply(dark) {
-    document.documentElement.dataset.theme = dark ? "dark" : "light";
-    node.textContent = dark ? "Light" : "Dark";
-    resolvedColours.clear();
-    for (const canvas of document.querySelectorAll("canvas")) {
-      canvas.dispatchEvent(new Event("themechange"));
-    }
+/** @param {boolean} dark */
+export function applyTheme(dark) {
+  document.documentElement.dataset.theme = dark ? "dark" : "light";
+  resolvedColours.clear();
+  for (const node of document.querySelectorAll("canvas, #theme")) {
+    node.dispatchEvent(new Event("themechange"));
   }
-  const node = button("", () => apply(document.documentElement.dataset.theme !== "dark"));
+}
+
+export function themeButton() {
+  const isDark = () => document.documentElement.dataset.theme === "dark";
+  const node = button("", () => applyTheme(!isDark()));
+  const relabel = () => (node.textContent = isDark() ? "Light" : "Dark");
   node.id = "theme";
-  prefersDark.addEventListener("change", () => apply(prefersDark.matches));
-  apply(prefersDark.matches);
+  node.addEventListener("themechange", relabel);
+  prefersDark.addEventListener("change", () => applyTheme(prefersDark.matches));
+  applyTheme(prefersDark.matches);
+  relabel();
   return node;
 }

@@ -1,48 +1,113 @@
-// The timelines of the last and the slowest iterations.
-import { card, choice, element } from "./dom.js";
+// One iteration: its timeline if its trace was kept, and else its steps' times.
+import { card, choice, element, factList, fill, prose } from "./dom.js";
+import { flameLanes } from "./flame.js";
+import { blamesNoStep, causeText, iterationKey } from "./kept.js";
 import { LaneChart } from "./lanes.js";
-import { countText, durationText, numberText } from "./text.js";
-import { layOutTrace } from "./trace.js";
+import { excessText } from "./slow.js";
+import { countText, durationText, nameText, numberText } from "./text.js";
+import { traceLanes } from "./trace.js";
 
-/** @param {import("./profile.js").Trace} trace */
-function traceTitle({ iteration, duration_ns: ns, rank, source }) {
-  const run = source === undefined ? "" : ` of run ${source}`;
-  const origin = rank === undefined ? run : ` on rank ${rank}`;
-  return `${numberText(iteration)}${origin} · ${durationText(ns)}`;
+/**
+ * @typedef {import("./kept.js").Kept} Kept
+ * @typedef {import("./focus.js").Focus} Focus
+ */
+
+const MOST_VALUES_LISTED = 24;
+
+/**
+ * The rows that have a slow iteration's excess, and the names of its odd values.
+ * @param {import("./profile.js").Loop} loop
+ * @param {Kept} kept
+ * @returns {import("./trace.js").Guilt}
+ */
+function guiltOf({ values }, { spike, outlier }) {
+  const rows = spike?.rows ?? outlier?.blamed.map(({ row }) => row) ?? [];
+  return { rows: blamesNoStep(outlier?.cause) ? [] : rows,
+    values: (spike?.values ?? []).map((at) => values[at].name) };
 }
 
 /**
- * Null if the loop has kept no trace.
  * @param {import("./tree.js").Tree} tree
+ * @param {Kept} kept
  */
-export function timelineCard(tree) {
-  const { last, slowest } = tree.loop.traces;
-  const traces = last ? [last, ...slowest] : slowest;
-  if (!traces.length) return null;
-  const firstSlow = traces.length - slowest.length;
+function iterationSummary(tree, { title, duration_ns: ns, spike, outlier }) {
+  if (spike) return prose(spike.sentence);
+  const took = `Iteration ${title} took ${durationText(ns)}`;
+  if (!outlier) return [`${took}.`];
+  const excess = excessText(tree, outlier);
+  return [`${took}, typically ${durationText(outlier.typical_ns)}. Cause: ` +
+    `${causeText(outlier.cause)}.${excess && ` Excess: ${excess}.`}`];
+}
 
-  const chart = new LaneChart("Timeline", true);
-  const note = element("p", { class: "notice" });
-  const titles = traces.map((trace, i) =>
-    `${i < firstSlow ? "Last: " : i === firstSlow ? "Slowest: " : ""}${traceTitle(trace)}`);
-  const picker = choice("Iteration", titles, (index) => {
-    const { dropped } = traces[index];
-    const { lanes, span } = layOutTrace(tree, traces[index], tree.loop.view.traces[index]);
-    chart.show(lanes, span);
-    note.hidden = !dropped;
-    note.textContent = `${countText(dropped, "later record")} did not fit in this trace. ` +
-      "The statistics count them.";
+/**
+ * @param {import("./profile.js").Loop} loop
+ * @param {Kept} kept
+ * @param {string[]} guilty
+ */
+function valueList(loop, { amountOf, outlier }, guilty) {
+  const isGuilty = (/** @type {{name: string}} */ { name }) => Number(guilty.includes(name));
+  const values = loop.values.filter((value) => amountOf?.(value) !== undefined)
+    .sort((a, b) => isGuilty(b) - isGuilty(a)).slice(0, MOST_VALUES_LISTED);
+  const list = factList("run", values.map((value) => {
+    const typical = outlier?.values?.typical[outlier.values.name.indexOf(value.name)] ?? null;
+    return [nameText(value.name), numberText(amountOf?.(value)) +
+      (typical === null ? "" : ` (typically ${numberText(typical)})`)];
+  }));
+  values.forEach((value, i) => list.children[i].classList.toggle("guilty", isGuilty(value) > 0));
+  return list;
+}
+
+/**
+ * Draws the iteration, and returns what goes beneath the chart.
+ * @param {Focus} focus
+ * @param {LaneChart} chart
+ * @param {Kept} kept
+ * @returns {import("./dom.js").Child[]}
+ */
+function drawIteration({ loop, tree }, chart, kept) {
+  const { trace, timeOf = () => 0 } = kept;
+  const guilt = guiltOf(loop, kept);
+  const notice = (/** @type {string} */ text) => element("p", { class: "notice" }, text);
+  const marks = guilt.rows.length + guilt.values.length > 0 && element("p", { class: "hint" },
+    `Red marks where the excess went${guilt.values.length ? ", and the values that were unusual" : ""}.`);
+  if (trace) {
+    chart.show(traceLanes(tree, trace, guilt), { budget: loop.budget?.budget_ns });
+    return [marks, trace.dropped > 0 && notice(`${countText(trace.dropped, "later record")} did not fit ` +
+      "in this trace. The statistics count them.")];
+  }
+  chart.show(flameLanes(tree, timeOf, (row) => ({ isGuilty: guilt.rows.includes(row.id),
+    describe: () => `${tree.pathText(row)}: ${durationText(timeOf(row))}` }), false));
+  return [marks, valueList(loop, kept, guilt.values),
+    notice("Its timeline was not kept. Each box is all of a step's calls in this iteration, and " +
+      "says nothing about when they ran.")];
+}
+
+/**
+ * Null if the loop has kept no iteration.
+ * @param {Focus} focus
+ */
+export function timelineCard(focus) {
+  const { loop, tree, kept } = focus;
+  if (!kept.size) return null;
+  const { last, slowest } = loop.traces;
+  const traced = (last ? [...slowest, last] : slowest)
+    .flatMap((trace) => kept.get(iterationKey(loop, trace)) ?? []);
+  const titles = traced.map(({ title, duration_ns: ns }, i) =>
+    `${i === slowest.length ? "Last: " : i ? "" : "Slowest: "}${title} · ${durationText(ns)}`);
+  const picker = choice("Iteration", titles, (index) => focus.go({ iteration: traced[index] }));
+  const chart = new LaneChart("Timeline");
+  const [summary, beneath] = [element("p", { class: "summary" }), element("div")];
+  const isSingle = loop.implicit && slowest.length <= 1;
+
+  focus.on(["iteration"], () => {
+    const key = focus.address?.iteration;
+    const shown = kept.get(key ?? "") ?? traced[0] ?? [...kept.values()][0];
+    picker.press(traced.indexOf(shown));
+    fill(summary, [key !== undefined && key !== shown.key && "The iteration in the address was not kept. ",
+      ...(loop.implicit ? [] : iterationSummary(tree, shown))]);
+    fill(beneath, drawIteration(focus, chart, shown));
   });
-  picker.choose(0);
-  const single = tree.loop.implicit && slowest.length <= 1;
-  return {
-    node: card("timeline", "Timeline", single ? "Everything outside the loops" :
-      "The last and the slowest iterations", [chart.resetButton], !single && picker.node,
-    chart.node, note),
-    /** @param {number} index among the slowest */
-    open(index) {
-      picker.choose(firstSlow + index);
-      chart.view.focus();
-    },
-  };
+  return card("timeline", "Timeline", isSingle ? "Everything outside the loops" :
+    "The slowest iterations and the last", [chart.resetButton],
+  !isSingle && traced.length > 0 && picker.node, summary, chart.node, beneath);
 }

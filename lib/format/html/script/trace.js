@@ -6,6 +6,8 @@ import { STEP_COLOURS } from "./tree.js";
  * @typedef {import("./profile.js").TraceRecord} TraceRecord
  * @typedef {import("./lanes.js").Box} Box
  * @typedef {import("./profile.js").Track} Track
+ * @typedef {import("./lanes.js").Lane} Lane
+ * @typedef {{rows: number[], values: string[]}} Guilt what to mark
  */
 
 /** @param {TraceRecord} record */
@@ -13,19 +15,19 @@ function recordText({ name, object }) {
   return nameText(name) + (object === undefined ? "" : ` on ${nameText(object)}`);
 }
 
-/** @param {TraceRecord} record */
-function describePoint(record) {
-  const value = record.value === null ? "not finite" : numberText(record.value);
-  const added = record.duration_ns === undefined ? "mark" :
-    `${durationText(record.duration_ns)} timed elsewhere`;
-  const what = record.op === "mark" ? added : `${record.op} ${value}`;
-  return `${recordText(record)}: ${what}, at ${durationText(record.t_ns)}`;
-}
-
-/** @param {TraceRecord} record */
-function pointBox(record) {
-  return { start: record.t_ns, end: record.t_ns, isPoint: true, label: "", colour: "muted",
-    describe: () => describePoint(record) };
+/**
+ * A mark, or a sample of a value.
+ * @param {TraceRecord} record
+ * @param {boolean} isGuilty
+ * @returns {Box}
+ */
+function pointBox(record, isGuilty) {
+  const { op, value, t_ns: at, duration_ns: ns } = record;
+  const amount = value === null ? "not finite" : numberText(value);
+  const added = ns === undefined ? "mark" : `${durationText(ns)} timed elsewhere`;
+  const label = op === "mark" ? "" : `${recordText(record)} ${op === "add" ? "+" : "="} ${amount}`;
+  return { start: at, end: at, isPoint: true, isGuilty, label, colour: "muted",
+    describe: () => `${label || `${recordText(record)}: ${added}`}, at ${durationText(at)}` };
 }
 
 /**
@@ -61,12 +63,29 @@ function compareTracks(a, b) {
 }
 
 /**
- * @param {import("./tree.js").Tree} tree
- * @param {TraceRecord[]} records
- * @param {import("./profile.js").TraceView} view
- * @returns {import("./lanes.js").Lane[]}
+ * The lane of a thread's sampled functions, if it has any.
+ * @param {import("./profile.js").Trace} trace
+ * @param {Track} track
+ * @returns {Lane[]}
  */
-function trackLanes(tree, records, view) {
+function functionLanes({ samples = [] }, track) {
+  const boxes = samples.filter(({ thread = 0 }) => thread === track.thread && !track.is_gpu)
+    .map(({ t_ns: start, duration_ns: ns, function: name }) => {
+      const label = name === null ? "(off the CPU)" : nameText(name, 200);
+      return { start, end: start + ns, label, colour: "peak",
+        describe: () => `${label}: about ${durationText(ns)}, from ${durationText(start)}` };
+    }).sort((a, b) => a.start - b.start);
+  return boxes.length ? [{ title: "its functions", boxes }] : [];
+}
+
+/**
+ * @param {import("./tree.js").Tree} tree
+ * @param {import("./profile.js").Trace} trace
+ * @param {Guilt} guilt
+ * @returns {Lane[]}
+ */
+function trackLanes(tree, trace, guilt) {
+  const { records, view } = trace;
   const tracks = view.tracks.map((track) => ({ ...track, lanes: /** @type {Box[][]} */ ([]) }));
   /** @type {Map<string, string>} for steps without a row, as in warm-up */
   const spares = new Map();
@@ -79,32 +98,51 @@ function trackLanes(tree, records, view) {
   for (const [track, depth, start, end, at, ending = -1] of view.slices) {
     const { lanes, is_gpu: onGpu } = tracks[track];
     const [record, lane] = [records[at], (lanes[depth] ??= [])];
+    const isGuilty = !onGpu && guilt.rows.includes(record.row ?? -1);
     if (record.op === "mark") {
-      lane.push(pointBox(record));
+      lane.push(pointBox(record, isGuilty));
       continue;
     }
     colours[at] ??= tree.colours[record.row ?? -1] ?? lanes[depth - 1]?.at(-1)?.colour ??
       spareColour(record.name);
-    lane.push({ start, end, label: recordText(record), colour: colours[at],
+    lane.push({ start, end, label: recordText(record), colour: colours[at], isGuilty,
       describe: () => describeStep(record, records[ending], { start, end }, onGpu) });
   }
-  return tracks.sort(compareTracks).flatMap((track) =>
-    track.lanes.map((boxes, depth) => ({ title: depth ? "" : trackTitle(track), boxes })));
+  return tracks.sort(compareTracks).flatMap((track) => {
+    const total = track.thread || track.is_gpu ?
+      `${track.at_least ? "≥ " : ""}${durationText(track.busy_ns)}` : "";
+    return [...track.lanes.filter(Boolean).map((boxes, depth) =>
+      (depth ? { boxes } : { title: trackTitle(track), total, boxes })), ...functionLanes(trace, track)];
+  });
+}
+
+/**
+ * A lane for each value, the guilty first.
+ * @param {TraceRecord[]} records
+ * @param {Guilt} guilt
+ * @returns {Lane[]}
+ */
+function valueLanes(records, guilt) {
+  /** @type {Map<string, Box[]>} */
+  const byName = new Map(guilt.values.map((name) => [name, []]));
+  for (const record of records.filter(({ op }) => op === "set" || op === "add")) {
+    const box = pointBox(record, guilt.values.includes(record.name));
+    if (!byName.get(record.name)?.push(box)) byName.set(record.name, [box]);
+  }
+  return [...byName.values()].filter((boxes) => boxes.length)
+    .map((boxes, i) => (i ? { boxes } : { title: "values", boxes }));
 }
 
 /**
  * @param {import("./tree.js").Tree} tree
  * @param {import("./profile.js").Trace} trace
- * @param {import("./profile.js").TraceView} view
+ * @param {Guilt} guilt
+ * @returns {Lane[]}
  */
-export function layOutTrace(tree, trace, view) {
-  const label = nameText(tree.loop.name);
+export function traceLanes(tree, trace, guilt) {
+  const [label, total] = [nameText(tree.loop.name), durationText(trace.duration_ns)];
   const whole = { start: 0, end: trace.duration_ns, label, colour: "rest",
-    describe: () => `${label}: ${durationText(trace.duration_ns)}` };
-  const values = trace.records.filter(({ op }) => op === "set" || op === "add").map(pointBox);
-  /** @type {import("./lanes.js").Lane[]} */
-  const lanes = [{ title: "iteration", boxes: [whole] }, ...trackLanes(tree, trace.records, view)];
-  if (values.length) lanes.push({ title: "values", boxes: values });
-  const span = lanes.flatMap(({ boxes }) => boxes).reduce((end, box) => Math.max(end, box.end), 0);
-  return { lanes, span };
+    isGuilty: guilt.rows.includes(0), describe: () => `${label}: ${total}` };
+  return [{ title: "iteration", total, boxes: [whole] }, ...trackLanes(tree, trace, guilt),
+    ...valueLanes(trace.records, guilt)];
 }

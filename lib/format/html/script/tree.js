@@ -45,6 +45,7 @@ export class Tree {
     /** @type {Row[][]} */
     this.children = this.rows.map(() => []);
     for (const row of this.rows) if (row.parent !== null) this.children[row.parent].push(row);
+    this.tellingNames = this.countTellingNames();
     this.bands = this.chooseBands();
     this.colours = this.chooseColours();
   }
@@ -68,11 +69,12 @@ export class Tree {
 
   /**
    * The rows that get a colour: the largest top-level ones. A large one gives way to its
-   * children, because a chart of one colour says nothing.
+   * children, because a chart of one colour says nothing. One too thin to see gets none.
    */
   chooseBands() {
+    const thinnest = 0.01 * (this.root.call_ns.mean ?? 0);
     const largestUnder = (/** @type {Row} */ parent) => this.children[parent.id]
-      .filter((row) => row.total_ns > 0 && (row.history || !this.root.history))
+      .filter((row) => (row.iteration_ns.max ?? 0) > thinnest && (row.history || !this.root.history))
       .sort((a, b) => wallTime(b) - wallTime(a));
     let bands = largestUnder(this.root).slice(0, STEP_COLOURS);
     for (;;) {
@@ -91,14 +93,55 @@ export class Tree {
   }
 
   /**
-   * The names from beneath the root down to the row.
+   * The rows from beneath the root down to this one.
    * @param {Row} row
    */
+  pathOf(row) {
+    const path = [];
+    for (let at = row; at.parent !== null; at = this.rows[at.parent]) path.push(at);
+    return path.reverse();
+  }
+
+  /** @param {Row} row */
   pathText(row, limit = 60) {
-    const names = [nameText(row.name, limit)];
-    for (let at = this.parentOf(row); at && at !== this.root; at = this.parentOf(at)) {
-      names.unshift(nameText(at.name));
+    return [...this.pathOf(row).slice(0, -1).map(({ name }) => nameText(name)),
+      nameText(row.name, limit)].join(" › ");
+  }
+
+  /** For each row, how many names at the end of its path tell it from all others. */
+  countTellingNames() {
+    const counts = this.rows.map(() => 1);
+    const groups = [this.rows.slice(1).map((row) => ({ row, above: /** @type {Row} */ (row) }))];
+    for (let group = groups.pop(); group; group = groups.pop()) {
+      /** @type {Map<string, typeof group>} */
+      const alike = new Map();
+      for (const one of group) {
+        if (!alike.get(one.above.name)?.push(one)) alike.set(one.above.name, [one]);
+      }
+      for (const same of alike.values()) {
+        const deeper = same.length > 1 ? same.filter(({ above }) => above.depth > 1) : [];
+        for (const { row } of deeper) counts[row.id]++;
+        if (deeper.length) groups.push(deeper.map(({ row, above }) => ({ row, above: this.rows[above.parent ?? 0] })));
+      }
     }
-    return names.join(" › ");
+    return counts;
+  }
+
+  /**
+   * A row's name, after as much of its path as no other row has.
+   * @param {Row} row
+   */
+  label(row) {
+    const names = row.depth ? this.pathOf(row).slice(-this.tellingNames[row.id]) : [row];
+    return names.map(({ name }) => nameText(name)).join(" › ");
+  }
+
+  /**
+   * That part of its path alone, and at least its parent.
+   * @param {Row} row
+   */
+  placeText(row) {
+    return this.pathOf(row).slice(-Math.max(2, this.tellingNames[row.id]), -1)
+      .map(({ name }) => nameText(name)).join(" › ");
   }
 }
