@@ -49,7 +49,7 @@ export class Chromium {
     if (error) this.#waiting.get(id).reject(new Error(error.message));
     else if (id) this.#waiting.get(id).resolve(result);
     else if (method === "Page.loadEventFired") this.#onLoad?.();
-    else if (method === "Network.requestWillBeSent") this.requests.push(params.request.url);
+    else if (method === "Network.requestWillBeSent") this.requests.push(params.request.url.split("?")[0]);
     else if (method === "Runtime.exceptionThrown") this.errors.push(params.exceptionDetails);
     else if (method === "Log.entryAdded" && params.entry.level === "error") this.errors.push(params);
   }
@@ -68,11 +68,10 @@ export class Chromium {
   async open(path, scheme = "light", hash = "") {
     await this.send("Emulation.setEmulatedMedia",
       { features: [{ name: "prefers-color-scheme", value: scheme }] });
-    // Or a change of the hash alone would load nothing.
-    await this.load("Page.navigate", { url: "about:blank" });
     this.errors = [];
     this.requests = [];
-    await this.load("Page.navigate", { url: pathToFileURL(path).href + hash });
+    // Without a new query, a change of the hash alone would load nothing.
+    await this.load("Page.navigate", { url: `${pathToFileURL(path).href}?${this.#lastId}${hash}` });
   }
 
   async load(method, params) {

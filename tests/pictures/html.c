@@ -30,6 +30,16 @@ TEST(html_holds_the_whole_json)
     ck_assert(cJSON_Compare(json_at(json, "loops"), loops, true));
 }
 
+TEST(html_fences_names_and_chooses_its_own_units)
+{
+    struct steptrace_profile *profile = scene_play("simulation");
+    profile->run.unit = ST_UNIT_HMS;
+    const cJSON *view = embedded(render(profile, "html"), "id=\"view-data\"");
+    char *text = cJSON_PrintUnformatted(view);
+    assert_contains(text, "\\u001fcollide\\u001f takes 200 us + 3.00 us");
+    free(text);
+}
+
 TEST(html_names_no_address)
 {
     assert_lacks(render(scene_play("simulation"), "html"), "://");

@@ -55,8 +55,8 @@ await inScene("parallel", "workers' time does not come out of a range's self tim
 }, { hash: "#range=2-3" });
 
 await inScene("simulation", "a spike is easy to hit, and the legend is its own", async () => {
-  const [width, spike] = [await browser.run(() => document.querySelector(".history > canvas").clientWidth), 0.617];
-  const beside = (60 + spike * (width - 60) + 9) / width;
+  const width = await browser.run(() => document.querySelector(".history > canvas").clientWidth);
+  const beside = (60 + (1234 / 2000) * (width - 60) + 9) / width;
   await browser.hover(".history > canvas", beside, 200);
   assert.match(await text(".history > .legend"), /^Iteration 1,23441.3 mstypically.*cg40.0 ms/);
   assert.match(await text(".plot .legend"), /^sweeps400$/m);

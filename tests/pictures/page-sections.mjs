@@ -214,6 +214,8 @@ await inScene("graph", "stutters are counted, and a slow iteration opens without
   assert.deepEqual(await texts("#slow h3 + .scroll tbody tr:first-child td"), ["1,049 to 2,199", "22",
     "12.5 ms", "3.85 ms", "190 ms", "not known", "Mechanical (Liver) EulerImplicitSolver › MBKSolve"]);
   assert.match(await text("#slow"), /1,599 to at least 1,662the first 64 in a row/);
+  await activate("#findings", "Slowest");
+  assert.match(await text("#timeline .readout"), /^MBKSolve: 10.0 ms/);
   await activate("#slow", "1,949");
   assert.match(await text("#timeline .summary"), /^Iteration 1,949 took 13.4 ms.*MBKSolve \+8.92 ms/);
   assert.match(await text("#timeline .readout"), /Liver.* › MBKSolve: 9.85 ms$/);
@@ -232,7 +234,8 @@ await inScene("simulation", "a cost finding opens its plot, and any pair has a f
   assert.match(await text("#timeline .summary"), /took 3.60 ms\.$/);
   await focusOn("#scatter select");
   await browser.press("a");
-  assert.equal(await text("#scatter .fit"), "No fit: there are too few dots, or one of the two does not vary.");
+  assert.equal(await text("#scatter .fit"),
+    "No fit: there are too few dots, or one of the two does not vary.");
   await browser.run(() => (location.hash = "step=&value=contacts"));
   await browser.painted();
   assert.match(await text("#scatter .fit"), /^Least squares: 3.00 ms \+ 3.00 µs × contacts \(R² 1.00\)/);
@@ -260,8 +263,9 @@ await inScene("bands", "one slow rank shows in a band of several", async () => {
 });
 
 await inScene("measured-1.1.json", "causes, memory, functions and counters are shown", async () => {
-  assert.match(await text("#slow tbody"), /^15 on rank 126.0 ms5.63 msmore worksolve \+20.1 ms; about 19.3 ms in relax/);
-  assert.match(await text(".plot .legend"), /resident memoryread at \d+ on rank \d[\d.]+ MB/);
+  assert.match(await text("#slow tbody"),
+    /^15 on rank 126.0 ms5.63 msmore worksolve \+20.1 ms; about 19.3 ms in relax/);
+  assert.match(await text(".plot .legend"), /resident memoryat iteration 21 on rank 021.7 MB/);
   assert.deepEqual(await texts("#inside h3"), ["Functions", "Counters"]);
   assert.match(await text("#inside tbody"), /^relaxsolve5.55 ms92.7%[^]*^sim200/m);
   assert.ok((await labelsOn("#timeline canvas")).includes("relax"));

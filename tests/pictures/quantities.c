@@ -1,4 +1,4 @@
-/* Quantities that no printer has heard of. page.mjs looks for them in the page. */
+/* Quantities that no printer has heard of. page-sections.mjs looks for them in the page. */
 #include "pictures/render.h"
 
 static const char *invented(const char *format)
@@ -9,15 +9,13 @@ static const char *invented(const char *format)
 TEST(the_table_has_columns_for_each_invented_quantity)
 {
     assert_contains(invented("table"),
-                    "         ------- Stalled --------  -------- <b>Spilt|\\n --------\n"
-                    "step     per iteration  over wall  per iteration  per call  GB/s\n"
-                    "animate\n"
-                    "  solve         500 us       0.25        3.00 MB   3.00 MB   1.5\n"
+                    "       ------- Stalled --------  -------- <b>Spilt|\\n --------\n"
+                    "step   per iteration  over wall  per iteration  per call  GB/s\n"
+                    "solve         500 us       0.25        3.00 MB   3.00 MB   1.5\n"
                     "\n"
-                    "         ------------ Gremlins -------------\n"
-                    "step     per iteration  per call  per second\n"
-                    "animate\n"
-                    "  solve            150       150       75000\n");
+                    "       ------------ Gremlins -------------\n"
+                    "step   per iteration  per call  per second\n"
+                    "solve            150       150       75000\n");
 }
 
 TEST(markdown_has_a_column_for_each_invented_quantity)

@@ -5,7 +5,7 @@ import { button, element } from "./dom.js";
 export function rangeChip(focus) {
   const label = element("span");
   const close = button("×", () => focus.go({ range: null }), "link");
-  close.title = close.ariaLabel = "Show the whole run";
+  for (const name of ["title", "aria-label"]) close.setAttribute(name, "Show the whole run");
   const node = element("span", { class: "chip" }, label, close);
   focus.on(["range"], () => {
     const { course, range } = focus;

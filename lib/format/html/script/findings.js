@@ -1,6 +1,6 @@
 // The findings, each with links to its evidence.
 import { button, card, element, fill, prose } from "./dom.js";
-import { iterationKey } from "./kept.js";
+import { isInStutter, iterationKey } from "./kept.js";
 import { countText, durationText, numberText } from "./text.js";
 
 /**
@@ -18,11 +18,9 @@ const POINTS_AROUND_A_SPIKE = 21;
  * @param {Finding} finding
  */
 function iterationOf({ loop, kept }, finding) {
-  const { kind, row, iteration, first_iteration: first = 0, last_iteration: last = 0 } = finding;
+  const { iteration } = finding;
   if (iteration !== undefined) return kept.get(iterationKey(loop, { ...finding, iteration }));
-  if (kind !== "stutter" || row === undefined) return undefined;
-  return [...kept.values()].filter((one) => one.outlier?.blamed[0]?.row === row && !one.spike &&
-    one.outlier.cause === finding.cause && one.iteration >= first && one.iteration <= last)
+  return [...kept.values()].filter((one) => isInStutter(one, finding))
     .sort((a, b) => b.duration_ns - a.duration_ns)[0];
 }
 

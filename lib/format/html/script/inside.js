@@ -43,7 +43,8 @@ export function insideCard(focus) {
   const link = (/** @type {Row} */ step) =>
     button(tree.label(step), () => focus.go({ step, show: "steps" }), "link name");
   const named = (/** @type {string} */ name) => element("span", { class: "name" }, nameText(name, 120));
-  const functions = costliestParts(tree.rows, ({ view }) => view.functions?.filter((part) => part.is_notable))
+  const functions = costliestParts(tree.rows,
+    ({ view }) => view.functions?.filter((part) => part.is_notable))
     .map(({ row, name, time_ns: ns, share }) =>
       [named(name), link(row), durationText(ns), percentText(share)]);
   const objects = costliestParts(tree.rows, ({ view }) => view.objects).map((object) => {

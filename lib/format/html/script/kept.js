@@ -51,6 +51,17 @@ export function iterationKey({ view }, { iteration, rank, source }) {
   return source && rank === undefined ? `${iteration};run${source + 1}` : String(iteration);
 }
 
+/**
+ * Whether the finding is of a stutter, and the iteration is one of those.
+ * @param {Kept} kept
+ * @param {import("./profile.js").Finding} finding
+ */
+export function isInStutter({ iteration, outlier, spike }, finding) {
+  const { row, cause, first_iteration: first = NaN, last_iteration: last = NaN } = finding;
+  return !spike && outlier !== undefined && outlier.cause === cause && row !== undefined &&
+    outlier.blamed[0]?.row === row && iteration >= first && iteration <= last;
+}
+
 /** @param {Origin} origin */
 function originText({ iteration, rank, source }) {
   const run = source === undefined ? "" : ` of run ${source + 1}`;
@@ -85,18 +96,18 @@ export function keptIterations(loop) {
     kept.set(key,
       { ...kept.get(key), key, title: originText(origin), iteration, duration_ns: ns, ...parts });
   }
-  const unless = (/** @type {Row} */ row) => (row.history ? 0 : undefined);
+  const zeroIfKnown = (/** @type {Row} */ row) => (row.view.has_whole_history ? 0 : undefined);
 
   loop.sampled?.iteration.forEach((iteration, at) =>
     keep({ iteration, duration_ns: loop.sampled?.duration_ns[at] ?? NaN }, {
       title: numberText(iteration) + (loop.view.ranks > 1 ? " on the mean rank" : ""),
-      timeOf: (row) => sampledFigure(loop, row.sampled?.total_ns, at) ?? unless(row),
+      timeOf: (row) => sampledFigure(loop, row.sampled?.total_ns, at) ?? zeroIfKnown(row),
       amountOf: (value) => sampledFigure(loop, value.sampled, at),
     }));
   for (const outlier of loop.outliers?.iterations ?? []) {
     const { steps, values } = outlier;
     keep(outlier, { outlier, isSlow: true,
-      timeOf: (row) => (row.history && steps.total_ns[steps.row.indexOf(row.id)]) ?? unless(row),
+      timeOf: (row) => steps.total_ns[steps.row.indexOf(row.id)] ?? zeroIfKnown(row),
       amountOf: ({ name }) => values?.sum[values.name.indexOf(name)] ?? undefined });
   }
   const { last, slowest } = loop.traces;

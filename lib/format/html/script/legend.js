@@ -21,6 +21,17 @@ export function legendLine(colour, label, figure) {
 }
 
 /**
+ * @param {import("./course.js").Course} course
+ * @param {import("./course.js").Range} range
+ */
+function rangeTitle(course, range) {
+  const [first, last] = course.endsOf(range);
+  if (range === course.whole) return "Mean iteration";
+  if (first < last) return `Mean of ${course.textOf(range)}`;
+  return `Iteration ${course.textOf(range)}${course.points[range.from].count > 1 ? ", mean rank" : ""}`;
+}
+
+/**
  * @param {import("./stack.js").Stack} stack
  * @param {Reading} reading
  */
@@ -32,16 +43,14 @@ export function stackLegend({ tree, course, budget }, { range, single }) {
     return isWhole ? row.view.time_ns : course.figures(row, range)?.time_ns;
   };
   const time = single?.duration_ns ?? (isWhole ? tree.root.view.time_ns : all.sum / all.count);
-  const span = course.textOf(range);
-  const title = single ? `Iteration ${single.title}` : isWhole ? "Mean iteration" :
-    all.count === 1 ? `Iteration ${span}` : `Mean of ${span}`;
   // Steps that run beside the loop's thread leave no known rest.
   const addsUp = !tree.bands.some((band) =>
     tree.pathOf(band).some((row) => row.worker_ns || row.added_ns));
   const rest = addsUp ? time - sumOf(tree.bands.map((band) => timeOf(band) ?? NaN)) : NaN;
   const slowest = isWhole ? tree.root.call_ns.max : all.max;
   return [
-    legendLine(null, title, durationText(time)),
+    legendLine(null, single ? `Iteration ${single.title}` : rangeTitle(course, range),
+      durationText(time)),
     course.points.some(({ count }) => count > 1) && (single ?
       legendLine("none", "typically", durationText(single.outlier?.typical_ns)) :
       legendLine("peak", "the slowest of them", durationText(slowest))),

@@ -2,8 +2,8 @@
 import { rangeChip } from "./chip.js";
 import { PLOT_LEFT } from "./course.js";
 import { card, element, fill, menu, onKeys, prose, readout } from "./dom.js";
-import { clamp, extentOf, onPointing, paintFlag, paintLine, paintRectangle, paintText, roundTicks,
-  surface, timeTicks } from "./surface.js";
+import { clamp, extentOf, fractionOf, onPointing, paintFlag, paintLine, paintRectangle, paintText,
+  roundTicks, surface, timeTicks } from "./surface.js";
 import { countText, durationText, nameText, numberText, shortNumberText } from "./text.js";
 import { themeColour } from "./theme.js";
 
@@ -63,7 +63,8 @@ export class ScatterChart {
   /** Takes the reader's step and value, or else those that say most. */
   update() {
     const { loop, tree, step, value: chosen, kept } = this.focus;
-    const costs = loop.view.findings.filter(({ fit, row }) => fit && this.rows.includes(tree.rows[row ?? -1]));
+    const costs = loop.view.findings
+      .filter(({ fit, row }) => fit && this.rows.includes(tree.rows[row ?? -1]));
     const row = step && this.rows.includes(step) ? step : tree.rows[costs[0]?.row ?? this.rows[0].id];
     const { fits, ceiling_ns: ceiling } = loop.view.scatters[this.rows.indexOf(row)];
     const cost = costs.find((finding) => finding.row === row.id);
@@ -110,9 +111,9 @@ export class ScatterChart {
     const [low, high] = extentOf(within.map(({ amount }) => amount));
     const tallest = 1.05 * extentOf(within.map(({ ns }) => ns))[1] || 1;
     const [left, right, top, bottom] = [PLOT_LEFT + 12, width - 12, 14, height - 24];
-    const across = (/** @type {number} */ x) => (high > low ? (x / 2 - low / 2) / (high / 2 - low / 2) : 0.5);
     return { low, high, tallest, top, bottom,
-      xOf: (/** @type {number} */ amount) => left + clamp(across(amount), 0, 1) * (right - left),
+      xOf: (/** @type {number} */ amount) =>
+        left + clamp(fractionOf(amount, low, high), 0, 1) * (right - left),
       yOf: (/** @type {number} */ ns) => bottom - (ns / tallest) * (bottom - top) };
   }
 

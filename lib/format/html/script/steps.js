@@ -78,7 +78,8 @@ export class StepTable {
     });
     addEventListener("beforeprint", () => this.groups.forEach((_, at) => this.fillGroup(at)));
     focus.on(["range"], () => this.refresh());
-    focus.on(["step", "show"], () => this.reveal(focus.step ?? tree.root));
+    focus.on(["step"], () => this.reveal(focus.step ?? tree.root));
+    focus.on(["show"], () => focus.address?.show === "steps" && this.reveal(focus.step ?? tree.root));
   }
 
   /** @param {Row} row */
@@ -101,7 +102,9 @@ export class StepTable {
     figures[0].className = "share";
     const line = element("tr", { role: "row", "aria-level": String(isFlat ? 1 : row.depth + 1) },
       name, ...figures);
-    if (!isFlat && tree.children[row.id].length) line.ariaExpanded = String(this.isOpen(row));
+    if (!isFlat && tree.children[row.id].length) {
+      line.setAttribute("aria-expanded", String(this.isOpen(row)));
+    }
     line.addEventListener("click", (event) => {
       this.select(row, false);
       if (event.target === toggle || event.detail === 2) this.setOpen(row, !this.isOpen(row));
@@ -162,7 +165,8 @@ export class StepTable {
     this.showHeaders();
     this.notes.textContent = columnNotes(this.focus, this.columns);
     this.status.textContent = !filter.whole ? "" : filter.matches.size ?
-      `${countText(filter.matches.size, "step")} found` : `No step matches “${this.input.value.trim()}”.`;
+      `${countText(filter.matches.size, "step")} found` :
+      `No step matches “${this.input.value.trim()}”.`;
     for (const fold of this.folds) fold.hidden = this.isFlat;
 
     this.lines.clear();
@@ -275,9 +279,10 @@ export class StepTable {
   listenToKeys(group) {
     const move = (/** @type {number} */ by) => this.select(
       this.shown[clamp(this.shown.indexOf(this.current) + by, 0, this.shown.length - 1)], true);
-    const isOpen = () => this.lines.get(this.current)?.ariaExpanded === "true";
+    const isOpen = () => this.lines.get(this.current)?.getAttribute("aria-expanded") === "true";
     const toggle = () => this.setOpen(this.current, !isOpen());
-    const toParent = () => this.isFlat || this.select(this.tree.parentOf(this.current) ?? this.current, true);
+    const toParent = () =>
+      this.isFlat || this.select(this.tree.parentOf(this.current) ?? this.current, true);
     onKeys(group, {
       ArrowUp: () => move(-1),
       ArrowDown: () => move(1),

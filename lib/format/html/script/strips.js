@@ -3,7 +3,7 @@ import { PLOT_LEFT, pool } from "./course.js";
 import { element } from "./dom.js";
 import { legendLine } from "./legend.js";
 import { pointsOf } from "./profile.js";
-import { extentOf, paintLine, paintRectangle, paintText } from "./surface.js";
+import { extentOf, fractionOf, paintLine, paintRectangle, paintText } from "./surface.js";
 import { bytesText, nameText, numberText, shortNumberText } from "./text.js";
 
 /**
@@ -26,8 +26,7 @@ import { bytesText, nameText, numberText, shortNumberText } from "./text.js";
  */
 function paintStripScale(pen, width, height, numbers, text) {
   const [low, high] = extentOf(numbers);
-  const yOf = (/** @type {number} */ x) =>
-    height - 8 - (high > low ? (x / 2 - low / 2) / (high / 2 - low / 2) : 0.5) * (height - 16);
+  const yOf = (/** @type {number} */ x) => height - 8 - fractionOf(x, low, high) * (height - 16);
   for (const x of low <= high ? new Set([low, high]) : []) {
     paintRectangle(pen, "line", PLOT_LEFT, yOf(x), width, yOf(x) + 1);
     paintText(pen, text(x), PLOT_LEFT - 8, yOf(x), "right");
@@ -90,7 +89,7 @@ export function memoryStrip(course, { course: readings, rank }) {
     },
     legend({ range }) {
       const reading = readings[latestBy(range.to)];
-      const where = reading ? `read at ${numberText(reading.iteration)}` : "not read yet";
+      const where = reading ? `at iteration ${numberText(reading.iteration)}` : "not read yet";
       return legendLine("muted", element("span", {}, "resident memory",
         element("small", {}, where + (rank === undefined ? "" : ` on rank ${rank}`))),
       reading ? bytesText(reading.resident_bytes) : "–");

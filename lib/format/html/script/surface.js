@@ -109,6 +109,16 @@ export function onPointing(node, point, pointed, open) {
 }
 
 /**
+ * How far `x` is from `low` to `high`. Halves keep the largest values from overflowing.
+ * @param {number} x
+ * @param {number} low
+ * @param {number} high
+ */
+export function fractionOf(x, low, high) {
+  return high > low ? (x / 2 - low / 2) / (high / 2 - low / 2) : 0.5;
+}
+
+/**
  * The least and the greatest that are finite.
  * @param {number[]} numbers
  */

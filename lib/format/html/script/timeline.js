@@ -1,7 +1,7 @@
 // One iteration: its timeline if its trace was kept, and else its steps' times.
 import { card, choice, element, factList, fill, prose } from "./dom.js";
 import { flameLanes } from "./flame.js";
-import { blamesNoStep, causeText, iterationKey } from "./kept.js";
+import { blamesNoStep, causeText, isInStutter, iterationKey } from "./kept.js";
 import { LaneChart } from "./lanes.js";
 import { excessText } from "./slow.js";
 import { countText, durationText, nameText, numberText } from "./text.js";
@@ -20,10 +20,12 @@ const MOST_VALUES_LISTED = 24;
  * @param {Kept} kept
  * @returns {import("./trace.js").Guilt}
  */
-function guiltOf({ values }, { spike, outlier }) {
+function guiltOf({ values, view }, kept) {
+  const { spike, outlier } = kept;
+  const finding = spike ?? view.findings.find((one) => isInStutter(kept, one));
   const rows = spike?.rows ?? outlier?.blamed.map(({ row }) => row) ?? [];
   return { rows: blamesNoStep(outlier?.cause) ? [] : rows,
-    values: (spike?.values ?? []).map((at) => values[at].name) };
+    values: (finding?.values ?? []).map((at) => values[at].name) };
 }
 
 /**
@@ -69,7 +71,8 @@ function drawIteration({ loop, tree }, chart, kept) {
   const guilt = guiltOf(loop, kept);
   const notice = (/** @type {string} */ text) => element("p", { class: "notice" }, text);
   const marks = guilt.rows.length + guilt.values.length > 0 && element("p", { class: "hint" },
-    `Red marks where the excess went${guilt.values.length ? ", and the values that were unusual" : ""}.`);
+    `Red marks ${[guilt.rows.length && "where the excess went",
+      guilt.values.length && "the values that its finding names"].filter(Boolean).join(", and ")}.`);
   if (trace) {
     chart.show(traceLanes(tree, trace, guilt), { budget: loop.budget?.budget_ns });
     return [marks, trace.dropped > 0 && notice(`${countText(trace.dropped, "later record")} did not fit ` +

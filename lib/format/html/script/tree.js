@@ -121,7 +121,7 @@ export class Tree {
       for (const same of alike.values()) {
         const deeper = same.length > 1 ? same.filter(({ above }) => above.depth > 1) : [];
         for (const { row } of deeper) counts[row.id]++;
-        if (deeper.length) groups.push(deeper.map(({ row, above }) => ({ row, above: this.rows[above.parent ?? 0] })));
+        groups.push(deeper.map(({ row, above }) => ({ row, above: this.rows[above.parent ?? 0] })));
       }
     }
     return counts;
