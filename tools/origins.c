@@ -28,10 +28,10 @@ static int by_rank(const void *left, const void *right)
 {
     const struct st_origin *a = left, *b = right;
     if (a->member.rank != b->member.rank)
-        return a->member.rank < b->member.rank ? -1 : 1;
+        return ST_COMPARE(a->member.rank, b->member.rank);
     if (a->member.hash != b->member.hash)
-        return a->member.hash < b->member.hash ? -1 : 1;
-    return (a->window > b->window) - (a->window < b->window);
+        return ST_COMPARE(a->member.hash, b->member.hash);
+    return ST_COMPARE(a->window, b->window);
 }
 
 static bool is_same_run(const struct st_origin *a, const struct st_origin *b)

@@ -182,7 +182,7 @@ static bool take(struct st_outside *outside, const struct pending *pending)
 static int by_time(const void *left, const void *right)
 {
     const struct pending *a = left, *b = right;
-    return (a->ns > b->ns) - (a->ns < b->ns);
+    return ST_COMPARE(a->ns, b->ns);
 }
 
 /* A mapping and the samples in it may lie in different rings. */

@@ -252,9 +252,9 @@ static int by_sort(const void *left, const void *right, void *context)
     } else if (sort != ST_BY_ORDER) {
         double x = fmax(figure(composer, a, columns[sort]), -1);
         double y = fmax(figure(composer, b, columns[sort]), -1);
-        order = (x < y) - (x > y);
+        order = ST_COMPARE(y, x);
     }
-    return order ? order : (a > b) - (a < b);
+    return order ? order : ST_COMPARE(a, b);
 }
 
 /* `room` takes the children of this row and of those beneath it. */
@@ -311,7 +311,7 @@ static int by_pace(const void *left, const void *right, void *sort)
     double y = fmax(by == ST_BY_RECENT ? b->recent_ns : b->mean_ns, -1);
     if (by != ST_BY_ORDER && by != ST_BY_NAME && x != y)
         return x < y ? 1 : -1;
-    return (a->process > b->process) - (a->process < b->process);
+    return ST_COMPARE(a->process, b->process);
 }
 
 static void put_rank(const struct composer *composer, const struct st_rank_pace *pace)

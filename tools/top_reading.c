@@ -35,11 +35,6 @@ uint32_t *st_same_rows(const struct steptrace_profile *in, const struct st_loop 
     return places;
 }
 
-static st_wide less(st_wide a, st_wide b)
-{
-    return a - ST_MIN(a, b);
-}
-
 static bool add_rows(struct steptrace_profile *recent, struct st_loop *into,
                      const struct st_loop *now, const struct steptrace_profile *earlier)
 {
@@ -57,8 +52,8 @@ static bool add_rows(struct steptrace_profile *recent, struct st_loop *into,
         const struct st_distribution *past =
             old[i] == ST_NONE ? &none : &before->rows[old[i]].figures.call;
         struct st_distribution *sums = &into->rows[new[i]].figures.call;
-        sums->count += less(row->figures.call.count, past->count);
-        sums->sum += less(row->figures.call.sum, past->sum);
+        sums->count += ST_MINUS_OR_0(row->figures.call.count, past->count);
+        sums->sum += ST_MINUS_OR_0(row->figures.call.sum, past->sum);
     }
     free(old);
     free(new);
@@ -75,7 +70,7 @@ static bool add_values(struct steptrace_profile *recent, struct st_loop *into,
         struct st_value *sums = name ? st_loop_value(into, name) : NULL;
         if (!sums)
             return false;
-        sums->samples.count += less(value->samples.count, past ? past->samples.count : 0);
+        sums->samples.count += ST_MINUS_OR_0(value->samples.count, past ? past->samples.count : 0);
         sums->samples.total += value->samples.total - (past ? past->samples.total : 0);
     }
     return true;
@@ -97,10 +92,11 @@ static bool add_loop(struct st_top_reading *reading, const struct st_process *pr
     const struct st_distribution *all = &now->rows->figures.call, none = {0};
     const struct st_distribution *past = before ? &before->rows->figures.call : &none;
     reading->paces[reading->pace_count++] = (struct st_rank_pace){
-        process, into, mean_ns(less(all->sum, past->sum), less(all->count, past->count)),
+        process, into,
+        mean_ns(ST_MINUS_OR_0(all->sum, past->sum), ST_MINUS_OR_0(all->count, past->count)),
         mean_ns(all->sum, all->count)};
     into->pace.budget.misses +=
-        less(now->pace.budget.misses, before ? before->pace.budget.misses : 0);
+        ST_MINUS_OR_0(now->pace.budget.misses, before ? before->pace.budget.misses : 0);
     return add_rows(reading->recent, into, now, earlier) &&
            add_values(reading->recent, into, now, earlier);
 }

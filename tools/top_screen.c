@@ -120,9 +120,9 @@ static int draw_part(const struct screen *screen, const char *text, int y, int m
 static void draw_body(struct screen *screen, int y, int height)
 {
     size_t count = screen->page.line_count, rows = screen->body_height = ST_MAX(height, 1);
-    screen->selected = ST_MIN(screen->selected, ST_MAX(count, 1) - 1);
+    screen->selected = ST_MIN(screen->selected, ST_MINUS_OR_0(count, 1));
     screen->scrolled =
-        ST_MIN(ST_MIN(screen->scrolled, screen->selected), count - ST_MIN(count, rows));
+        ST_MIN(ST_MIN(screen->scrolled, screen->selected), ST_MINUS_OR_0(count, rows));
     screen->scrolled = ST_MAX(screen->scrolled + rows, screen->selected + 1) - rows;
     const char *text = text_of(&screen->page.body);
     for (size_t line = 0; line < ST_MIN(count, screen->scrolled + rows);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analyse/sample.h"
+#include "base/order.h"
 
 /* A result that is not a number matters more than any loss of time, and the first is the cause. */
 static void find_non_finite(struct st_analysis *analysis)
@@ -25,15 +26,14 @@ static int by_importance(const void *first, const void *second)
 {
     const struct st_finding *a = first, *b = second;
     if (a->importance != b->importance)
-        return a->importance > b->importance ? -1 : 1;
+        return ST_COMPARE(b->importance, a->importance);
     if (a->kind != b->kind)
-        return a->kind < b->kind ? -1 : 1;
+        return ST_COMPARE(a->kind, b->kind);
     if (a->kind == ST_FINDING_SPIKE)
-        return (a->spike.iteration > b->spike.iteration) -
-               (a->spike.iteration < b->spike.iteration);
+        return ST_COMPARE(a->spike.iteration, b->spike.iteration);
     if (a->row != b->row)
-        return a->row < b->row ? -1 : 1;
-    return (a->value > b->value) - (a->value < b->value);
+        return ST_COMPARE(a->row, b->row);
+    return ST_COMPARE(a->value, b->value);
 }
 
 bool st_explain(const struct steptrace_profile *profile, const struct st_loop *loop,

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analyse/paths.h"
+#include "base/order.h"
 #include "profile/work.h"
 #include "view/loop_view.h"
 
@@ -118,8 +119,8 @@ static int by_weight(const void *left, const void *right)
     if (a->waits != b->waits)
         return a->waits - b->waits;
     if (a->share != b->share)
-        return a->share < b->share ? 1 : -1;
-    return (a->row > b->row) - (a->row < b->row);
+        return ST_COMPARE(b->share, a->share);
+    return ST_COMPARE(a->row, b->row);
 }
 
 /* From the innermost rows outwards, so that each loss is named once. */

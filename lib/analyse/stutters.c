@@ -115,7 +115,7 @@ static int by_excess(const void *first, const void *second)
     const struct st_outlier *a = *(const struct st_outlier *const *)first;
     const struct st_outlier *b = *(const struct st_outlier *const *)second;
     double more = st_outlier_excess_ns(b) - st_outlier_excess_ns(a);
-    return more != 0 ? (more > 0) - (more < 0) : (a > b) - (a < b);
+    return more != 0 ? ST_COMPARE(more, 0) : ST_COMPARE(a, b);
 }
 
 /* Where two steps leap together, now one is first to blame and now the other. */

@@ -34,8 +34,7 @@ double st_compared_iterations(const struct st_analysis *analysis)
 static int by_rank(const void *first, const void *second)
 {
     const struct st_lateness *a = first, *b = second;
-    return a->rank != b->rank ? (a->rank > b->rank) - (a->rank < b->rank)
-                              : (a->ns > b->ns) - (a->ns < b->ns);
+    return a->rank != b->rank ? ST_COMPARE(a->rank, b->rank) : ST_COMPARE(a->ns, b->ns);
 }
 
 int64_t st_latest_rank(struct st_lateness *late, size_t count, double *part)

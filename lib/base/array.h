@@ -5,9 +5,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/order.h"
+
 #define ST_COUNT(array) (sizeof(array) / sizeof((array)[0]))
-#define ST_MIN(a, b) ((a) < (b) ? (a) : (b))
-#define ST_MAX(a, b) ((a) > (b) ? (a) : (b))
 
 /* Just past the last element. An empty array may be NULL, to which C may not add even 0. */
 #define ST_END(items, count) ((count) ? (items) + (count) : (items))

@@ -155,7 +155,7 @@ static void keep_repeated(struct census *census, double run_ns)
 static int fewest_calls_first(const void *left, const void *right)
 {
     const struct tally *a = left, *b = right;
-    return (a->candidate.calls > b->candidate.calls) - (a->candidate.calls < b->candidate.calls);
+    return ST_COMPARE(a->candidate.calls, b->candidate.calls);
 }
 
 /* A force kernel also runs once before the loop and perhaps once after, so a group spans up to two
@@ -204,7 +204,7 @@ static int likeliest_first(const void *left, const void *right)
     if (!a->covers_loop && a->covered_ns != b->covered_ns)
         return a->covered_ns > b->covered_ns ? -1 : 1;
     if (a->group_ns != b->group_ns)
-        return a->group_ns > b->group_ns ? -1 : 1;
+        return ST_COMPARE(b->group_ns, a->group_ns);
     if (a->is_call != b->is_call)
         return a->is_call ? 1 : -1;
     if (a->group != b->group) /* a rarer MPI call is for output, every so many time steps */
@@ -216,8 +216,8 @@ static int likeliest_first(const void *left, const void *right)
     if (a->candidate.encloses && a->covered_ns != b->covered_ns) /* one may be around the other */
         return a->covered_ns > b->covered_ns ? -1 : 1;
     if (a->last_begin_ns != b->last_begin_ns)
-        return a->last_begin_ns < b->last_begin_ns ? -1 : 1;
-    return (a->order > b->order) - (a->order < b->order);
+        return ST_COMPARE(a->last_begin_ns, b->last_begin_ns);
+    return ST_COMPARE(a->order, b->order);
 }
 
 /* Names of one group make much the same iterations, so one of each is enough, but for the first.

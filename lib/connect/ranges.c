@@ -375,7 +375,7 @@ void st_range_stop(const struct st_range *range, const struct st_started_range *
         end_frame(thread, at);
     } else if (started->may_be_iteration) { /* but it recurs, or began on another thread */
         uint64_t now_ns = steptrace_now_ns();
-        steptrace_add_time(range->name, ST_MAX(now_ns, started->start_ns) - started->start_ns);
+        steptrace_add_time(range->name, ST_MINUS_OR_0(now_ns, started->start_ns));
     }
     steptrace_span_end(started->span);
 }

@@ -52,7 +52,7 @@ static void note_reach(struct reach *reach, const struct st_loop *loop,
     reach->width_bits = ST_MAX(reach->width_bits, series->width_bits);
     reach->is_exact &= count == total_count;
     if (count < total_count)
-        reach->iterations = ST_MIN(reach->iterations, after_last - ST_MIN(first, after_last));
+        reach->iterations = ST_MIN(reach->iterations, ST_MINUS_OR_0(after_last, first));
 }
 
 static bool add_row(const struct st_details *details, uint32_t index, struct reach *reach)
@@ -146,7 +146,7 @@ static bool is_counted(const struct st_loop *loop, const struct st_iteration *it
 static int by_number(const void *left, const void *right)
 {
     const struct st_iteration *a = left, *b = right;
-    return (a->number > b->number) - (a->number < b->number);
+    return ST_COMPARE(a->number, b->number);
 }
 
 /* A sample lists each row and tally once, and only those with history. */

@@ -26,7 +26,7 @@ struct loader {
 static int by_key(const void *left, const void *right)
 {
     const struct ranked *a = left, *b = right;
-    return a->key != b->key ? (a->key > b->key ? 1 : -1) : (int)a->number - (int)b->number;
+    return a->key != b->key ? ST_COMPARE(a->key, b->key) : ST_COMPARE(a->number, b->number);
 }
 
 static bool has_figures(const struct st_figures *figures)
@@ -96,7 +96,7 @@ static bool add_rows(struct loader *loader, struct st_loop *loop)
         if (number && loop->row_count == known)
             loader->rows[number].name = NULL;
         if (loop->implicit && row->figures.call.count)
-            row->figures.start_sum_ns = from->first_ns - ST_MIN(from->first_ns, loader->start_ns);
+            row->figures.start_sum_ns = ST_MINUS_OR_0(from->first_ns, loader->start_ns);
     }
     for (size_t i = 0; i < count; i++)
         places[i] = loader->rows[i].name ? places[i] : ST_NONE;
@@ -143,7 +143,7 @@ static void finish_implicit(struct st_loop *loop, uint64_t duration_ns)
     }
     struct st_figures *root = &loop->rows[0].figures;
     root->call = root->iteration = once(duration_ns);
-    root->self_ns = duration_ns - ST_MIN(duration_ns, children_ns);
+    root->self_ns = ST_MINUS_OR_0(duration_ns, children_ns);
     loop->ended = 1;
 }
 

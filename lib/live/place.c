@@ -209,7 +209,7 @@ bool st_place_replay(struct st_place *place, const struct st_place_context *cont
     for (size_t i = 0; i < place->frame_count; i++) {
         replay.frames[i] = bank->frames[i];
         replay.frames[i].role = ST_MIN(bank->frames[i].role, ST_LIVE_TASK);
-        replay.frames[i].age_ns = ORIGIN_NS - ST_MIN(bank->frames[i].age_ns, ORIGIN_NS);
+        replay.frames[i].age_ns = ST_MINUS_OR_0(ORIGIN_NS, bank->frames[i].age_ns);
     }
     if (earlier && earlier->thread == bank->thread && earlier->clock == bank->clock)
         read_records(&replay, earlier);
@@ -218,9 +218,9 @@ bool st_place_replay(struct st_place *place, const struct st_place_context *cont
     place->has_stamp = bank->clock == context->header->clock && place->stamp;
     uint64_t last_ns = ORIGIN_NS + span_ns(&replay, place->stamp - bank->stamp);
     for (size_t i = 0; i < place->record_count; i++)
-        place->records[i].age_ns = last_ns - ST_MIN(place->records[i].age_ns, last_ns);
+        place->records[i].age_ns = ST_MINUS_OR_0(last_ns, place->records[i].age_ns);
     for (size_t i = 0; i < place->frame_count; i++)
-        replay.frames[i].age_ns = last_ns - ST_MIN(replay.frames[i].age_ns, last_ns);
+        replay.frames[i].age_ns = ST_MINUS_OR_0(last_ns, replay.frames[i].age_ns);
     if (ST_ASSIGN(place->frames, 0, replay.frames, place->frame_count))
         return true;
     place->frame_count = 0;

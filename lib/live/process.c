@@ -141,7 +141,7 @@ static bool read_banks(int fd, uint64_t offset, struct st_live_bank banks[2], in
 static int by_thread(const void *left, const void *right)
 {
     const struct st_place *a = left, *b = right;
-    return (a->thread > b->thread) - (a->thread < b->thread);
+    return ST_COMPARE(a->thread, b->thread);
 }
 
 static bool read_places(struct st_process *process, int fd, const struct st_live_header *header,

@@ -287,15 +287,10 @@ static size_t list_members(const struct st_job *job, struct member *members)
     return count;
 }
 
-static int compare(uint64_t a, uint64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int by_key(const void *left, const void *right)
 {
     const struct member *a = left, *b = right;
-    return a->key != b->key ? compare(a->key, b->key) : compare(a->order, b->order);
+    return a->key != b->key ? ST_COMPARE(a->key, b->key) : ST_COMPARE(a->order, b->order);
 }
 
 /* The one that the others wait for is the odd one, however many are like it. */
@@ -309,8 +304,8 @@ static int by_oddness(const void *left, const void *right)
                                 {a->group_start, b->group_start}};
     for (size_t i = 0; i < ST_COUNT(keys); i++)
         if (keys[i][0] != keys[i][1])
-            return compare(keys[i][0], keys[i][1]);
-    return compare(a->order, b->order);
+            return ST_COMPARE(keys[i][0], keys[i][1]);
+    return ST_COMPARE(a->order, b->order);
 }
 
 static void form_groups(struct member *members, size_t count)

@@ -51,31 +51,29 @@ bool st_os_read(struct st_os_totals *totals, uint64_t *resident_bytes)
     return totals->cpu_ns != 0;
 }
 
-static uint64_t less(uint64_t a, uint64_t b)
-{
-    return a - ST_MIN(a, b);
-}
-
 struct st_os_usage st_os_usage(const struct st_os_totals *from, const struct st_os_totals *to,
                                uint64_t duration_ns, uint64_t outside_ns)
 {
-    uint64_t sleeps = less(to->voluntary_switches, from->voluntary_switches);
-    uint64_t forced = less(to->forced_switches, from->forced_switches);
-    uint64_t major_faults = less(to->major_faults, from->major_faults);
-    uint64_t off_ns = less(duration_ns, less(less(to->cpu_ns, from->cpu_ns), outside_ns));
+    uint64_t sleeps = ST_MINUS_OR_0(to->voluntary_switches, from->voluntary_switches);
+    uint64_t forced = ST_MINUS_OR_0(to->forced_switches, from->forced_switches);
+    uint64_t major_faults = ST_MINUS_OR_0(to->major_faults, from->major_faults);
+    uint64_t cpu_ns = ST_MINUS_OR_0(to->cpu_ns, from->cpu_ns),
+             inside_ns = ST_MINUS_OR_0(cpu_ns, outside_ns);
+    uint64_t off_ns = ST_MINUS_OR_0(duration_ns, inside_ns);
     if (!sleeps && !forced && off_ns < LEAST_STOLEN_NS)
         off_ns = 0;
     bool knows_runnable = from->runnable_ns != ST_OS_UNKNOWN && to->runnable_ns != ST_OS_UNKNOWN;
     struct st_os_usage usage = {.cpu_ns = duration_ns - off_ns,
                                 .is_split = knows_runnable || !sleeps || !forced,
                                 .doubt_ns = ST_MIN(outside_ns, off_ns),
-                                .system_ns = less(to->system_ns, from->system_ns),
-                                .faults = less(to->minor_faults, from->minor_faults) + major_faults,
+                                .system_ns = ST_MINUS_OR_0(to->system_ns, from->system_ns),
+                                .faults = ST_MINUS_OR_0(to->minor_faults, from->minor_faults) +
+                                          major_faults,
                                 .blocked_on_faults = 2 * major_faults > sleeps};
     if (!sleeps)
         usage.preempted_ns = off_ns;
     else if (knows_runnable)
-        usage.preempted_ns = ST_MIN(less(to->runnable_ns, from->runnable_ns), off_ns);
+        usage.preempted_ns = ST_MIN(ST_MINUS_OR_0(to->runnable_ns, from->runnable_ns), off_ns);
     usage.blocked_ns = usage.is_split ? off_ns - usage.preempted_ns : 0;
     return usage;
 }

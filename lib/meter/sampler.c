@@ -50,7 +50,7 @@ void st_sampler_close(struct st_sampler *sampler)
 /* Returns the time that has passed. */
 static uint64_t advance(struct st_sampler *sampler, uint64_t ns)
 {
-    uint64_t passed_ns = ns - ST_MIN(ns, sampler->latest_ns);
+    uint64_t passed_ns = ST_MINUS_OR_0(ns, sampler->latest_ns);
     sampler->latest_ns += passed_ns;
     return passed_ns;
 }

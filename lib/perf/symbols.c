@@ -136,7 +136,7 @@ static int by_offset(const void *left, const void *right)
 {
     const struct symbol *a = left, *b = right;
     if (a->offset != b->offset)
-        return a->offset < b->offset ? -1 : 1;
+        return ST_COMPARE(a->offset, b->offset);
     size_t first = strcspn(a->text, "@"), second = strcspn(b->text, "@");
     return first != second ? (first > second ? -1 : 1) : strcmp(a->text, b->text);
 }

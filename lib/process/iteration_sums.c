@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/order.h"
+
 struct st_row_sums *st_sums_add_row(struct st_iteration_sums *sums, uint32_t row)
 {
     if (!ST_RESERVE(sums->rows, sums->row_capacity, row + 1))
@@ -77,7 +79,7 @@ bool st_sums_absorb(struct st_iteration_sums *own, struct st_iteration_sums *inb
     bool whole = st_sums_add_values(own, inbox);
     ST_FOR_EACH_LISTED (from, inbox) {
         struct st_row_sums *row_sums =
-            join(own, from, ST_MAX(from->start_ns, iteration_start_ns) - iteration_start_ns);
+            join(own, from, ST_MINUS_OR_0(from->start_ns, iteration_start_ns));
         if (!row_sums) {
             st_row_sums_forget_calls(from);
             whole = false;

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/order.h"
+
 struct st_row_sums st_no_guess;
 
 struct st_row_sums *st_row_sums_new(uint32_t row, _Atomic int *roomy_histograms)
@@ -189,7 +191,7 @@ void st_row_sums_count_threads(const struct st_row_sums *row_sums, struct st_thr
     into->imbalance_sum += row_sums->ns && shares->threads > 1
                                ? (st_wide)shares->busiest_ns * ST_IMBALANCE_ONE / row_sums->ns
                                : ST_IMBALANCE_ONE / shares->threads;
-    into->lost_ns += row_sums->ns - ST_MIN(shares->busiest_ns, row_sums->ns);
+    into->lost_ns += ST_MINUS_OR_0(row_sums->ns, shares->busiest_ns);
 }
 
 void st_finish_threads(struct st_figures *figures)
@@ -199,7 +201,7 @@ void st_finish_threads(struct st_figures *figures)
         return;
     st_wide total = figures->iteration.sum, spared = threads->lost_ns + total / threads->count;
     threads->imbalance_sum *= threads->count;
-    threads->lost_ns = total - ST_MIN(spared, total);
+    threads->lost_ns = ST_MINUS_OR_0(total, spared);
 }
 
 bool st_row_sums_add_object(struct st_row_sums *row_sums, const char *object, uint64_t ns,

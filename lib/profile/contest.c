@@ -2,18 +2,20 @@
 
 #include <stdlib.h>
 
+#include "base/order.h"
+
 static int by_merit(const void *first, const void *second)
 {
     const struct st_contender *a = first, *b = second;
     if (a->waited != b->waited)
         return a->waited ? 1 : -1;
     if (a->size != b->size)
-        return a->size > b->size ? -1 : 1;
+        return ST_COMPARE(b->size, a->size);
     if (a->rank != b->rank)
-        return a->rank < b->rank ? -1 : 1;
+        return ST_COMPARE(a->rank, b->rank);
     if (a->group != b->group)
-        return a->group < b->group ? -1 : 1;
-    return (a->key > b->key) - (a->key < b->key);
+        return ST_COMPARE(a->group, b->group);
+    return ST_COMPARE(a->key, b->key);
 }
 
 size_t st_contest(struct st_contender *contenders, size_t count, size_t room, size_t waited_room,

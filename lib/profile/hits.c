@@ -9,8 +9,8 @@ static int by_place(const void *left, const void *right)
 {
     const struct st_hit *a = left, *b = right;
     if (a->row != b->row)
-        return a->row < b->row ? -1 : 1;
-    return (a->address > b->address) - (a->address < b->address);
+        return ST_COMPARE(a->row, b->row);
+    return ST_COMPARE(a->address, b->address);
 }
 
 /* Returns whether any joined. */

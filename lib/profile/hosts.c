@@ -80,7 +80,7 @@ static void choose_by_iterations(struct chooser chooser, const struct st_loop *l
 static int by_rank(const void *left, const void *right)
 {
     const struct st_host *a = left, *b = right;
-    return (a->rank > b->rank) - (a->rank < b->rank);
+    return ST_COMPARE(a->rank, b->rank);
 }
 
 struct st_host *st_named_hosts(const struct steptrace_profile *profile, size_t *count)

@@ -46,7 +46,7 @@ static size_t fitting_records(const struct st_trace *trace, size_t room, size_t 
 static int by_size(const void *left, const void *right)
 {
     size_t a = *(const size_t *)left, b = *(const size_t *)right;
-    return (a > b) - (a < b);
+    return ST_COMPARE(a, b);
 }
 
 /* An equal share of what the traces smaller than it leave over. */

@@ -81,8 +81,8 @@ static int by_duration(const void *left, const void *right)
 {
     const struct st_trace *a = left, *b = right;
     if (a->duration_ns != b->duration_ns)
-        return a->duration_ns < b->duration_ns ? 1 : -1;
-    return (a->iteration > b->iteration) - (a->iteration < b->iteration);
+        return ST_COMPARE(b->duration_ns, a->duration_ns);
+    return ST_COMPARE(a->iteration, b->iteration);
 }
 
 bool st_merge_traces(struct st_loop *into, const struct st_loop *from, const uint32_t *place,

@@ -1,5 +1,7 @@
 #include "runtime/os_readings.h"
 
+#include "base/order.h"
+
 uint64_t st_os_pay(struct st_os_readings *readings, struct st_os_ration *ration, uint64_t from,
                    uint64_t to)
 {
@@ -8,7 +10,7 @@ uint64_t st_os_pay(struct st_os_readings *readings, struct st_os_ration *ration,
     enum { MOST_GROWTH = 8, SAVED = 3, LEAST = 256, PREEMPTED = 64 };
     /* A reading that lost the CPU must not stop the next ones, nor must the first, which is cold.
      * On a shared core many do, since asking for the CPU time lets the scheduler look at it. */
-    uint64_t measured = to - ST_MIN(from, to), usual = readings->cost + LEAST;
+    uint64_t measured = ST_MINUS_OR_0(to, from), usual = readings->cost + LEAST;
     if (measured / PREEMPTED > usual)
         measured = usual;
     uint64_t cost = ST_MIN(measured, MOST_GROWTH * readings->cost);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/order.h"
 #include "process/shared/export_functions.h"
 #include "process/shared/export_implicit.h"
 #include "process/shared/export_iterations.h"
@@ -20,7 +21,7 @@ struct ranked {
 static int by_key(const void *left, const void *right)
 {
     const struct ranked *a = left, *b = right;
-    return (a->key > b->key) - (a->key < b->key);
+    return ST_COMPARE(a->key, b->key);
 }
 
 static bool copy_series(const struct st_loop_state *loop_state, struct st_series **copy,

@@ -1,5 +1,6 @@
 #include "process/shared/export_implicit.h"
 
+#include "base/order.h"
 #include "process/shared/export_trace.h"
 
 static const struct st_iteration_sums *values_in(const struct st_implicit *implicit,
@@ -59,7 +60,7 @@ static bool export_root(struct st_loop *loop, uint64_t duration_ns)
                 child->call.sum - ST_MIN(child->call.sum, child->added_ns + child->worker_ns);
     }
     struct st_figures *root = &loop->rows[0].figures;
-    root->self_ns = duration_ns - ST_MIN(duration_ns, children_ns);
+    root->self_ns = ST_MINUS_OR_0(duration_ns, children_ns);
     loop->ended = 1;
     return st_distribution_add(&root->call, duration_ns) &&
            st_distribution_add(&root->iteration, duration_ns);
@@ -84,7 +85,7 @@ bool st_implicit_export(struct st_export *export, const struct st_loop_state *lo
 
     struct st_kept_trace trace = {0, implicit->start_ns, end_ns - implicit->start_ns, sums->raw};
     loop->has_last = !export->figures_only;
-    return export_root(loop, ST_MAX(end_ns, start_ns) - start_ns) &&
+    return export_root(loop, ST_MINUS_OR_0(end_ns, start_ns)) &&
            export_values(export, loop_state, values_in(implicit, scope), loop) &&
            (!loop->has_last || st_export_trace(export, &trace, &loop->last));
 }

@@ -8,7 +8,7 @@
 static int by_number(const void *left, const void *right)
 {
     const struct st_iteration *a = left, *b = right;
-    return (a->number > b->number) - (a->number < b->number);
+    return ST_COMPARE(a->number, b->number);
 }
 
 static bool copy_sampled(const struct st_watch *watch, const struct st_renumbering *to,

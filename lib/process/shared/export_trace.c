@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/order.h"
 #include "process/shared/export_samples.h"
 #include "profile/pairs.h"
 
@@ -11,7 +12,7 @@ static int by_time(const void *left, const void *right)
 {
     const struct st_raw_entry *a = *(const struct st_raw_entry *const *)left;
     const struct st_raw_entry *b = *(const struct st_raw_entry *const *)right;
-    return a->ns != b->ns ? (a->ns > b->ns ? 1 : -1) : (a > b) - (a < b);
+    return a->ns != b->ns ? ST_COMPARE(a->ns, b->ns) : ST_COMPARE(a, b);
 }
 
 static struct st_trace_gpu find_gpu(const struct st_raw_trace *raw, const struct st_map *spans,

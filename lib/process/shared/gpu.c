@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/order.h"
 #include "process/shared/loop_history.h"
 
 /* Where the iteration's flight is, or would go. */
@@ -156,7 +157,7 @@ void st_gpu_close_inbox(struct st_loop_state *loop_state, const struct st_inbox 
 static int by_iteration(const void *left, const void *right)
 {
     const struct st_gpu_sum *a = left, *b = right;
-    return (a->iteration > b->iteration) - (a->iteration < b->iteration);
+    return ST_COMPARE(a->iteration, b->iteration);
 }
 
 struct st_series *st_gpu_history(const struct st_loop_state *loop_state,

@@ -1,5 +1,7 @@
 #include "process/thread/metering.h"
 
+#include "base/order.h"
+
 bool st_metering_begin(struct st_metering *metering, size_t frame, uint32_t left_out)
 {
     if (!ST_RESERVE(metering->at_begin, metering->capacity, frame + 1))
@@ -26,5 +28,5 @@ void st_metering_skip(struct st_metering *metering, const struct st_readings *fr
                       const struct st_readings *to)
 {
     ST_FOR_EACH_BIT (quantity, from->present & to->present)
-        metering->ours[quantity] += to->of[quantity] - ST_MIN(to->of[quantity], from->of[quantity]);
+        metering->ours[quantity] += ST_MINUS_OR_0(to->of[quantity], from->of[quantity]);
 }

@@ -2,12 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/order.h"
 #include "process/thread/mistakes.h"
-
-static uint64_t less(uint64_t a, uint64_t b)
-{
-    return a - ST_MIN(a, b);
-}
 
 static bool counts_so_far(struct st_processor *processor, const struct st_frame *frame)
 {
@@ -23,8 +19,9 @@ static struct st_so_far so_far(struct st_processor *processor, const struct st_f
     bool has_child =
         frame < st_processor_top(processor) && !inner->detached && counts_so_far(processor, inner);
     uint64_t self_end_ns = has_child ? ST_MIN(inner->start_ns, now_ns) : now_ns;
-    struct st_so_far call = {.ns = less(now_ns, frame->start_ns),
-                             .self_ns = less(self_end_ns, frame->start_ns + frame->children_ns)};
+    struct st_so_far call = {.ns = ST_MINUS_OR_0(now_ns, frame->start_ns),
+                             .self_ns =
+                                 ST_MINUS_OR_0(self_end_ns, frame->start_ns + frame->children_ns)};
     if (frame->is_metered)
         st_metering_end(&processor->metering, frame - processor->frames, now, &call.amounts);
     return call;
@@ -36,10 +33,11 @@ static struct st_so_far in_window(const struct st_processor *processor,
     if (!frame->straddles)
         return call;
     const struct st_so_far *earlier = &processor->reported[frame - processor->frames];
-    call.ns = less(call.ns, earlier->ns);
-    call.self_ns = less(call.self_ns, earlier->self_ns);
+    call.ns = ST_MINUS_OR_0(call.ns, earlier->ns);
+    call.self_ns = ST_MINUS_OR_0(call.self_ns, earlier->self_ns);
     ST_FOR_EACH_BIT (quantity, call.amounts.present)
-        call.amounts.of[quantity] = less(call.amounts.of[quantity], earlier->amounts.of[quantity]);
+        call.amounts.of[quantity] =
+            ST_MINUS_OR_0(call.amounts.of[quantity], earlier->amounts.of[quantity]);
     return call;
 }
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/order.h"
 #include "process/thread/pauses.h"
 
 /* An iteration finds its start only now, so that those which go unread pay nothing. */
@@ -62,7 +63,7 @@ void st_os_usage_end(struct st_processor *processor, const struct st_os_totals *
     st_pauses_take_out(processor, stamp);
     uint64_t duration_ns = st_processor_ns_at(processor, stamp) - root->start_ns;
     uint64_t between_ns = st_ticks_to_ns(stamp - os->start.stamp, processor->rate);
-    uint64_t outside_ns = between_ns - ST_MIN(between_ns, duration_ns);
+    uint64_t outside_ns = ST_MINUS_OR_0(between_ns, duration_ns);
     os->usage = st_os_usage(&os->start.totals, totals, duration_ns, outside_ns);
     os->is_read = (is_sample || outside_ns < duration_ns) && os->usage.doubt_ns <= duration_ns / 2;
     os->is_sample = is_sample;

@@ -1,5 +1,6 @@
 #include "process/thread/sampling.h"
 
+#include "base/order.h"
 #include "process/thread/frames.h"
 
 /* An iteration gathers its own, so that one which never ends adds none. */
@@ -82,7 +83,7 @@ st_record *st_sampling_fold(struct st_processor *processor, struct st_sampler *s
 
     for (struct st_sample sample; st_sampler_next(sampler, until_ns, &sample);) {
         uint64_t age = (uint64_t)(((st_wide)(now.ns - sample.at_ns) << 32) / rate);
-        uint64_t stamp = now.stamp - ST_MIN(age, now.stamp);
+        uint64_t stamp = ST_MINUS_OR_0(now.stamp, age);
         st_record *next = first_after(record, end, stamp);
         if (next > record)
             st_processor_fold(processor, record, next, now.stamp);

@@ -1,5 +1,6 @@
 #include "process/thread/span.h"
 
+#include "base/order.h"
 #include "process/thread/frames.h"
 #include "process/thread/nesting.h"
 
@@ -55,7 +56,7 @@ void st_span_close(struct st_processor *processor, steptrace_parent own, uint64_
 
     uint64_t ns = st_ticks_to_ns(ticks, processor->rate);
     struct st_row_sums *row_sums =
-        st_thread_loop_row(span.thread_loop, span.row, ST_MAX(processor->now_ns, ns) - ns);
+        st_thread_loop_row(span.thread_loop, span.row, ST_MINUS_OR_0(processor->now_ns, ns));
     if (!row_sums) {
         st_frame_limit(&span, ST_LIMIT_MEMORY);
         return;
