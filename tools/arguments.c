@@ -10,7 +10,7 @@
 static int complain_of_option(char **argv, int at, int code)
 {
     char letter[] = {'-', (char)optopt, '\0'};
-    bool is_long = strncmp(argv[at], "--", 2) == 0;
+    bool is_long = st_starts_with(argv[at], "--");
     const char *option = is_long ? argv[at] : letter;
     const char *fault = code == ':'         ? "needs a value"
                         : is_long && optopt ? "takes no value"

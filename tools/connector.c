@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/environment.h"
+#include "base/keyword.h"
 #include "commands.h"
 #include "json/write.h"
 
@@ -59,7 +60,7 @@ static char **without_settings(void)
         count++;
     char **copy = calloc(count + 1, sizeof *copy);
     for (size_t i = 0; copy && i < count; i++)
-        if (strncmp(environ[i], "STEPTRACE_", strlen("STEPTRACE_")) != 0)
+        if (!st_starts_with(environ[i], "STEPTRACE_"))
             copy[kept++] = environ[i];
     return copy;
 }

@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/system_clock.h"
 #include "perf/mappings.h"
 #include "perf/ring.h"
 
@@ -62,13 +62,6 @@ union body {
     } lost;
 };
 
-static uint64_t now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC_RAW, &now);
-    return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
-}
-
 static bool open_rings(struct st_outside *outside)
 {
     struct perf_event_attr attributes = st_perf_sampling();
@@ -96,7 +89,7 @@ struct st_outside *st_outside_start(void)
 {
     struct st_outside *outside = calloc(1, sizeof *outside);
     if (outside && (outside->symbols.profile = st_profile_new()) && open_rings(outside)) {
-        outside->start_ns = now_ns();
+        outside->start_ns = st_system_ns(ST_STEADY_CLOCK);
         return outside;
     }
     int code = errno;
@@ -188,7 +181,7 @@ static int by_time(const void *left, const void *right)
 /* A mapping and the samples in it may lie in different rings. */
 void st_outside_poll(struct st_outside *outside)
 {
-    uint64_t until_ns = now_ns();
+    uint64_t until_ns = st_system_ns(ST_STEADY_CLOCK);
     size_t count = 0;
     for (struct cpu *cpu = outside->cpus; cpu < outside->cpus + outside->cpu_count; cpu++) {
         for (cpu->read = 0; cpu->read < st_ring_backlog(cpu->ring);) {
@@ -228,7 +221,7 @@ const struct steptrace_profile *st_outside_finish(struct st_outside *outside, co
 {
     struct steptrace_profile *profile = outside->symbols.profile;
     struct st_run *run = &profile->run;
-    run->elapsed_ns = now_ns() - outside->start_ns;
+    run->elapsed_ns = st_system_ns(ST_STEADY_CLOCK) - outside->start_ns;
     run->complete = true;
     run->program = st_profile_string(profile, basename(program));
     st_outside_poll(outside);

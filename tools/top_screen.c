@@ -9,8 +9,8 @@
 #include <wchar.h>
 
 #include "base/array.h"
+#include "base/system_clock.h"
 #include "commands.h"
-#include "record/clock.h"
 
 /* A large job is read less often, so that reading takes at most a part in so many of the time. */
 enum { TIME_PER_READING = 4, ESCAPE = 27, DELETE = 127, MOST_WRAPS = 2, INDENT = 2 };

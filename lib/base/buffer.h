@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/error.h"
+
 /* All zeros is empty. Once memory has run out, `failed` is set and nothing more is added. */
 struct st_buffer {
     char *text;
@@ -17,14 +19,13 @@ struct st_buffer {
 void st_put_bytes(struct st_buffer *out, const char *bytes, size_t size);
 void st_put(struct st_buffer *out, const char *text);
 void st_put_char(struct st_buffer *out, char byte);
-__attribute__((format(printf, 2, 3))) void st_putf(struct st_buffer *out, const char *format, ...);
+void st_putf(struct st_buffer *out, const char *format, ...) ST_PRINTF(2);
 
 /* Empties the buffer. The terminated text is for the caller to free, or NULL if any of it was lost.
  * `size` may be NULL. */
 char *st_buffer_take(struct st_buffer *buffer, size_t *size);
 
 /* Adds to the string in an array of `size` bytes, as much as fits. It needs no memory. */
-__attribute__((format(printf, 3, 4))) void st_append_text(char *text, size_t size,
-                                                          const char *format, ...);
+void st_append_text(char *text, size_t size, const char *format, ...) ST_PRINTF(3);
 
 #endif

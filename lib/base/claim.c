@@ -7,23 +7,12 @@
 #include <time.h>
 
 #include "base/hash.h"
+#include "base/system_clock.h"
 
 enum { SECOND_NS = 1000000000, NAP_NS = 200000, PATIENCE_NS = SECOND_NS };
 
 /* The nanoseconds past the microsecond. */
 enum { MARK_NS = 997 };
-
-static uint64_t ns_of(struct timespec time)
-{
-    return (uint64_t)time.tv_sec * SECOND_NS + time.tv_nsec;
-}
-
-static struct timespec read_clock(clockid_t clock)
-{
-    struct timespec now = {0};
-    clock_gettime(clock, &now);
-    return now;
-}
 
 void st_claims_start(struct st_claims *claims)
 {
@@ -33,7 +22,7 @@ void st_claims_start(struct st_claims *claims)
 
 void st_claims_renew(struct st_claims *claims)
 {
-    claims->since_ns = ns_of(read_clock(CLOCK_REALTIME));
+    claims->since_ns = st_system_ns(CLOCK_REALTIME);
 }
 
 bool st_claim_prepare(struct st_claim *claim, struct st_claims *claims, const char *path)
@@ -53,7 +42,7 @@ bool st_claim_prepare(struct st_claim *claim, struct st_claims *claims, const ch
 
 static uint32_t mark_of(const struct stat *status)
 {
-    return st_hash_word(ns_of(status->st_mtim) ^ st_hash_word(status->st_ino)) % ST_NONE;
+    return st_hash_word(st_timespec_ns(status->st_mtim) ^ st_hash_word(status->st_ino)) % ST_NONE;
 }
 
 bool st_claim_is_contested(const struct st_claim *claim)
@@ -64,14 +53,15 @@ bool st_claim_is_contested(const struct st_claim *claim)
         return false;
     /* Some file systems keep only seconds. A time in the future is of a host whose clock is off. */
     bool is_report = status.st_mtim.tv_nsec % 1000 == MARK_NS || !status.st_mtim.tv_nsec;
-    uint64_t written_ns = ns_of(status.st_mtim), now_ns = ns_of(read_clock(CLOCK_REALTIME));
+    uint64_t written_ns = st_timespec_ns(status.st_mtim), now_ns = st_system_ns(CLOCK_REALTIME);
     errno = EEXIST;
     return is_report && written_ns >= claim->claims->since_ns && written_ns < now_ns + SECOND_NS;
 }
 
 uint32_t st_claim_mark(int fd)
 {
-    struct timespec times[2] = {{.tv_nsec = UTIME_OMIT}, read_clock(CLOCK_REALTIME)};
+    struct timespec times[2] = {{.tv_nsec = UTIME_OMIT}};
+    clock_gettime(CLOCK_REALTIME, &times[1]);
     times[1].tv_nsec += MARK_NS - times[1].tv_nsec % 1000;
     struct stat status = {0};
     int code = errno;
@@ -91,9 +81,9 @@ void st_claims_lock(struct st_claims *claims, int fd)
 {
     while (fcntl(fd, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) != 0 &&
            (errno == EAGAIN || errno == EACCES) && claims->waited_ns < PATIENCE_NS) {
-        uint64_t start_ns = ns_of(read_clock(CLOCK_MONOTONIC));
+        uint64_t start_ns = st_system_ns(CLOCK_MONOTONIC);
         nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
-        claims->waited_ns += ns_of(read_clock(CLOCK_MONOTONIC)) - start_ns;
+        claims->waited_ns += st_system_ns(CLOCK_MONOTONIC) - start_ns;
     }
 }
 

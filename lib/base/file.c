@@ -11,7 +11,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "base/descriptor.h"
+#include "base/own_descriptor.h"
 
 /* Without O_NONBLOCK, opening a pipe that nobody reads would wait for ever. */
 enum { OPEN_FLAGS = O_NONBLOCK | O_NOCTTY | O_CLOEXEC };
@@ -25,7 +27,7 @@ static int cannot_write(const char *path, struct st_error *error)
 int st_file_descriptor(const char *path)
 {
     static const char *const folders[] = {"/dev/fd/", "/proc/self/fd/"};
-    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
+    for (size_t i = 0; i < ST_COUNT(folders); i++) {
         size_t length = strlen(folders[i]);
         char *end;
         long fd = strncmp(path, folders[i], length) == 0 ? strtol(path + length, &end, 10) : -1;
@@ -102,7 +104,7 @@ static bool take_place(const char *temporary, const struct st_claim *claim)
     bool taken = !st_claim_is_contested(claim) && rename(temporary, claim->path) == 0;
     if (old >= 0) {
         st_claims_unlock(old);
-        finish(old, false);
+        st_close(old);
     }
     return taken;
 }

@@ -12,6 +12,11 @@ bool st_same_keyword(const char *typed, const char *keyword)
     return !typed[strspn(typed, ST_SPACES)];
 }
 
+bool st_means_none(const char *typed)
+{
+    return st_same_keyword(typed, "none") || st_same_keyword(typed, "off");
+}
+
 int st_find_keyword(const char *typed, const char *const *keywords, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -49,4 +54,9 @@ char *st_next_item(char **list)
         if (*(item = st_trim(item)))
             return item;
     return NULL;
+}
+
+bool st_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
 }

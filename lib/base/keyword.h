@@ -10,6 +10,9 @@
 /* Ignores spaces around `typed` and ASCII letter case, in any locale. `keyword` is lower case. */
 bool st_same_keyword(const char *typed, const char *keyword);
 
+/* "none" or "off". */
+bool st_means_none(const char *typed);
+
 /* The index of the keyword that was typed, or -1. */
 int st_find_keyword(const char *typed, const char *const *keywords, size_t count);
 
@@ -25,5 +28,7 @@ char *st_unquote(char *text);
 
 /* The next item of a comma list, trimmed in place, or NULL. It passes over empty ones. */
 char *st_next_item(char **list);
+
+bool st_starts_with(const char *text, const char *prefix);
 
 #endif

@@ -1,14 +1,11 @@
 #include "cuda/result.h"
 
-#include <time.h>
-
 #include "base/array.h"
+#include "base/system_clock.h"
 
 int64_t st_cuda_now_ns(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+    return (int64_t)st_system_ns(CLOCK_MONOTONIC);
 }
 
 void st_cuda_report_unmeasured(const struct steptrace_private_launch *step,

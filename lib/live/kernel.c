@@ -1,6 +1,5 @@
 #include "live/kernel.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,20 +7,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void read_start(const char *path, char *text, size_t size)
-{
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t count = fd < 0 ? 0 : read(fd, text, size - 1);
-    text[count > 0 ? count : 0] = '\0';
-    if (fd >= 0)
-        close(fd);
-}
+#include "base/own_descriptor.h"
 
 struct st_kernel st_kernel_identify(void)
 {
     struct st_kernel kernel = {0};
     struct stat status;
-    read_start("/proc/sys/kernel/random/boot_id", kernel.boot, sizeof kernel.boot);
+    st_read_small_file("/proc/sys/kernel/random/boot_id", kernel.boot, sizeof kernel.boot);
     gethostname(kernel.host, sizeof kernel.host - 1);
     if (stat("/proc/self/ns/pid", &status) == 0)
         kernel.pid_namespace = status.st_ino;
@@ -34,7 +26,7 @@ struct st_kernel_process st_kernel_process(uint64_t pid)
     char path[48] = "/proc/self/stat", text[1024];
     if (pid)
         snprintf(path, sizeof path, "/proc/%" PRIu64 "/stat", pid);
-    read_start(path, text, sizeof text);
+    st_read_small_file(path, text, sizeof text);
     /* The program's name may hold anything. */
     const char *name_end = strrchr(text, ')'), *space = name_end ? strchr(name_end, ' ') : NULL;
     const char *state = space;

@@ -1,12 +1,12 @@
 #include "meter/counters.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/own_descriptor.h"
 #include "perf/event.h"
 
 static st_meter_reader read_event;
@@ -52,12 +52,6 @@ const struct st_event st_events[ST_EVENTS] = {
             PERF_COUNT_SW_TASK_CLOCK},
 };
 
-/* Neither this nor our read is a cancellation point. */
-static void close_descriptor(int fd)
-{
-    syscall(SYS_close, fd);
-}
-
 /* The upper half of the host's descriptors is left to it, and so are the standard streams. */
 static int open_event(const struct st_event *event)
 {
@@ -66,15 +60,11 @@ static int open_event(const struct st_event *event)
                                                    .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
                                                                   PERF_FORMAT_TOTAL_TIME_RUNNING},
                           -1);
-    if (fd >= 0 && fd <= STDERR_FILENO) {
-        int low = fd;
-        fd = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-        close_descriptor(low);
-    }
+    fd = st_above_standard(fd);
     struct rlimit limit;
     if (fd < 0 || getrlimit(RLIMIT_NOFILE, &limit) != 0 || (rlim_t)fd < limit.rlim_cur / 2)
         return fd;
-    close_descriptor(fd);
+    st_close(fd);
     errno = EMFILE;
     return -1;
 }
@@ -84,7 +74,7 @@ int st_event_try(const struct st_event *event)
     int fd = open_event(event);
     if (fd < 0)
         return errno;
-    close_descriptor(fd);
+    st_close(fd);
     return 0;
 }
 
@@ -125,6 +115,7 @@ static enum st_reading read_event(const struct st_meter *meter, struct st_counte
                 : ST_COUNTER_REFUSED;
     }
     struct st_count now;
+    /* Unlike read(), this is no cancellation point. */
     if (counter->state != ST_COUNTER_OPEN ||
         syscall(SYS_read, counter->fd, &now, sizeof now) != sizeof now)
         return ST_READ_NOTHING;
@@ -139,5 +130,5 @@ void st_counters_close(struct st_counters *counters)
 {
     for (size_t i = 0; i < ST_EVENTS; i++)
         if (is_ours(&counters->of[i]))
-            close_descriptor(counters->of[i].fd);
+            st_close(counters->of[i].fd);
 }

@@ -1,6 +1,6 @@
 #include "meter/cpu_time.h"
 
-#include "record/clock.h"
+#include "base/system_clock.h"
 
 static enum st_reading read_cpu_time(const struct st_meter *meter, struct st_counters *own,
                                      uint64_t *totals)

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/system_clock.h"
 #include "meter/proc.h"
-#include "record/clock.h"
 
 /* With no switch of threads, less than this is the error between two clocks. More is a hypervisor
  * that ran another machine. */

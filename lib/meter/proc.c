@@ -1,20 +1,14 @@
 #include "meter/proc.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+
+#include "base/own_descriptor.h"
 
 bool st_proc_numbers(const char *path, const char *label, uint64_t *numbers, size_t count)
 {
     char text[2048];
-    long fd = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    long length = syscall(SYS_read, fd, text, sizeof text - 1);
-    syscall(SYS_close, fd);
-    text[length > 0 ? length : 0] = '\0';
+    st_read_small_file(path, text, sizeof text);
     char *rest = strstr(text, label);
     if (!rest)
         return false;

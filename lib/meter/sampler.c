@@ -1,11 +1,9 @@
 #include "meter/sampler.h"
 
-#include <errno.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "base/array.h"
+#include "base/own_descriptor.h"
 #include "profile/functions.h"
 #include "profile/hits.h"
 
@@ -20,9 +18,7 @@ st_ring *st_sampler_open_ring(size_t bytes)
     if (fd < 0)
         return NULL;
     st_ring *ring = st_ring_map(fd, bytes);
-    int code = errno;
-    syscall(SYS_close, fd);
-    errno = code;
+    st_close(fd);
     return ring;
 }
 

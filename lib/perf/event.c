@@ -2,9 +2,9 @@
 
 #include <errno.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/system_clock.h"
 #include "profile/functions.h"
 
 int st_perf_open(struct perf_event_attr attributes, int cpu)
@@ -22,7 +22,7 @@ struct perf_event_attr st_perf_sampling(void)
                                     .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TIME,
                                     .sample_id_all = 1,
                                     .use_clockid = 1,
-                                    .clockid = CLOCK_MONOTONIC_RAW};
+                                    .clockid = ST_STEADY_CLOCK};
 }
 
 const char *st_perf_refusal(int code)

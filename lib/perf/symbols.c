@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/keyword.h"
 
 struct symbol {
     uint64_t offset, size; /* in the file */
@@ -163,8 +164,8 @@ char *st_readable_symbol(const char *symbol, st_demangler *demangle)
         return NULL;
     int status;
     char *readable =
-        demangle && strncmp(plain, "_Z", 2) == 0 ? demangle(plain, NULL, NULL, &status) : NULL;
-    const char *procedure = strncmp(plain, "__", 2) == 0 ? strstr(plain + 2, "_MOD_") : NULL;
+        demangle && st_starts_with(plain, "_Z") ? demangle(plain, NULL, NULL, &status) : NULL;
+    const char *procedure = st_starts_with(plain, "__") ? strstr(plain + 2, "_MOD_") : NULL;
     if (procedure && asprintf(&readable, "%.*s::%s", (int)(procedure - plain - 2), plain + 2,
                               procedure + strlen("_MOD_")) < 0)
         readable = NULL;

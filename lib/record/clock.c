@@ -1,10 +1,10 @@
 #include "record/clock.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
+#include <fcntl.h>
 #include <steptrace/inline.h>
+#include <unistd.h>
 
 #include "base/array.h"
 
@@ -35,13 +35,6 @@ bool st_counter_is_trusted(void)
     bool trusted = read(fd, source, sizeof source - 1) > 0 && strcmp(source, counter_source) == 0;
     close(fd);
     return trusted;
-}
-
-uint64_t st_system_ns(clockid_t id)
-{
-    struct timespec now = {0};
-    clock_gettime(id, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
 /* Both clocks at one moment: the tightest of a few tries, since any can be interrupted. */

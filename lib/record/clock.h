@@ -5,12 +5,10 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <time.h>
+
+#include "base/system_clock.h"
 
 enum st_clock_kind { ST_CLOCK_COUNTER, ST_CLOCK_MONOTONIC, ST_CLOCK_CALLER };
-
-/* NTP speeds up or slows down CLOCK_MONOTONIC, by as much as 10%, while it corrects the date. */
-#define ST_STEADY_CLOCK CLOCK_MONOTONIC_RAW
 
 /* A rate is nanoseconds a tick, times 2^32. */
 #define ST_RATE_ONE (UINT64_C(1) << 32)
@@ -33,7 +31,6 @@ void st_clock_start(struct st_clock *clock, enum st_clock_kind kind);
 
 uint64_t st_clock_read(const struct st_clock *clock);
 const char *st_clock_name(const struct st_clock *clock);
-uint64_t st_system_ns(clockid_t id);
 
 /* A stamp, and the time by ST_STEADY_CLOCK at that moment. A caller's clock stands for both. */
 struct st_moment {

@@ -272,20 +272,15 @@ static struct request split(const char *text, const char *prefix, enum st_source
                             text[length] ? text + length + 1 : NULL};
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 /* The others belong to `steptrace run`, to the Kokkos tool and to build systems. */
 static bool is_setting_variable(const char *variable)
 {
     static const char *const others[] = {
         "RUN_", "KOKKOS_", "ROOT=", "DIR=", "HOME=", "PREFIX=", "VERSION="};
-    if (!starts_with(variable, VARIABLE_PREFIX))
+    if (!st_starts_with(variable, VARIABLE_PREFIX))
         return false;
     for (size_t i = 0; i < ST_COUNT(others); i++)
-        if (starts_with(variable + strlen(VARIABLE_PREFIX), others[i]))
+        if (st_starts_with(variable + strlen(VARIABLE_PREFIX), others[i]))
             return false;
     return true;
 }
@@ -294,7 +289,7 @@ static void read_environment(bool rank)
 {
     for (char **variable = environ; variable && *variable; variable++) {
         if (!is_setting_variable(*variable) ||
-            starts_with(*variable, VARIABLE_PREFIX "RANK=") != rank)
+            st_starts_with(*variable, VARIABLE_PREFIX "RANK=") != rank)
             continue;
         struct st_error error;
         struct request request = split(*variable, VARIABLE_PREFIX, ST_FROM_ENVIRONMENT);
@@ -338,7 +333,7 @@ int steptrace_parse_args(int *argc, char **argv)
     bool options_ended = false;
     for (int i = 1; i < *argc; i++) {
         options_ended |= !argv[i] || strcmp(argv[i], "--") == 0;
-        if (options_ended || !starts_with(argv[i], OPTION_PREFIX)) {
+        if (options_ended || !st_starts_with(argv[i], OPTION_PREFIX)) {
             argv[kept++] = argv[i];
             continue;
         }

@@ -9,6 +9,7 @@
 
 #include "base/array.h"
 #include "base/buffer.h"
+#include "base/keyword.h"
 
 enum { MOST_ANCESTORS = 16 };
 
@@ -43,7 +44,7 @@ static struct st_job_place place_from(const struct launcher *launcher)
     /* A batch script is task 0 of no job step. Slurm's own PMIx says less than Slurm does. */
     bool is_script = strcmp(launcher->rank, "SLURM_PROCID") == 0 && !place.rank && place.size < 0;
     bool is_slurms = strcmp(launcher->rank, "PMIX_RANK") == 0 && pmix_job &&
-                     strncmp(pmix_job, "slurm.", strlen("slurm.")) == 0 && getenv("SLURM_PROCID");
+                     st_starts_with(pmix_job, "slurm.") && getenv("SLURM_PROCID");
     if (is_script || is_slurms || (launcher->witness && !getenv(launcher->witness)))
         place.rank = -1;
     return place;

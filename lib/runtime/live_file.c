@@ -13,8 +13,9 @@
 
 #include "base/array.h"
 #include "base/hash.h"
+#include "base/own_descriptor.h"
+#include "base/system_clock.h"
 #include "live/kernel.h"
-#include "record/clock.h"
 
 struct st_stored_piece {
     uint64_t offset, capacity, sign;
@@ -33,16 +34,10 @@ static bool is_the_file(const struct st_live_file *file, int fd)
     return fstat(fd, &status) == 0 && status.st_dev == file->device && status.st_ino == file->inode;
 }
 
-/* A host that has closed its standard streams must not print into the file. */
-static int open_high(const char *path, int flags)
+static int open_file(const char *path, int flags)
 {
-    int fd = open(path, flags | O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0600);
-    if (fd < 0 || fd > STDERR_FILENO)
-        return fd;
-    int high = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), code = errno;
-    close(fd);
-    errno = code;
-    return high;
+    return st_above_standard(
+        open(path, flags | O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0600));
 }
 
 static bool take_lock(int fd)
@@ -60,7 +55,7 @@ static bool may_write(struct st_live_file *file, uint64_t end)
     }
     if (is_the_file(file, file->fd))
         return true;
-    int fd = open_high(file->path, 0);
+    int fd = open_file(file->path, 0);
     if (fd >= 0 && !is_the_file(file, fd)) {
         close(fd);
         errno = ESTALE;
@@ -150,7 +145,7 @@ static bool start(struct st_live_file *file, const char *draft,
                   const struct st_live_identity *identity)
 {
     struct stat status;
-    if ((file->fd = open_high(draft, O_CREAT | O_EXCL)) < 0)
+    if ((file->fd = open_file(draft, O_CREAT | O_EXCL)) < 0)
         return false;
     if (fstat(file->fd, &status) == 0) {
         file->device = status.st_dev;

@@ -11,7 +11,8 @@
 #include "base/array.h"
 #include "base/descriptor.h"
 #include "base/file.h"
-#include "record/clock.h"
+#include "base/own_descriptor.h"
+#include "base/system_clock.h"
 
 static _Thread_local bool is_writing;
 
@@ -76,10 +77,7 @@ static int open_path(struct st_stream *stream)
     int fd = open(stream->path, O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     if (fd < 0 && errno == ENXIO && S_ISFIFO(status.st_mode))
         errno = EAGAIN;
-    /* A host that has closed a standard descriptor may still print to it. */
-    stream->fd = fd < 0 || fd > STDERR_FILENO ? fd : fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    if (fd != stream->fd)
-        close(fd);
+    stream->fd = st_above_standard(fd);
     stream->device = status.st_dev;
     stream->inode = status.st_ino;
     stream->is_open = stream->fd >= 0;

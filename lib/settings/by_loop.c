@@ -31,7 +31,7 @@ static bool parse_named(char *item, struct st_by_loop *setting, st_parser *parse
 bool st_by_loop_parse(char *text, void *field, st_parser *plain, st_parser *named,
                       struct st_error *why)
 {
-    if (st_same_keyword(text, "none") || st_same_keyword(text, "off"))
+    if (st_means_none(text))
         return true;
     /* Only the first may be plain, so that 1,000 and 0,5s are never read as lists. */
     size_t items = 0;

@@ -52,7 +52,7 @@ static int check_file(const struct st_output_list *list, const struct st_output 
                        output->format->name, path);
     for (size_t i = 0; i < list->count; i++) {
         const struct st_output *other = &list->items[i];
-        if (other->pattern && strcmp(other->pattern, path) == 0 && strncmp(path, "/dev/", 5) != 0 &&
+        if (other->pattern && strcmp(other->pattern, path) == 0 && !st_starts_with(path, "/dev/") &&
             !(can_share_a_file(other->format) && can_share_a_file(output->format)))
             return st_fail(why, EINVAL, "%s and %s cannot both go to %.200s", other->format->name,
                            output->format->name, path);
@@ -98,7 +98,7 @@ static int add_item(struct st_output_list *list, char *item, struct st_error *wh
 static bool parse_list(char *text, void *field, struct st_error *why)
 {
     struct st_output_list *list = field;
-    if (st_same_keyword(text, "none") || st_same_keyword(text, "off"))
+    if (st_means_none(text))
         return true;
     for (char *item; (item = st_next_item(&text));)
         if (add_item(list, item, why) != 0)
@@ -126,7 +126,7 @@ bool st_output_list_anchor(struct st_output_list *list, const char *directory)
         if (!output->pattern || output->pattern[0] == '/')
             continue;
         /* A shell leaves a tilde alone after a comma and in quotes. */
-        const char *home = strncmp(output->pattern, "~/", 2) == 0 ? getenv("HOME") : NULL;
+        const char *home = st_starts_with(output->pattern, "~/") ? getenv("HOME") : NULL;
         if (home)
             memmove(output->pattern, output->pattern + 2, strlen(output->pattern + 1));
         output->directory = home ? strdup(home) : directory ? strdup(directory) : getcwd(NULL, 0);

@@ -84,11 +84,6 @@ static bool parse_rank(char *text, void *field, struct st_error *why)
     return true;
 }
 
-static bool is_none(const char *text)
-{
-    return st_same_keyword(text, "none") || st_same_keyword(text, "off");
-}
-
 /* Cuts the text at the first of `ends` that is not within quotes, which only its start can open. */
 static char *next_field(char **text, const char *ends, char *found)
 {
@@ -105,7 +100,7 @@ static char *next_field(char **text, const char *ends, char *found)
 static bool parse_names(char *text, void *field, struct st_error *why)
 {
     struct st_by_loop *names = field;
-    if (is_none(text))
+    if (st_means_none(text))
         return true;
     for (char end; *text;) {
         const char *name = next_field(&text, ",", &end);
@@ -118,7 +113,7 @@ static bool parse_names(char *text, void *field, struct st_error *why)
 static bool parse_pairs(char *text, void *field, struct st_error *why)
 {
     struct st_by_loop *pairs = field;
-    if (is_none(text))
+    if (st_means_none(text))
         return true;
     for (char end; *text;) {
         char *key = next_field(&text, ",=", &end);
@@ -165,7 +160,7 @@ static bool parse_measure(char *text, void *field, struct st_error *why)
             measure->os = true;
         else if (st_same_keyword(item, "samples"))
             measure->samples = true;
-        else if (st_same_keyword(item, "none") || st_same_keyword(item, "off"))
+        else if (st_means_none(item))
             has_none = true;
         else if (!add_event(item, &measure->events, why))
             return false;
@@ -232,7 +227,7 @@ static bool parse_time_or_rate(char *text, void *field, struct st_error *why)
     if (unit >= 0 && rate >= 1e9 / LARGEST_COUNT)
         *ns = (uint64_t)llround((unit == 2 ? 1e6 : 1e9) / rate);
     else if (!parse_time(text, ns))
-        return is_none(text) || (rest && !*rest);
+        return st_means_none(text) || (rest && !*rest);
     return *ns > 0;
 }
 
@@ -248,7 +243,7 @@ static bool parse_budget(char *text, void *field, struct st_error *why)
 static bool parse_folder(char *text, void *field, struct st_error *why)
 {
     bool is_on;
-    if (is_none(text))
+    if (st_means_none(text))
         return true;
     if (parse_switch(text, &is_on, why))
         return !is_on;
@@ -268,7 +263,7 @@ bool st_folder_anchor(char **folder, const char *directory)
     if (!*folder || **folder == '/')
         return true;
     /* A shell leaves a tilde alone in quotes, and in an option. */
-    const char *home = strncmp(*folder, "~/", 2) == 0 ? getenv("HOME") : NULL;
+    const char *home = st_starts_with(*folder, "~/") ? getenv("HOME") : NULL;
     char *current = home || directory ? NULL : getcwd(NULL, 0), *whole;
     const char *base = home ? home : directory ? directory : current;
     bool is_made = base && asprintf(&whole, "%s/%s", base, *folder + (home ? 2 : 0)) >= 0;
