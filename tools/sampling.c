@@ -228,7 +228,7 @@ const struct steptrace_profile *st_outside_finish(struct st_outside *outside, co
     dlopen("libstdc++.so.6", RTLD_LAZY);
     outside->symbols.demangle = st_find_demangler();
 
-    const char *name = st_profile_string(profile, "program");
+    const char *name = st_profile_string(profile, ST_IMPLICIT_LOOP_NAME);
     const char *step = st_profile_string(profile, "CPU time of all threads");
     struct st_loop *loop = name && step ? st_profile_loop(profile, name, true) : NULL;
     uint32_t row = loop ? st_loop_row(loop, 0, ST_KIND_STEP, step) : ST_NONE;

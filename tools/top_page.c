@@ -127,7 +127,7 @@ static double part_ns(const struct st_loop *loop, size_t part, size_t parts)
     size_t points = loop->history.points;
     for (size_t i = part * points / parts; i < (part + 1) * points / parts; i++)
         st_point_merge(&pooled, &loop->rows->history->points[i]);
-    return pooled.count ? pooled.sum / (double)pooled.count : NAN;
+    return st_point_mean(&pooled);
 }
 
 static void put_sparkline(const struct composer *composer)

@@ -22,8 +22,7 @@ static struct delay outlier_delay(const struct st_outlier *outlier)
 static struct delay stretch_delay(const struct st_stretch *stretch)
 {
     return (struct delay){stretch->first_iteration, stretch->first_iteration + stretch->count - 1,
-                          stretch->rank,
-                          (stretch->duration_ns - stretch->typical_ns) / (double)stretch->count};
+                          stretch->rank, st_stretch_excess_ns(stretch) / (double)stretch->count};
 }
 
 static struct delay gap_delay(const struct st_loop *loop, const struct st_gap *gap)
@@ -196,13 +195,13 @@ bool st_stutter_only_waited(const struct st_analysis *analysis, const struct st_
     if (!waits && (st_knows_waits(analysis) || awaiting <= member_count / 2))
         return false;
 
-    double work_ns = 0, excess_ns = wait->duration_ns - wait->typical_ns;
+    double work_ns = 0, excess_ns = st_stutter_excess_ns(wait);
     double each_ns = excess_ns / (double)wait->count;
     /* Ranks may take turns, so each one with a lesser stutter counts as if it were as large. */
     for (size_t i = 0; i < loop->outliers.stutter_count; i++) {
         const struct st_stutter *other = &loop->outliers.stutters[i];
         if (!st_row_may_wait(analysis->profile, loop, other->row) && other->row != wait->row)
-            work_ns += (other->duration_ns - other->typical_ns) * (1 + (double)other->other_ranks);
+            work_ns += st_stutter_excess_ns(other) * (1 + (double)other->other_ranks);
     }
     for (uint32_t i = 0; i < loop->row_count; i++)
         work_ns += uneven_ns(analysis, i);

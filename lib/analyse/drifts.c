@@ -157,7 +157,7 @@ static bool is_only_stutter(struct st_analysis *analysis, uint32_t row, double c
     for (size_t i = 0; i < loop->outliers.stutter_count; i++) {
         const struct st_stutter *stutter = &loop->outliers.stutters[i];
         if (st_row_holds(loop, row, stutter->row))
-            stutter_ns += stutter->duration_ns - stutter->typical_ns;
+            stutter_ns += st_stutter_excess_ns(stutter);
     }
     if (stutter_ns < fabs(change_ns) * st_times_run(&loop->rows[row]) / (2 * BLOCKS))
         return false;
@@ -207,7 +207,7 @@ static void excuse(struct st_analysis *analysis)
     for (size_t i = 0; i < loop->outliers.stutter_count; i++) {
         const struct st_stutter *stutter = &loop->outliers.stutters[i];
         if (st_blames_no_step(stutter->cause))
-            preempted_ns += stutter->duration_ns - stutter->typical_ns;
+            preempted_ns += st_stutter_excess_ns(stutter);
     }
     for (uint32_t i = 0; i < loop->row_count; i++) {
         struct st_row_notes *notes = &analysis->rows[i];

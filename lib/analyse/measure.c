@@ -159,7 +159,7 @@ static double take_outliers(struct st_measure *measure, uint32_t row)
         const struct st_stutter *stutter = &outliers->stutters[i];
         /* A merge keeps the worst rank's, which stands for the others. */
         double ranks = 1 + (double)stutter->other_ranks;
-        double excess_ns = ranks * (stutter->duration_ns - stutter->typical_ns) / iterations;
+        double excess_ns = ranks * st_stutter_excess_ns(stutter) / iterations;
         if (stutter->cause == ST_SLOW_PREEMPTED) {
             preempted += ranks * (double)stutter->count;
             measure->lost_ns += excess_ns;
@@ -171,7 +171,7 @@ static double take_outliers(struct st_measure *measure, uint32_t row)
         const struct st_stretch *stretch = &outliers->stretches[i];
         if (stretch->cause == ST_SLOW_PREEMPTED) {
             preempted += (double)stretch->count;
-            measure->lost_ns += (stretch->duration_ns - stretch->typical_ns) / iterations;
+            measure->lost_ns += st_stretch_excess_ns(stretch) / iterations;
         }
     }
     return fmin(preempted / iterations, 1);

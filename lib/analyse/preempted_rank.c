@@ -80,7 +80,7 @@ static double preempted_outliers_ns(const struct st_analysis *analysis, int64_t 
     for (size_t i = 0; i < outliers->stutter_count; i++) {
         const struct st_stutter *stutter = &outliers->stutters[i];
         if (stutter->cause == ST_SLOW_PREEMPTED && stutter->rank == rank)
-            ns += (stutter->duration_ns - stutter->typical_ns) *
+            ns += st_stutter_excess_ns(stutter) *
                   fmax(1 - (1 + (double)stutter->other_ranks) / (double)analysis->ranks, 0);
     }
     return ns;

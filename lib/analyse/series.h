@@ -4,11 +4,6 @@
 
 #include "profile/profile.h"
 
-static inline double st_point_mean(const struct st_point *point)
-{
-    return point->sum / (double)point->count;
-}
-
 /* N for a row that runs every Nth iteration, where N is above 1; else 0. */
 uint64_t st_row_period(const struct st_loop *loop, const struct st_row *row);
 

@@ -36,7 +36,7 @@ static bool belongs(const struct st_stutter *group, uint32_t row, enum st_slowdo
 
 static double mean_excess_ns(const struct st_stutter *stutter)
 {
-    return (stutter->duration_ns - stutter->typical_ns) / (double)stutter->count;
+    return st_stutter_excess_ns(stutter) / (double)stutter->count;
 }
 
 /* Whether it is counted in one of the group's parts, or would be on their rank. */
@@ -47,7 +47,7 @@ static bool is_member(const struct group *group, const struct st_outlier *outlie
         const struct st_stutter *part = group->parts[i];
         if (belongs(part, st_first_blamed(outlier), outlier->cause) &&
             st_is_mild(part->duration_ns, part->typical_ns) == is_mild)
-            return !(outlier->blamed_count && outlier->blamed->is_first_call);
+            return !st_blames_first_call(outlier);
     }
     return false;
 }
@@ -194,8 +194,7 @@ static void set_spikes_apart(struct group *group)
         rest.count--;
         rest.duration_ns -= (double)member->whole.duration_ns;
         rest.typical_ns -= member->typical_ns;
-        double mean_ns = (rest.duration_ns - rest.typical_ns) / (double)rest.count;
-        if (st_outlier_excess_ns(member) > fmax(far_beyond * mean_ns, floor_ns)) {
+        if (st_outlier_excess_ns(member) > fmax(far_beyond * mean_excess_ns(&rest), floor_ns)) {
             group->all = rest;
             group->spike_count = i + 1;
         }
@@ -355,13 +354,13 @@ static uint64_t interval_of(const struct group *group)
 
 static bool stands_out(const struct st_analysis *analysis, const struct st_stutter *all)
 {
-    double count = (double)all->count, excess_ns = (all->duration_ns - all->typical_ns) / count;
+    double count = (double)all->count, excess_ns = mean_excess_ns(all);
     if (count < (st_blames_no_step(all->cause) ? 2 : ST_MANY) ||
         st_is_within_phase(analysis, all->first_iteration, all->last_iteration,
                            all->duration_ns / count))
         return false;
     if (st_blames_no_step(all->cause))
-        return all->duration_ns - all->typical_ns > ST_WORTH_MENTIONING / 10 * analysis->total_ns ||
+        return st_stutter_excess_ns(all) > ST_WORTH_MENTIONING / 10 * analysis->total_ns ||
                excess_ns > st_group_bar(analysis->spread) * all->typical_ns / count;
     if (all->row != ST_NONE && analysis->rows[all->row].occasion)
         return excess_ns > st_occasional_bar_ns(analysis, all->row);
@@ -391,7 +390,7 @@ static void report(struct st_analysis *analysis, const struct group *group)
 {
     const struct st_stutter *all = &group->all;
     double count = (double)all->count;
-    double share = (all->duration_ns - all->typical_ns) / analysis->total_ns;
+    double share = st_stutter_excess_ns(all) / analysis->total_ns;
     struct st_finding finding = {
         .kind = ST_FINDING_STUTTER,
         .row = st_blames_no_step(all->cause) ? ST_NONE : all->row,
@@ -400,8 +399,7 @@ static void report(struct st_analysis *analysis, const struct group *group)
                     analysis->ranks > 1 ? all->rank : -1, all->other_ranks,
                     all->duration_ns / count, all->typical_ns / count, share, .cause = all->cause},
     };
-    finding.rival = st_rival_of(analysis, finding.row, all->last_iteration,
-                                (all->duration_ns - all->typical_ns) / count);
+    finding.rival = st_rival_of(analysis, finding.row, all->last_iteration, mean_excess_ns(all));
     for (size_t i = 0; finding.rival && i < analysis->findings->count; i++) {
         const struct st_finding *known = &analysis->findings->items[i];
         if (known->kind == finding.kind && known->row == finding.rival &&

@@ -199,9 +199,8 @@ static void load_profile(const struct st_node *root, struct steptrace_profile *p
         st_read_hosts(root, &profile->hosts);
     st_choose_comparisons(profile);
     load_problems(root, &profile->problems);
-    struct st_problem left_out = {ST_PROBLEM_LIMIT, .count = 1, .limits = 1U << ST_LIMIT_MEMORY,
-                                  .cause = ST_CAUSE_FIGURES_ONLY};
-    if (root->reader->figures_only && !st_problems_add(&profile->problems, &left_out))
+
+    if (root->reader->figures_only && !st_profile_note_figures_only(profile))
         st_read_no_memory(root);
 }
 

@@ -96,19 +96,18 @@ static bool fit_series(struct st_series **series, const struct st_history *histo
         history->points ? st_series_copy(*series, ST_HISTORY_POINTS, shift) : NULL;
     free(*series);
     *series = copy;
-    uint64_t count = 0;
+    if (copy)
+        st_series_close_filled_gaps(copy);
     for (uint32_t i = 0; copy && i < ST_HISTORY_POINTS; i++) {
         struct st_point *point = &copy->points[i];
         uint64_t start = history->first_iteration + i * history->width;
-        count += point->count;
+
         if (i >= history->points)
             *point = (struct st_point){0};
         else if (point->after_max - 1 - start >= history->width)
             point->after_max = 0;
     }
-    /* One thread's gaps may all have been filled by others. */
-    if (count > 1 && count == copy->last_iteration - copy->first_iteration + 1)
-        copy->min_gap = copy->max_gap = 1;
+
     return copy || !history->points;
 }
 
@@ -141,12 +140,6 @@ static bool is_counted(const struct st_loop *loop, const struct st_iteration *it
     return iteration->number - loop->history.first_iteration < loop->ended + loop->unfinished &&
            iteration->duration_ns <= loop->rows[0].figures.call.max &&
            st_iteration_row(iteration, 0);
-}
-
-static int by_number(const void *left, const void *right)
-{
-    const struct st_iteration *a = left, *b = right;
-    return ST_COMPARE(a->number, b->number);
 }
 
 /* A sample lists each row and tally once, and only those with history. */
@@ -204,7 +197,7 @@ static bool add_sample(const struct st_details *details, const struct st_renumbe
     free(listed_in);
     if (!ok)
         return false;
-    qsort(loop->sampled, loop->sampled_count, sizeof *loop->sampled, by_number);
+    st_iterations_sort(loop->sampled, loop->sampled_count);
     size_t kept = 0;
     for (size_t i = 0; i < loop->sampled_count; i++) {
         struct st_iteration iteration = loop->sampled[i];
@@ -231,24 +224,19 @@ static void add_outliers(const struct st_details *details, struct st_wire *wire,
                          const struct st_renumbering *to)
 {
     struct st_outliers found = {0}, *into = &details->loop->outliers;
-    int64_t rank = details->profile->run.rank;
     st_wire_outliers(wire, &found);
+    st_outliers_set_rank(&found, details->profile->run.rank);
     if (!wire->failed)
         st_outliers_renumber(&found, to);
     for (size_t i = 0; !wire->failed && i < found.kept_count; i++) {
-        struct st_outlier *outlier = &found.kept[i];
-        outlier->rank = rank;
+        const struct st_outlier *outlier = &found.kept[i];
         if (is_counted(details->loop, &outlier->whole) && !is_kept(into, outlier->whole.number))
             wire->failed = !st_outliers_keep(into, outlier);
     }
-    for (size_t i = 0; !wire->failed && i < found.stutter_count; i++) {
-        found.stutters[i].rank = rank;
+    for (size_t i = 0; !wire->failed && i < found.stutter_count; i++)
         wire->failed = !st_outliers_count(into, &found.stutters[i]);
-    }
-    for (size_t i = 0; !wire->failed && i < found.stretch_count; i++) {
-        found.stretches[i].rank = rank;
+    for (size_t i = 0; !wire->failed && i < found.stretch_count; i++)
         st_outliers_keep_stretch(into, &found.stretches[i]);
-    }
     st_outliers_free(&found);
 }
 

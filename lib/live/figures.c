@@ -29,11 +29,6 @@ static int by_key(const void *left, const void *right)
     return a->key != b->key ? ST_COMPARE(a->key, b->key) : ST_COMPARE(a->number, b->number);
 }
 
-static bool has_figures(const struct st_figures *figures)
-{
-    return figures->call.count || figures->iteration.count || st_gpu_applies(&figures->gpu);
-}
-
 static bool has_samples(const struct st_value *value)
 {
     return value->samples.count || value->non_finite;
@@ -61,7 +56,7 @@ static bool has_content(const struct loader *loader, bool implicit)
 {
     bool any = !implicit && (loader->head.warmup_iterations || loader->head.unfinished);
     for (size_t i = 0; i < loader->head.row_count; i++)
-        any |= has_figures(&loader->rows[i].figures) &&
+        any |= st_figures_exist(&loader->rows[i].figures) &&
                !(implicit && loader->rows[i].kind == ST_KIND_LOOP);
     for (size_t i = 0; i < loader->head.value_count; i++)
         any |= has_samples(&loader->values[i].value);
@@ -74,7 +69,7 @@ static bool add_rows(struct loader *loader, struct st_loop *loop)
     size_t count = loader->head.row_count;
     uint32_t *places = loader->row_places;
     for (size_t i = count; i-- > 1;)
-        if (places[i] != ST_NONE || has_figures(&loader->rows[i].figures))
+        if (places[i] != ST_NONE || st_figures_exist(&loader->rows[i].figures))
             places[i] = places[loader->rows[i].parent] = 0;
     places[0] = 0;
     qsort(loader->ranked, count, sizeof *loader->ranked, by_key);
@@ -159,10 +154,7 @@ static void take_head(struct loader *loader, struct st_loop *loop)
     loop->outliers.judged = head->has_judged ? iterations - ST_MIN(head->unjudged, iterations) : 0;
     loop->pace = head->pace;
     head->pace.period = (struct st_distribution){0};
-    for (size_t i = 0; i < loop->pace.miss_count; i++)
-        loop->pace.misses[i].rank = loader->profile->run.rank;
-    for (size_t i = 0; i < loop->pace.gap_count; i++)
-        loop->pace.gaps[i].rank = loader->profile->run.rank;
+    st_pace_set_rank(&loop->pace, loader->profile->run.rank);
 }
 
 static bool build_loop(struct loader *loader, struct st_loop *loop, uint32_t index)

@@ -79,3 +79,8 @@ double st_thread_imbalance(const struct st_thread_figures *threads)
         return NAN;
     return (double)((long double)threads->imbalance_sum / threads->iterations / ST_IMBALANCE_ONE);
 }
+
+bool st_figures_exist(const struct st_figures *figures)
+{
+    return figures->call.count || figures->iteration.count || st_gpu_applies(&figures->gpu);
+}

@@ -66,6 +66,9 @@ static inline st_wide st_ns_within_parent(const struct st_figures *figures)
     return figures->call.sum > elsewhere ? figures->call.sum - elsewhere : 0;
 }
 
+/* False for a row that never ran. */
+bool st_figures_exist(const struct st_figures *figures);
+
 uint64_t st_gpu_unmeasured(const struct st_gpu_figures *gpu);
 
 /* Whether the row was ever launched on a GPU, measured or not. */

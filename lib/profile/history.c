@@ -32,3 +32,12 @@ struct st_series *st_series_copy(const struct st_series *series, uint32_t capaci
         st_point_merge(&copy->points[i >> shift], &series->points[i]);
     return copy;
 }
+
+void st_series_close_filled_gaps(struct st_series *series)
+{
+    uint64_t count = 0;
+    for (size_t i = 0; i < series->capacity; i++)
+        count += series->points[i].count;
+    if (count > 1 && count == series->last_iteration - series->first_iteration + 1)
+        series->min_gap = series->max_gap = 1;
+}

@@ -32,6 +32,12 @@ struct st_series {
     struct st_point points[];
 };
 
+/* NaN for an empty point. */
+static inline double st_point_mean(const struct st_point *point)
+{
+    return point->sum / (double)point->count;
+}
+
 static inline void st_point_merge(struct st_point *into, const struct st_point *from)
 {
     if (!from->count)
@@ -54,5 +60,8 @@ void st_series_widen(struct st_series *series);
 
 /* With `capacity` points, each of which pools 2^`shift` of the series'. NULL without memory. */
 struct st_series *st_series_copy(const struct st_series *series, uint32_t capacity, unsigned shift);
+
+/* For a series that threads have shared: one thread's gaps may all have been filled by others. */
+void st_series_close_filled_gaps(struct st_series *series);
 
 #endif

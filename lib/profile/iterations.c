@@ -78,6 +78,17 @@ void st_iteration_renumber(struct st_iteration *iteration, const struct st_renum
     iteration->tally_count = kept;
 }
 
+static int by_number(const void *left, const void *right)
+{
+    const struct st_iteration *a = left, *b = right;
+    return ST_COMPARE(a->number, b->number);
+}
+
+void st_iterations_sort(struct st_iteration *iterations, size_t count)
+{
+    qsort(iterations, count, sizeof *iterations, by_number);
+}
+
 void st_iteration_free(struct st_iteration *iteration)
 {
     free(iteration->rows);

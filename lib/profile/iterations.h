@@ -97,6 +97,9 @@ static inline uint32_t st_renumbered_tally(const struct st_renumbering *to, uint
 /* Leaves out what has no place. */
 void st_iteration_renumber(struct st_iteration *iteration, const struct st_renumbering *to);
 
+/* By their numbers. */
+void st_iterations_sort(struct st_iteration *iterations, size_t count);
+
 void st_iteration_free(struct st_iteration *iteration);
 
 #endif

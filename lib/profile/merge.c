@@ -32,13 +32,10 @@ static void label(struct st_loop *loop, int64_t rank)
     loop->last.rank = rank;
     for (size_t i = 0; i < loop->slowest_count; i++)
         loop->slowest[i].rank = rank;
-    for (size_t i = 0; i < loop->pace.miss_count; i++)
-        loop->pace.misses[i].rank = rank;
-    for (size_t i = 0; i < loop->pace.gap_count; i++)
-        loop->pace.gaps[i].rank = rank;
+    st_pace_set_rank(&loop->pace, rank);
     if (loop->memory)
         loop->memory->rank = rank;
-    st_label_outliers(&loop->outliers, &(struct st_merger){.rank = rank});
+    st_outliers_set_rank(&loop->outliers, rank);
 }
 
 /* In a merge of runs an iteration's number stands for several, so only traces, which have their

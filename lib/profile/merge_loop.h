@@ -61,8 +61,6 @@ bool st_become_joined(const struct steptrace_profile *profile, struct st_loop *l
 bool st_add_to_bands(struct st_loop *into, const struct st_loop *from, const uint32_t *place,
                      int64_t rank, const struct st_waits *waits);
 
-void st_label_outliers(struct st_outliers *outliers, const struct st_merger *merger);
-
 /* The `ranks` figures of a row of one rank; none if it never ran there. */
 struct st_rank_figures st_single_rank(const struct st_row *row, int64_t rank);
 

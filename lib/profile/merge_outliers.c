@@ -78,7 +78,7 @@ static bool merge_stutters(struct st_loop *loop, struct st_outliers *from)
         contenders[i] = (struct st_contender){
             i,
             2 * stutter->cause + st_is_mild(stutter->duration_ns, stutter->typical_ns),
-            stutter->duration_ns - stutter->typical_ns,
+            st_stutter_excess_ns(stutter),
             stutter->rank,
             may_have_waited(loop, stutter->row),
             stutter->other_ranks,
@@ -104,7 +104,7 @@ static void merge_stretches(struct st_loop *loop, const struct st_outliers *from
             i < into->stretch_count ? into->stretches[i] : from->stretches[i - into->stretch_count];
         contenders[i] = (struct st_contender){i,
                                               all[i].first_iteration,
-                                              all[i].duration_ns - all[i].typical_ns,
+                                              st_stretch_excess_ns(&all[i]),
                                               all[i].rank,
                                               may_have_waited(loop, all[i].row),
                                               .group = 0};
@@ -145,7 +145,7 @@ static bool copy_outliers(struct st_outliers *copy, const struct st_outliers *fr
     return true;
 }
 
-void st_label_outliers(struct st_outliers *outliers, const struct st_merger *merger)
+static void renumber_ranks(struct st_outliers *outliers, const struct st_merger *merger)
 {
     for (size_t i = 0; i < outliers->kept_count; i++)
         outliers->kept[i].rank = st_merged_rank(merger, outliers->kept[i].rank);
@@ -163,7 +163,7 @@ bool st_merge_outliers(struct st_loop *into, const struct st_loop *from, const u
     bool merged = copy_outliers(&offered, &from->outliers, merger);
     if (merged) {
         st_outliers_renumber(&offered, &to);
-        st_label_outliers(&offered, merger);
+        renumber_ranks(&offered, merger);
         merge_stretches(into, &offered);
         merged = merge_kept(into, &offered) && merge_stutters(into, &offered);
     }

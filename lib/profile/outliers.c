@@ -67,10 +67,10 @@ struct st_stretch st_outliers_keep_stretch(struct st_outliers *outliers,
     }
     struct st_stretch *least = outliers->stretches;
     for (struct st_stretch *other = least; other < outliers->stretches + ST_STRETCHES; other++)
-        if (other->duration_ns - other->typical_ns < least->duration_ns - least->typical_ns)
+        if (st_stretch_excess_ns(other) < st_stretch_excess_ns(least))
             least = other;
     struct st_stretch left_out = *least;
-    if (stretch->duration_ns - stretch->typical_ns <= least->duration_ns - least->typical_ns)
+    if (st_stretch_excess_ns(stretch) <= st_stretch_excess_ns(least))
         return *stretch;
     *least = *stretch;
     return left_out;
@@ -136,8 +136,7 @@ static bool make_room(struct st_outliers *outliers)
         if (stutter->row == ST_NONE && stutter->rank < 0)
             continue;
         named++;
-        if (!least ||
-            stutter->duration_ns - stutter->typical_ns < least->duration_ns - least->typical_ns)
+        if (!least || st_stutter_excess_ns(stutter) < st_stutter_excess_ns(least))
             least = stutter;
     }
     if (named <= ST_STUTTERS)
@@ -190,6 +189,16 @@ void st_outliers_renumber(struct st_outliers *outliers, const struct st_renumber
         renumber_stutter(&outliers->stutters[i], to);
     for (size_t i = 0; i < outliers->stretch_count; i++)
         outliers->stretches[i].row = st_renumbered(to->rows, outliers->stretches[i].row);
+}
+
+void st_outliers_set_rank(struct st_outliers *outliers, int64_t rank)
+{
+    for (size_t i = 0; i < outliers->kept_count; i++)
+        outliers->kept[i].rank = rank;
+    for (size_t i = 0; i < outliers->stutter_count; i++)
+        outliers->stutters[i].rank = rank;
+    for (size_t i = 0; i < outliers->stretch_count; i++)
+        outliers->stretches[i].rank = rank;
 }
 
 void st_outlier_free(struct st_outlier *outlier)

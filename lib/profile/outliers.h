@@ -72,6 +72,12 @@ static inline uint32_t st_first_blamed(const struct st_outlier *outlier)
     return outlier->blamed_count ? outlier->blamed->row : ST_NONE;
 }
 
+/* Whether the row first to blame had never run. */
+static inline bool st_blames_first_call(const struct st_outlier *outlier)
+{
+    return outlier->blamed_count && outlier->blamed->is_first_call;
+}
+
 /* What holds for each of several iterations also holds for their sums. */
 static inline bool st_is_mild(double duration_ns, double typical_ns)
 {
@@ -96,6 +102,12 @@ struct st_stutter {
     uint64_t other_ranks; /* in a merge: those with a lesser stutter of this row and cause */
 };
 
+/* Of them all. */
+static inline double st_stutter_excess_ns(const struct st_stutter *stutter)
+{
+    return stutter->duration_ns - stutter->typical_ns;
+}
+
 /* Slow iterations in a row. They are no outliers. One of ST_LONGEST_STRETCH may have gone on. */
 struct st_stretch {
     uint64_t first_iteration, count;
@@ -105,6 +117,11 @@ struct st_stretch {
     enum st_slowdown cause;
     int64_t rank; /* or -1 */
 };
+
+static inline double st_stretch_excess_ns(const struct st_stretch *stretch)
+{
+    return stretch->duration_ns - stretch->typical_ns;
+}
 
 /* All zeros is empty. Each list has those with the most excess, in no order. */
 struct st_outliers {
@@ -145,6 +162,9 @@ bool st_outlier_copy(struct st_outlier *into, const struct st_outlier *from);
 
 /* Blame for a row without a place is left out, and so is all lesser blame. */
 void st_outliers_renumber(struct st_outliers *outliers, const struct st_renumbering *to);
+
+/* Makes them all that rank's. */
+void st_outliers_set_rank(struct st_outliers *outliers, int64_t rank);
 
 void st_outlier_free(struct st_outlier *outlier);
 void st_outliers_free(struct st_outliers *outliers);

@@ -23,3 +23,11 @@ void st_pace_keep_gap(struct st_pace *pace, const struct st_gap *gap)
     else if (gap->gap_ns > least->gap_ns)
         *least = *gap;
 }
+
+void st_pace_set_rank(struct st_pace *pace, int64_t rank)
+{
+    for (size_t i = 0; i < pace->miss_count; i++)
+        pace->misses[i].rank = rank;
+    for (size_t i = 0; i < pace->gap_count; i++)
+        pace->gaps[i].rank = rank;
+}

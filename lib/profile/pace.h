@@ -54,4 +54,7 @@ struct st_pace {
 void st_pace_keep_miss(struct st_pace *pace, const struct st_miss *miss);
 void st_pace_keep_gap(struct st_pace *pace, const struct st_gap *gap);
 
+/* Makes the misses and gaps that rank's. */
+void st_pace_set_rank(struct st_pace *pace, int64_t rank);
+
 #endif

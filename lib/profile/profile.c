@@ -347,6 +347,13 @@ bool st_problems_add(struct st_problems *problems, const struct st_problem *prob
     return true;
 }
 
+bool st_profile_note_figures_only(struct steptrace_profile *profile)
+{
+    struct st_problem left_out = {ST_PROBLEM_LIMIT, .count = 1, .limits = 1U << ST_LIMIT_MEMORY,
+                                  .cause = ST_CAUSE_FIGURES_ONLY};
+    return st_problems_add(&profile->problems, &left_out);
+}
+
 static void renumber_trace(struct st_trace *trace, const uint32_t *place)
 {
     for (size_t i = 0; i < trace->record_count; i++)

@@ -22,6 +22,8 @@ enum { ST_MAX_DEPTH = 256, ST_MAX_ROWS = 16384 };
 /* No count passes this, which leaves room to add two. */
 #define ST_MAX_COUNT (UINT64_C(1) << 62)
 
+#define ST_IMPLICIT_LOOP_NAME "program"
+
 enum st_merge { ST_MERGE_RUNS, ST_MERGE_RANKS };
 
 enum st_kind { ST_KIND_ITERATION, ST_KIND_STEP, ST_KIND_MARK, ST_KIND_LOOP, ST_KINDS };
@@ -277,6 +279,9 @@ struct st_loop *st_profile_loop(struct steptrace_profile *profile, const char *n
 uint32_t st_loop_row(struct st_loop *loop, uint32_t parent, enum st_kind kind, const char *name);
 struct st_value *st_loop_value(struct st_loop *loop, const char *name);
 bool st_problems_add(struct st_problems *problems, const struct st_problem *problem);
+
+/* Says that it lacks its traces and history, for lack of memory. False without memory. */
+bool st_profile_note_figures_only(struct steptrace_profile *profile);
 
 struct st_loop *st_profile_find_loop(const struct steptrace_profile *profile, const char *name,
                                      bool implicit);

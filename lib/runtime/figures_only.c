@@ -31,10 +31,7 @@ void st_figures_only(struct steptrace_profile *profile)
     for (size_t i = 0; i < profile->loop_count; i++)
         drop_detail(profile->loops[i]);
     if (!st_is_figures_only(profile))
-        st_problems_add(&profile->problems, &(struct st_problem){.kind = ST_PROBLEM_LIMIT,
-                                                                 .cause = ST_CAUSE_FIGURES_ONLY,
-                                                                 .count = 1,
-                                                                 .limits = 1U << ST_LIMIT_MEMORY});
+        st_profile_note_figures_only(profile);
 }
 
 bool st_is_figures_only(const struct steptrace_profile *profile)

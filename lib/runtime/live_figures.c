@@ -4,7 +4,7 @@
 
 #include "format/format.h"
 #include "process/shared/gpu.h"
-#include "process/shared/mistake_causes.h"
+#include "process/shared/problems.h"
 #include "process/shared/streak.h"
 #include "runtime/recorder.h"
 #include "runtime/snapshot.h"
@@ -129,16 +129,11 @@ static void put_value(struct st_wire *wire, const struct st_loop_state *loop_sta
                                                 order});
 }
 
-static void put_problem(struct st_wire *wire, const struct st_loop_state_problem *from)
+static void put_problem(struct st_wire *wire, const struct st_loop_state *loop_state, size_t index)
 {
-    struct st_problem problem = {from->kind,
-                                 from->name ? name_of(from->name) : NULL,
-                                 from->in[ST_SCOPE_RUN].count,
-                                 from->in[ST_SCOPE_RUN].first_iteration,
-                                 from->in[ST_SCOPE_RUN].limits,
-                                 from->cause};
-    if (!problem.cause && problem.kind != ST_PROBLEM_LIMIT)
-        problem.cause = st_mistake_cause(&st_runtime.run_state, from->name);
+    uint32_t name = loop_state->problems[index].name;
+    struct st_problem problem = st_loop_state_problem_in(loop_state, index, ST_SCOPE_RUN);
+    problem.name = name ? name_of(name) : NULL;
     st_wire_problem(wire, &problem);
 }
 
@@ -180,7 +175,7 @@ static void put_loop(struct st_wire *wire, struct st_loop_state *loop_state)
     for (size_t i = 0; i < loop.value_count; i++)
         put_value(wire, loop_state, i);
     for (size_t i = 0; i < loop.problem_count; i++)
-        put_problem(wire, &loop_state->problems[i]);
+        put_problem(wire, loop_state, i);
 }
 
 static void describe_run(void)

@@ -130,10 +130,10 @@ static steptrace_entry found(steptrace_entry entry, const char *what, const char
 
 steptrace_entry steptrace_profile_find_loop(const steptrace_profile *profile, const char *name)
 {
-    const char *known = known_name(profile, name ? name : "program");
+    const char *known = known_name(profile, name ? name : ST_IMPLICIT_LOOP_NAME);
     uint32_t at = known ? st_map_get(&profile->loop_index, (uintptr_t)known, !name) : ST_NONE;
     return found(entry_at(profile, LOOP, at, 0), name ? "loop" : "implicit loop",
-                 name ? name : "program");
+                 name ? name : ST_IMPLICIT_LOOP_NAME);
 }
 
 static uint32_t find_child(const struct st_loop *loop, uint32_t parent, const char *name)

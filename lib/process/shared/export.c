@@ -9,7 +9,7 @@
 #include "process/shared/export_trace.h"
 #include "process/shared/gpu.h"
 #include "process/shared/loop_history.h"
-#include "process/shared/mistake_causes.h"
+#include "process/shared/problems.h"
 #include "profile/keep.h"
 
 /* A row or a value, to be sorted into the order that reports have. */
@@ -164,18 +164,11 @@ static bool export_problems(struct st_export *export, const struct st_loop_state
                             enum st_scope scope, struct st_problems *problems)
 {
     for (size_t i = 0; i < loop_state->problem_count; i++) {
-        const struct st_loop_state_problem *from = &loop_state->problems[i];
-        struct st_problem problem = {from->kind,
-                                     NULL,
-                                     from->in[scope].count,
-                                     from->in[scope].first_iteration,
-                                     from->in[scope].limits,
-                                     from->cause};
+        uint32_t name = loop_state->problems[i].name;
+        struct st_problem problem = st_loop_state_problem_in(loop_state, i, scope);
         if (!problem.count)
             continue;
-        if (!problem.cause && problem.kind != ST_PROBLEM_LIMIT)
-            problem.cause = st_mistake_cause(export->run_state, from->name);
-        if ((from->name && !(problem.name = st_export_name(export, from->name))) ||
+        if ((name && !(problem.name = st_export_name(export, name))) ||
             !st_problems_add(problems, &problem))
             return false;
     }
@@ -198,10 +191,7 @@ static bool export_pace(const struct st_export *export, const struct st_loop_sta
     pace->period = period;
     pace->budget = loop_state->in[scope].budget;
     pace->budget.budget_ns = loop_state->policy.budget_ns;
-    for (size_t i = 0; i < pace->miss_count; i++)
-        pace->misses[i].rank = export->profile->run.rank;
-    for (size_t i = 0; i < pace->gap_count; i++)
-        pace->gaps[i].rank = export->profile->run.rank;
+    st_pace_set_rank(pace, export->profile->run.rank);
     return st_distribution_merge(&pace->period, &loop_state->in[ST_SCOPE_WINDOW].period) &&
            (scope == ST_SCOPE_WINDOW ||
             st_distribution_merge(&pace->period, &loop_state->in[ST_SCOPE_RUN].period));
@@ -302,12 +292,9 @@ bool st_export(struct st_run_state *run_state, enum st_extent extent, uint64_t n
     struct st_export export = {.run_state = run_state,
                                .profile = profile,
                                .figures_only = extent == ST_EXTENT_RUN_FIGURES};
-    struct st_problem left_out = {.kind = ST_PROBLEM_LIMIT,
-                                  .cause = ST_CAUSE_FIGURES_ONLY,
-                                  .count = 1,
-                                  .limits = 1U << ST_LIMIT_MEMORY};
+
     bool ok = export_losses(run_state, scope, profile) &&
-              (!export.figures_only || st_problems_add(&profile->problems, &left_out));
+              (!export.figures_only || st_profile_note_figures_only(profile));
 
     ok = ok && st_export_quantities(run_state, profile);
     profile->run.sampling =

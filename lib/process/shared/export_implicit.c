@@ -53,12 +53,9 @@ static bool export_row(const struct st_row_sums *row_sums, uint64_t offset_ns,
 static bool export_root(struct st_loop *loop, uint64_t duration_ns)
 {
     st_wide children_ns = 0;
-    for (size_t i = 1; i < loop->row_count; i++) {
-        const struct st_figures *child = &loop->rows[i].figures;
+    for (size_t i = 1; i < loop->row_count; i++)
         if (loop->rows[i].parent == 0)
-            children_ns +=
-                child->call.sum - ST_MIN(child->call.sum, child->added_ns + child->worker_ns);
-    }
+            children_ns += st_ns_within_parent(&loop->rows[i].figures);
     struct st_figures *root = &loop->rows[0].figures;
     root->self_ns = ST_MINUS_OR_0(duration_ns, children_ns);
     loop->ended = 1;

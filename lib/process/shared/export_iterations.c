@@ -5,12 +5,6 @@
 #include "base/array.h"
 #include "process/shared/streak.h"
 
-static int by_number(const void *left, const void *right)
-{
-    const struct st_iteration *a = left, *b = right;
-    return ST_COMPARE(a->number, b->number);
-}
-
 static bool copy_sampled(const struct st_watch *watch, const struct st_renumbering *to,
                          struct st_loop *loop)
 {
@@ -22,7 +16,7 @@ static bool copy_sampled(const struct st_watch *watch, const struct st_renumberi
             return false;
         st_iteration_renumber(copy, to);
     }
-    qsort(loop->sampled, loop->sampled_count, sizeof *loop->sampled, by_number);
+    st_iterations_sort(loop->sampled, loop->sampled_count);
     return true;
 }
 
@@ -39,18 +33,15 @@ static bool copy_outliers(struct steptrace_profile *profile, const struct st_wat
         st_outliers_keep_stretch(into, &from->stretches[i]);
     ok = ok && st_streak_enter(&watch->streak, into);
 
-    int64_t rank = profile->run.rank;
+    st_outliers_set_rank(into, profile->run.rank);
     for (struct st_outlier *outlier = into->kept; outlier < ST_END(into->kept, into->kept_count);
          outlier++) {
-        outlier->rank = rank;
+
         for (struct st_blame *blame = outlier->blamed;
              blame < outlier->blamed + outlier->blamed_count; blame++)
             ok &= !blame->object || (blame->object = st_profile_string(profile, blame->object));
     }
-    for (size_t i = 0; i < into->stutter_count; i++)
-        into->stutters[i].rank = rank;
-    for (size_t i = 0; i < into->stretch_count; i++)
-        into->stretches[i].rank = rank;
+
     return ok;
 }
 

@@ -150,8 +150,7 @@ bool st_judge_iteration(struct st_loop_state *loop_state, const struct st_seen *
     outlier->spread_ns = baseline->residue_ns.spread;
     outlier->rank = -1;
     blame(loop_state, seen, outlier);
-    outlier->cause = cause_with(loop_state, seen, excess_ns,
-                                outlier->blamed_count ? outlier->blamed->row : ST_NONE);
+    outlier->cause = cause_with(loop_state, seen, excess_ns, st_first_blamed(outlier));
     if (outlier->cause == ST_SLOW_PREEMPTED)
         outlier->blamed_count = 0;
     return true;

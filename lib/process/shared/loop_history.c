@@ -214,11 +214,7 @@ struct st_series *st_history_export(const struct st_loop_state *loop_state,
 {
     struct st_series *copy =
         st_series_copy(series, ST_HISTORY_POINTS, width_bits(loop_state) - series->width_bits);
-    uint64_t count = 0;
-    for (size_t i = 0; copy && i < ST_HISTORY_POINTS; i++)
-        count += copy->points[i].count;
-    /* One thread's gaps may all have been filled by others. */
-    if (count > 1 && count == series->last_iteration - series->first_iteration + 1)
-        copy->min_gap = copy->max_gap = 1;
+    if (copy)
+        st_series_close_filled_gaps(copy);
     return copy;
 }

@@ -178,18 +178,13 @@ void st_loop_state_count_values(struct st_loop_state *loop_state, struct st_iter
     }
 }
 
-static bool has_figures(const struct st_figures *figures)
-{
-    return figures->call.count || figures->iteration.count || st_gpu_applies(&figures->gpu);
-}
-
 bool st_loop_state_row_has_figures(const struct st_loop_state_row *row, enum st_scope scope)
 {
-    return has_figures(&row->window) ||
-           (row->open &&
-            (has_figures(&row->open->so_far[scope]) || has_figures(&row->open->last_parts))) ||
+    return st_figures_exist(&row->window) ||
+           (row->open && (st_figures_exist(&row->open->so_far[scope]) ||
+                          st_figures_exist(&row->open->last_parts))) ||
            (scope == ST_SCOPE_RUN &&
-            ((row->closed && has_figures(row->closed)) || (row->gpu && row->gpu->pending)));
+            ((row->closed && st_figures_exist(row->closed)) || (row->gpu && row->gpu->pending)));
 }
 
 struct st_figures *st_loop_state_closed(struct st_loop_state_row *row)

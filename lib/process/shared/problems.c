@@ -1,5 +1,7 @@
 #include "process/shared/problems.h"
 
+#include "process/shared/mistake_causes.h"
+
 static struct st_loop_state_problem *find_problem(struct st_loop_state *loop_state, uint32_t name,
                                                   const struct st_problem *like)
 {
@@ -65,4 +67,18 @@ void st_loop_state_limit(struct st_loop_state *loop_state, enum st_limit limit, 
                                               .count = 1,
                                               .first_iteration = iteration,
                                               .limits = 1U << limit});
+}
+
+struct st_problem st_loop_state_problem_in(const struct st_loop_state *loop_state, size_t index,
+                                           enum st_scope scope)
+{
+    const struct st_loop_state_problem *from = &loop_state->problems[index];
+    struct st_problem problem = {.kind = from->kind,
+                                 .count = from->in[scope].count,
+                                 .first_iteration = from->in[scope].first_iteration,
+                                 .limits = from->in[scope].limits,
+                                 .cause = from->cause};
+    if (!problem.cause && problem.kind != ST_PROBLEM_LIMIT)
+        problem.cause = st_mistake_cause(loop_state->run_state, from->name);
+    return problem;
 }

@@ -14,4 +14,8 @@ void st_loop_state_limit(struct st_loop_state *loop_state, enum st_limit limit, 
 void st_loop_state_report_locked(struct st_loop_state *loop_state, uint32_t name,
                                  struct st_problem problem);
 
+/* As a profile has it, but with no name. The caller has stopped all threads. */
+struct st_problem st_loop_state_problem_in(const struct st_loop_state *loop_state, size_t index,
+                                           enum st_scope scope);
+
 #endif

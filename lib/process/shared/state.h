@@ -157,8 +157,6 @@ static inline struct st_inbox *st_loop_state_inbox(const struct st_loop_state *l
 /* Over all loops: rows, values and problems together, and series of history. */
 enum { ST_MAX_ENTRIES = 131072, ST_MAX_SERIES = 4096 };
 
-#define ST_IMPLICIT_LOOP_NAME "program"
-
 struct st_rules {
     const struct st_names *names, *objects;
     struct st_clock *clock;

@@ -72,8 +72,8 @@ static bool set_spike_apart(const struct st_streak *streak, const struct st_outl
                             struct st_stretch *sums, struct st_streak_row *rows,
                             struct st_outliers *into)
 {
-    double others_ns = (sums->duration_ns - sums->typical_ns - st_outlier_excess_ns(outlier)) /
-                       (double)(sums->count - 1);
+    double others_ns =
+        (st_stretch_excess_ns(sums) - st_outlier_excess_ns(outlier)) / (double)(sums->count - 1);
     if (st_is_mild((double)outlier->whole.duration_ns, outlier->typical_ns + others_ns))
         return true;
     struct st_outlier spike = {0};
@@ -115,9 +115,9 @@ bool st_streak_enter(const struct st_streak *streak, struct st_outliers *into)
     }
     for (const struct st_outlier *outlier = streak->waiting;
          outlier < streak->waiting + stretch.count; outlier++) {
-        bool is_first_call = outlier->blamed_count && outlier->blamed->is_first_call;
-        whole &=
-            st_outliers_keep(into, outlier) && (is_first_call || count_in_stutter(outlier, into));
+
+        whole &= st_outliers_keep(into, outlier) &&
+                 (st_blames_first_call(outlier) || count_in_stutter(outlier, into));
     }
     return whole;
 }
