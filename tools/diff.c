@@ -10,7 +10,6 @@
 #include "commands.h"
 #include "files.h"
 #include "origins.h"
-#include "view/selection.h"
 
 static const char help[] =
     "Usage: steptrace diff OLD NEW [OPTION...]\n"
@@ -134,16 +133,12 @@ static bool check_metric(const struct steptrace_profile *profile, const char *me
 
 static bool load(const struct request *request, size_t index, struct st_runs *runs)
 {
-    struct steptrace_profile *profile = st_load(request->files[index], ST_TO_SHOW);
+    const char *path = request->files[index], *metric = request->options.quantity;
+    struct steptrace_profile *profile = st_load_loops(path, request->loops, request->loop_count);
     if (!profile)
         return false;
     runs->items[runs->count++] = profile;
-    struct st_error error;
-    if (st_select_loops(profile, request->loops, request->loop_count, &error) == 0)
-        return !request->options.quantity ||
-               check_metric(profile, request->options.quantity, request->files[index]);
-    st_complain("%s: %s", st_input_name(request->files[index]), error.message);
-    return false;
+    return !metric || check_metric(profile, metric, path);
 }
 
 static bool check_side(const struct request *request, enum st_side side, const struct st_runs *runs)

@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "commands.h"
 #include "job_input.h"
+#include "view/selection.h"
 #include "json/read.h"
 #include "json/read_input.h"
 
@@ -87,6 +88,17 @@ struct steptrace_profile *st_load(const char *path, enum st_purpose purpose)
         st_complain("%s: %s", name, error.message);
     free(text);
     return profile;
+}
+
+struct steptrace_profile *st_load_loops(const char *path, char *const *names, size_t count)
+{
+    struct steptrace_profile *profile = st_load(path, ST_TO_SHOW);
+    struct st_error error;
+    if (!profile || st_select_loops(profile, names, count, &error) == 0)
+        return profile;
+    st_complain("%s: %s", st_input_name(path), error.message);
+    st_profile_free(profile);
+    return NULL;
 }
 
 struct st_print_options st_options_for(const char *path)

@@ -20,6 +20,9 @@ enum st_purpose { ST_TO_SHOW, ST_TO_SAVE, ST_TO_SAVE_AGAIN /* having warned befo
 /* For the caller to free, or NULL. */
 struct steptrace_profile *st_load(const char *path, enum st_purpose purpose);
 
+/* To show, with only the loops of these names; all, if there are none. */
+struct steptrace_profile *st_load_loops(const char *path, char *const *names, size_t count);
+
 /* Colour is for a terminal alone. */
 struct st_print_options st_options_for(const char *path);
 

@@ -55,8 +55,7 @@ static bool note_iterations(struct pool *pool, const struct steptrace_profile *i
     if (!ST_RESERVE(pool->iterations, pool->iteration_capacity, all->loop_count * file_count))
         return false;
     for (size_t i = 0; pool->iterations && i < all->loop_count; i++) {
-        const struct st_loop *loop = st_profile_find_loop(
-            input, st_profile_find_string(input, all->loops[i]->name), all->loops[i]->implicit);
+        const struct st_loop *loop = st_same_loop(input, all->loops[i]);
         if (loop)
             pool->iterations[i * file_count + file] =
                 st_loop_iterations(loop) / st_rank_count(loop);

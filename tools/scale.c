@@ -11,7 +11,6 @@
 #include "commands.h"
 #include "files.h"
 #include "origins.h"
-#include "view/selection.h"
 
 static const char help[] =
     "Usage: steptrace scale FILE... [OPTION...]\n"
@@ -108,15 +107,12 @@ static bool read_size(struct st_sized_run *run, const char *key)
 
 static bool load(const struct request *request, const char *path, struct st_sized_run *run)
 {
-    *run = (struct st_sized_run){st_input_name(path), .profile = st_load(path, ST_TO_SHOW)};
+    *run = (struct st_sized_run){
+        st_input_name(path), .profile = st_load_loops(path, request->loops, request->loop_count)};
     if (!run->profile)
         return false;
     const struct st_run *about = &run->profile->run;
-    struct st_error error;
-    if (st_select_loops(run->profile, request->loops, request->loop_count, &error) != 0) {
-        st_complain("%s: %s", run->name, error.message);
-        return false;
-    }
+
     if (about->rank >= 0 && st_job_size(about) > 1) {
         st_complain("%s is only rank %" PRId64 " of %" PRIu64
                     "; make one file of each job with steptrace merge --ranks",
@@ -164,17 +160,13 @@ static bool check_sizes(const struct st_sized_run *runs, size_t count, const cha
     return false;
 }
 
-static bool has_callers_clock(const struct st_sized_run *run)
-{
-    return run->profile->run.clock && strcmp(run->profile->run.clock, "caller") == 0;
-}
-
 static bool check_neighbours(const struct st_sized_run *a, const struct st_sized_run *b)
 {
     const struct st_run *first = &a->profile->run, *second = &b->profile->run;
-    if (first->clock && second->clock && has_callers_clock(a) != has_callers_clock(b)) {
+    bool is_own = st_run_has_callers_clock(first);
+    if (first->clock && second->clock && is_own != st_run_has_callers_clock(second)) {
         st_complain("%s was timed by its program's own clock, and %s by a real one",
-                    (has_callers_clock(a) ? a : b)->name, (has_callers_clock(a) ? b : a)->name);
+                    (is_own ? a : b)->name, (is_own ? b : a)->name);
         return false;
     }
     if (first->program && second->program && strcmp(first->program, second->program) != 0)

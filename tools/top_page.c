@@ -33,7 +33,7 @@ struct composer {
 
 static uint64_t key_of(uint64_t outer, const char *name)
 {
-    return st_hash_word(outer ^ st_hash_bytes(name, strlen(name))) | 1;
+    return st_hash_more(outer, name) | 1;
 }
 
 uint64_t st_top_loop_key(const struct st_loop *loop)
@@ -413,9 +413,10 @@ static bool put_loop(struct composer *composer)
     composer->loop = reading->profile->loops[place];
     composer->recent = st_same_loop(reading->recent, composer->loop);
     composer->rows = st_view_rows(composer->loop);
-    composer->recent_rows = st_same_rows(reading->recent, composer->loop);
+    composer->recent_rows = calloc(composer->loop->row_count, sizeof *composer->recent_rows);
     bool ok = composer->rows && composer->recent_rows;
     if (ok) {
+        st_same_rows(reading->recent, composer->loop, composer->recent_rows);
         put_pace(composer, place);
         put_sparkline(composer);
         put_budget(composer);

@@ -4,43 +4,22 @@
 
 #include "base/array.h"
 
-struct st_loop *st_same_loop(const struct steptrace_profile *in, const struct st_loop *loop)
-{
-    return in ? st_profile_find_loop(in, st_profile_find_string(in, loop->name), loop->implicit)
-              : NULL;
-}
-
 const struct st_value *st_same_value(const struct steptrace_profile *in, const struct st_loop *loop,
                                      const char *name)
 {
     const struct st_loop *same = st_same_loop(in, loop);
-    uint32_t at =
-        same ? st_map_get(&same->value_index, (uintptr_t)st_profile_find_string(in, name), 0)
-             : ST_NONE;
+    uint32_t at = same ? st_loop_find_value(same, st_profile_find_string(in, name)) : ST_NONE;
     return at == ST_NONE ? NULL : &same->values[at];
-}
-
-uint32_t *st_same_rows(const struct steptrace_profile *in, const struct st_loop *loop)
-{
-    const struct st_loop *same = st_same_loop(in, loop);
-    uint32_t *places = calloc(loop->row_count, sizeof *places);
-    for (size_t i = 0; places && i < loop->row_count; i++) {
-        const struct st_row *row = &loop->rows[i];
-        if (!same || (i && places[row->parent] == ST_NONE))
-            places[i] = ST_NONE;
-        else if (i)
-            places[i] = st_loop_find_row(same, places[row->parent], row->kind,
-                                         st_profile_find_string(in, row->name));
-    }
-    return places;
 }
 
 static bool add_rows(struct steptrace_profile *recent, struct st_loop *into,
                      const struct st_loop *now, const struct steptrace_profile *earlier)
 {
     const struct st_loop *before = st_same_loop(earlier, now);
-    uint32_t *old = st_same_rows(earlier, now), *new = calloc(now->row_count, sizeof *new);
+    uint32_t *old = calloc(now->row_count, sizeof *old), *new = calloc(now->row_count, sizeof *new);
     bool ok = old && new;
+    if (ok)
+        st_same_rows(earlier, now, old);
     for (size_t i = 0; ok && i < now->row_count; i++) {
         const struct st_row *row = &now->rows[i];
         const char *name = st_profile_string(recent, row->name);

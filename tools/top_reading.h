@@ -24,11 +24,8 @@ struct st_top_reading {
 void st_top_read(struct st_top_reading *reading, const char *path);
 void st_top_reading_free(struct st_top_reading *reading);
 
-/* The loop or the value of that name, or the rows of those paths, in another profile. They are
- * NULL or ST_NONE where it has none. The rows are for the caller to free. */
-struct st_loop *st_same_loop(const struct steptrace_profile *in, const struct st_loop *loop);
+/* The loop's value of that name in another profile, or NULL. */
 const struct st_value *st_same_value(const struct steptrace_profile *in, const struct st_loop *loop,
                                      const char *name);
-uint32_t *st_same_rows(const struct steptrace_profile *in, const struct st_loop *loop);
 
 #endif

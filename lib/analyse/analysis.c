@@ -69,7 +69,7 @@ struct st_analysis *st_analysis_new(const struct steptrace_profile *profile,
     analysis->loop = loop;
     analysis->findings = findings;
     analysis->points = root->history ? loop->history.points : 0;
-    analysis->ranks = ST_MAX(root->ranks.total_ns.count, 1);
+    analysis->ranks = st_rank_count(loop);
     analysis->total_ns = (double)root->figures.call.sum / (double)analysis->ranks;
     analysis->sampled = ST_MIN(loop->sampled_count, ST_SAMPLED);
     analysis->rows = calloc(loop->row_count, sizeof *analysis->rows);

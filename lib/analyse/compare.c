@@ -277,7 +277,7 @@ static bool enrol(struct matcher *matcher, enum st_side side,
         comparison->metric = profile->quantities[quantity];
     matcher->runs[matcher->run_count++] =
         (struct st_compared_run){side, profile, .quantity = quantity};
-    matcher->real_clock |= profile->run.clock && strcmp(profile->run.clock, "caller") != 0;
+    matcher->real_clock |= profile->run.clock && !st_run_has_callers_clock(&profile->run);
 
     uint64_t ranks = st_job_size(&profile->run);
     uint64_t *fewest = &comparison->fewest_ranks[side], *most = &comparison->most_ranks[side];

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "profile/work.h"
 
 enum { FEWEST_TO_SHOW_PACE = 20 };
 
@@ -97,9 +98,8 @@ static uint32_t pacer_in(const struct st_loop *tree, const struct st_compared_ru
 uint32_t st_find_pacer(const struct st_loop *loop, const struct st_compared_run *runs, size_t count,
                        double threshold)
 {
-    for (uint32_t i = 0; i < loop->row_count; i++)
-        if (loop->rows[i].is_wait)
-            return ST_NONE;
+    if (st_loop_has_waits(loop))
+        return ST_NONE;
     struct st_moments lengths[ST_SIDES] = {0};
     uint32_t pacer = ST_NONE;
     for (const struct st_compared_run *run = runs; run < runs + count; run++) {

@@ -27,12 +27,9 @@ void st_find_missed_budget(struct st_analysis *analysis)
         if (!misses)
             continue;
         size_t at = budget->row_count;
-        budget->row_count = ST_MIN(at + 1, ST_NAMED);
-        for (; at > 0 && loop->rows[budget->rows[at - 1]].misses.count < misses; at--)
-            if (at < ST_NAMED)
-                budget->rows[at] = budget->rows[at - 1];
-        if (at < ST_NAMED)
-            budget->rows[at] = row;
+        while (at > 0 && loop->rows[budget->rows[at - 1]].misses.count < misses)
+            at--;
+        ST_INSERT(budget->rows, budget->row_count, at, &row);
     }
     for (const struct st_miss *miss = pace->misses; miss < pace->misses + pace->miss_count; miss++)
         if (!budget->longest || miss->duration_ns > budget->longest->duration_ns)

@@ -65,10 +65,7 @@ bool st_tally_is_odd(struct st_analysis *analysis, uint64_t iteration, struct st
 void st_odd_tallies_add(struct st_odd_tallies *odd, const struct st_odd_tally *tally)
 {
     size_t at = odd->count;
-    odd->count = ST_MIN(odd->count + 1, ST_NAMED);
-    for (; at > 0 && odd->items[at - 1].oddness < tally->oddness; at--)
-        if (at < ST_NAMED)
-            odd->items[at] = odd->items[at - 1];
-    if (at < ST_NAMED)
-        odd->items[at] = *tally;
+    while (at > 0 && odd->items[at - 1].oddness < tally->oddness)
+        at--;
+    ST_INSERT(odd->items, odd->count, at, tally);
 }

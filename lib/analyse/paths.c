@@ -33,17 +33,10 @@ bool st_add_paths(struct steptrace_profile *tree, const struct steptrace_profile
 const struct st_loop *st_match_paths(const struct steptrace_profile *profile,
                                      const struct st_loop *paths, uint32_t *rows)
 {
-    const struct st_loop *loop = st_profile_find_loop(
-        profile, st_profile_find_string(profile, paths->name), paths->implicit);
+    const struct st_loop *loop = st_same_loop(profile, paths);
     if (!loop || !st_loop_iterations(loop))
         return NULL;
-    if (!rows)
-        return loop;
-    rows[0] = 0;
-    for (size_t i = 1; i < paths->row_count; i++) {
-        const struct st_row *row = &paths->rows[i];
-        rows[i] = st_loop_find_row(loop, rows[row->parent], row->kind,
-                                   st_profile_find_string(profile, row->name));
-    }
+    if (rows)
+        st_same_rows(profile, paths, rows);
     return loop;
 }

@@ -12,7 +12,7 @@ double st_lost_cpu_ns(const struct st_analysis *analysis, const struct st_iterat
     double work_ns = st_joined(iteration, 0).most_ns, ranks = (double)analysis->ranks;
     if (!(iteration->lost.ns > 0 && work_ns > 0))
         return 0;
-    uint32_t preempted = st_profile_find_quantity(profile, st_os_quantities[ST_OS_PREEMPTED].name);
+    uint32_t preempted = st_profile_find_os_quantity(profile, ST_OS_PREEMPTED);
     double own = fmin(iteration->lost.ns / work_ns, 1);
     double mean = st_iteration_tally(iteration, preempted, true) / (double)iteration->duration_ns;
     double others = isnan(mean) ? st_os_share(profile, analysis->loop, ST_OS_PREEMPTED)

@@ -57,12 +57,9 @@ static double typical_ns(struct st_analysis *analysis, uint32_t row, uint32_t po
 static void accuse(struct st_outlier *outlier, const struct st_blame *blame)
 {
     size_t at = outlier->blamed_count;
-    outlier->blamed_count = ST_MIN(at + 1, ST_BLAMED);
-    for (; at > 0 && outlier->blamed[at - 1].excess_ns < blame->excess_ns; at--)
-        if (at < ST_BLAMED)
-            outlier->blamed[at] = outlier->blamed[at - 1];
-    if (at < ST_BLAMED)
-        outlier->blamed[at] = *blame;
+    while (at > 0 && outlier->blamed[at - 1].excess_ns < blame->excess_ns)
+        at--;
+    ST_INSERT(outlier->blamed, outlier->blamed_count, at, blame);
 }
 
 /* Children before parents. Returns the excess of the row less its occasional descendants. */

@@ -10,8 +10,7 @@ uint64_t st_row_period(const struct st_loop *loop, const struct st_row *row);
 /* The iterations in which a row ran, on a rank that has it. */
 static inline double st_times_run(const struct st_row *row)
 {
-    uint64_t ranks = row->ranks.total_ns.count;
-    return (double)row->figures.iteration.count / (double)(ranks ? ranks : 1);
+    return (double)row->figures.iteration.count / (double)ST_MAX(row->ranks.total_ns.count, 1);
 }
 
 /* The point that holds an iteration, or ST_NONE. */

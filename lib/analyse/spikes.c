@@ -6,6 +6,7 @@
 #include "analyse/series.h"
 #include "analyse/slow_iterations.h"
 #include "base/array.h"
+#include "profile/work.h"
 
 enum { MAX_LISTED = 20 };
 
@@ -120,9 +121,7 @@ static void follow(const struct st_analysis *analysis, const struct st_outlier *
 {
     const struct st_blame *blame = &step->blame;
     const struct st_row *row = &analysis->loop->rows[blame->row];
-    const struct st_loop *inner = row->kind == ST_KIND_LOOP && blame->calls
-                                      ? st_profile_find_loop(analysis->profile, row->name, false)
-                                      : NULL;
+    const struct st_loop *inner = blame->calls ? st_inner_loop(analysis->profile, row) : NULL;
     for (size_t i = 0; inner && i < inner->outliers.kept_count; i++) {
         const struct st_outlier *slow = &inner->outliers.kept[i];
         if (slow->rank == outlier->rank && slow->whole.number >= blame->first_inner &&
@@ -174,7 +173,7 @@ static void list(struct st_analysis *analysis, const struct st_finding *finding)
 
 static bool is_partly_work(const struct st_analysis *analysis, const struct st_outlier *outlier)
 {
-    uint32_t cpu = st_profile_find_quantity(analysis->profile, st_os_quantities[ST_OS_CPU].name);
+    uint32_t cpu = st_profile_find_os_quantity(analysis->profile, ST_OS_CPU);
     for (uint32_t i = 0; outlier->cause == ST_SLOW_WORK && i < outlier->whole.tally_count; i++) {
         struct st_odd_tally tally = st_outlier_tally(outlier, i);
         if (tally.is_quantity && tally.index == cpu)

@@ -31,3 +31,15 @@ bool st_array_assign(void *items_address, size_t held, const void *from, size_t 
     memcpy(items_address, &items, sizeof items);
     return true;
 }
+
+size_t st_array_insert(void *items, size_t count, size_t capacity, size_t at, const void *item,
+                       size_t size)
+{
+    if (at == capacity)
+        return count;
+    count = ST_MIN(count + 1, capacity);
+    char *place = (char *)items + at * size;
+    memmove(place + size, place, (count - 1 - at) * size);
+    memcpy(place, item, size);
+    return count;
+}

@@ -1,4 +1,4 @@
-/* Growing arrays. */
+/* Arrays: those that grow, and short lists in order. */
 #ifndef ST_BASE_ARRAY_H
 #define ST_BASE_ARRAY_H
 
@@ -24,6 +24,14 @@ bool st_array_grow(void *items_address, size_t *capacity, size_t needed, size_t 
     st_array_assign(&(items), (held), (from), (count), sizeof *(items))
 
 bool st_array_assign(void *items_address, size_t held, const void *from, size_t count, size_t size);
+
+/* Puts `*item` at `at` in an array that has `count` elements in use. If it is full, the last one
+ * falls off, which may be the new one. */
+#define ST_INSERT(array, count, at, item) \
+    ((count) = st_array_insert((array), (count), ST_COUNT(array), (at), (item), sizeof *(array)))
+
+size_t st_array_insert(void *items, size_t count, size_t capacity, size_t at, const void *item,
+                       size_t size);
 
 enum { ST_CACHE_LINE = 64 };
 

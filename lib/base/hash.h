@@ -24,4 +24,10 @@ static inline uint64_t st_hash_bytes(const char *bytes, size_t length)
     return st_hash_word(st_hash_word(hash ^ word));
 }
 
+/* Continues a hash with a text. */
+static inline uint64_t st_hash_more(uint64_t hash, const char *text)
+{
+    return st_hash_word(hash ^ st_hash_bytes(text, strlen(text)));
+}
+
 #endif

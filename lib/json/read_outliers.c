@@ -36,8 +36,7 @@ static uint32_t load_tally_index(const struct loader *loader, const struct st_no
         return ST_NONE;
     if (is_quantity)
         return st_profile_find_quantity(profile, text);
-    return st_map_get(&loader->loop->value_index, (uintptr_t)st_profile_find_string(profile, text),
-                      0);
+    return st_loop_find_value(loader->loop, st_profile_find_string(profile, text));
 }
 
 /* An outlier's tallies have the same form, and are read as those of a stutter of one. */

@@ -119,6 +119,17 @@ static void add_gaps(struct st_json *json, const struct st_pace *pace)
     st_json_end(json);
 }
 
+void st_json_history_axis(struct st_json *json, const struct st_history *history)
+{
+    if (!history->points)
+        return;
+    st_json_object(json, "history");
+    st_json_integer(json, "width", history->width);
+    st_json_integer(json, "points", history->points);
+    st_json_nonzero(json, "first_iteration", history->first_iteration);
+    st_json_end(json);
+}
+
 void st_json_loop_detail(struct st_json *json, const struct st_loop *loop)
 {
     if (loop->pace.period.count) {
@@ -128,13 +139,7 @@ void st_json_loop_detail(struct st_json *json, const struct st_loop *loop)
     }
     if (loop->pace.gap_count)
         add_gaps(json, &loop->pace);
-    if (loop->history.points) {
-        st_json_object(json, "history");
-        st_json_integer(json, "width", loop->history.width);
-        st_json_integer(json, "points", loop->history.points);
-        st_json_nonzero(json, "first_iteration", loop->history.first_iteration);
-        st_json_end(json);
-    }
+    st_json_history_axis(json, &loop->history);
 }
 
 void st_json_row_detail(struct st_json *json, const struct st_loop *loop, const struct st_row *row)

@@ -14,6 +14,9 @@ void st_json_row_detail(struct st_json *json, const struct st_loop *loop, const 
 void st_json_value_detail(struct st_json *json, const struct st_loop *loop,
                           const struct st_value *value);
 
+/* `history`, unless it has no points. */
+void st_json_history_axis(struct st_json *json, const struct st_history *history);
+
 void st_json_record_fields(struct st_json *json, const struct st_trace_record *record);
 
 #endif

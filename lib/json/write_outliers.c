@@ -108,8 +108,7 @@ static void add_outlier(const struct writer *writer, const struct st_outlier *ou
 {
     struct st_json *json = writer->json;
     begin_entry(json, outlier->cause, outlier->rank);
-    if (outlier->other_ranks)
-        st_json_integer(json, "other_ranks", outlier->other_ranks);
+    st_json_nonzero(json, "other_ranks", outlier->other_ranks);
     st_json_integer(json, "iteration", outlier->whole.number);
     st_json_integer(json, "duration_ns", outlier->whole.duration_ns);
     st_json_number(json, "typical_ns", outlier->typical_ns);

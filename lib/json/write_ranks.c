@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "profile/hosts.h"
+#include "json/write_detail.h"
 
 enum { ITERATIONS, WORK, WAIT, MOST, COLUMNS };
 
@@ -42,13 +43,7 @@ void st_json_bands(struct st_json *json, const struct st_bands *bands)
     st_json_line(json, 3);
     st_json_object(json, "by_rank");
     st_json_integer(json, "band_width", bands->width);
-    if (bands->axis.points) {
-        st_json_object(json, "history");
-        st_json_integer(json, "width", bands->axis.width);
-        st_json_integer(json, "points", bands->axis.points);
-        st_json_nonzero(json, "first_iteration", bands->axis.first_iteration);
-        st_json_end(json);
-    }
+    st_json_history_axis(json, &bands->axis);
     st_json_array(json, "bands");
     for (size_t i = 0; i < bands->count; i++)
         add_band(json, &bands->items[i], bands->axis.points);

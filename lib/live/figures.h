@@ -7,8 +7,7 @@
 
 enum st_live_extent {
     ST_LIVE_WHOLE,
-    ST_LIVE_TOTALS,        /* without histograms, so only good for sums */
-    ST_LIVE_EARLIER_TOTALS /* the same, from the publication before */
+    ST_LIVE_EARLIER_TOTALS /* of the publication before, with no histograms: only good for sums */
 };
 
 /* For the caller to free. NULL with ENODATA if it has published none yet. */

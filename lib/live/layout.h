@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 #include <stddef.h>
 
+#include "base/map.h"
 #include "record/record.h"
 
 #define ST_LIVE_MAGIC "steptrace live\n"
@@ -131,5 +132,9 @@ struct st_piece_head {
 
 /* `head` is followed by its bytes, and neither need be aligned. */
 uint64_t st_piece_checksum(const char *head, size_t size);
+
+/* A map from pieces' keys to indices. */
+uint32_t st_piece_map_get(const struct st_map *map, struct st_piece_key key);
+bool st_piece_map_put(struct st_map *map, struct st_piece_key key, uint32_t index);
 
 #endif

@@ -33,11 +33,6 @@ static const char *look(struct source *source, uint64_t offset, uint64_t size)
     return source->bytes + (offset - source->from);
 }
 
-static uint32_t find(const struct st_pieces *pieces, struct st_piece_key key)
-{
-    return st_map_get(&pieces->index, (uint64_t)key.kind << 32 | key.loop, key.index);
-}
-
 static bool keep(struct st_pieces *pieces, struct st_piece_head head, const char *bytes)
 {
     struct st_piece piece = {head, pieces->size};
@@ -46,11 +41,10 @@ static bool keep(struct st_pieces *pieces, struct st_piece_head head, const char
         return false;
     memcpy(pieces->bytes + pieces->size, bytes, head.size);
     pieces->size += head.size;
-    uint32_t at = find(pieces, head.key);
+    uint32_t at = st_piece_map_get(&pieces->index, head.key);
     if (at == ST_NONE) {
         pieces->items[pieces->count] = piece;
-        return st_map_put(&pieces->index, (uint64_t)head.key.kind << 32 | head.key.loop,
-                          head.key.index, pieces->count++);
+        return st_piece_map_put(&pieces->index, head.key, pieces->count++);
     }
     struct st_piece other = piece;
     if (head.sequence > pieces->items[at].head.sequence) {
@@ -137,7 +131,7 @@ void st_pieces_free(struct st_pieces *pieces)
 
 const struct st_piece *st_pieces_find(const struct st_pieces *pieces, struct st_piece_key key)
 {
-    uint32_t at = find(pieces, key);
+    uint32_t at = st_piece_map_get(&pieces->index, key);
     return at == ST_NONE ? NULL : &pieces->items[at];
 }
 

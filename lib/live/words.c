@@ -127,9 +127,15 @@ void st_write_job_notes(struct st_buffer *out, const struct st_job *job)
         st_put(out, "Whether a process on another machine still runs cannot be told from here.\n");
 }
 
+/* Its forked children have its rank too. */
+static bool goes_by_rank(const struct st_process *process)
+{
+    return process->rank >= 0 && !process->identity.is_forked;
+}
+
 void st_write_process(struct st_buffer *out, const struct st_process *process)
 {
-    if (process->rank >= 0 && !process->identity.is_forked)
+    if (goes_by_rank(process))
         st_putf(out, "rank %" PRId64, process->rank);
     else
         st_putf(out, "pid %" PRIu64, process->identity.pid);
@@ -229,11 +235,6 @@ struct member {
 
 static const struct st_place nowhere;
 
-static uint64_t mix(uint64_t hash, const char *text)
-{
-    return st_hash_word(hash ^ st_hash_bytes(text, strlen(text)));
-}
-
 /* For one that runs: how long it has been there. For any other: how long ago it came there. */
 static double member_ns(const struct st_process *process, const struct st_place *place)
 {
@@ -250,15 +251,15 @@ static struct member member_of(const struct st_process *process, const struct st
 {
     const struct st_live_frame *outer = outer_frame(place);
     struct member member = {process, place, .order = order, .ns = member_ns(process, place)};
-    member.key =
-        mix(place->is_blurred + 2 * (process->rank < 0 || process->identity.is_forked) +
-                4 * (progress_of(place) == ST_LIVE_UNKNOWN) + 8 * !outer + 16 * (place == &nowhere),
-            state_word(process));
-    member.key =
-        mix(member.key, st_process_name(process, outer ? loop_of(outer) : place->latest.name).text);
+    member.key = st_hash_more(place->is_blurred + 2 * !goes_by_rank(process) +
+                                  4 * (progress_of(place) == ST_LIVE_UNKNOWN) + 8 * !outer +
+                                  16 * (place == &nowhere),
+                              state_word(process));
+    member.key = st_hash_more(
+        member.key, st_process_name(process, outer ? loop_of(outer) : place->latest.name).text);
     for (size_t i = 0; i < place->frame_count; i++) {
         struct st_process_name name = st_process_name(process, place->frames[i].name);
-        member.key = mix(member.key, name.text);
+        member.key = st_hash_more(member.key, name.text);
         member.waits |= name.is_wait;
     }
     return member;
@@ -335,7 +336,7 @@ static void write_who(struct st_buffer *out, const struct member *group)
     else if (size == 1 && first->place_count > 1)
         st_putf(out, "thread %" PRIu32 " (tid %" PRIu32 ") of ", group->place->thread,
                 group->place->tid);
-    bool by_rank = first->rank >= 0 && !first->identity.is_forked;
+    bool by_rank = goes_by_rank(first);
     st_putf(out, "%s%s ", by_rank ? "rank" : "pid", processes > 1 ? "s" : "");
     struct ranges ranges = {.out = out};
     for (size_t i = 0; i < size; i++) {
@@ -402,7 +403,7 @@ static void write_group(struct st_buffer *out, const struct member *group)
     write_time(out, group);
     if (group->group_size == 1) {
         st_putf(out, " (");
-        if (group->process->rank >= 0 && !group->process->identity.is_forked)
+        if (goes_by_rank(group->process))
             st_putf(out, "pid %" PRIu64 " ", group->process->identity.pid);
         st_putf(out, "on %s)", st_name_text(group->process->identity.host, NAME_WIDTH).text);
     } else if (as_far_behind == 1 && group->process != group[group->group_size - 1].process) {

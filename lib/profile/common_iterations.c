@@ -3,15 +3,10 @@
 #include "base/array.h"
 #include "profile/rebuild.h"
 
-static uint64_t rank_count(const struct st_loop *loop)
-{
-    return ST_MAX(loop->rows[0].ranks.total_ns.count, 1);
-}
-
 static uint64_t iterations_of_each_rank(const struct st_loop *loop)
 {
     return loop->common_iterations ? loop->common_iterations
-                                   : st_loop_iterations(loop) / rank_count(loop);
+                                   : st_loop_iterations(loop) / st_rank_count(loop);
 }
 
 /* Where in the history each rank has run so many iterations. */
@@ -24,12 +19,12 @@ struct position {
 static struct position position_after(const struct st_loop *loop, uint64_t iterations)
 {
     const struct st_point *points = loop->rows[0].history->points;
-    st_wide wanted = (st_wide)iterations * rank_count(loop), passed = 0;
+    st_wide wanted = (st_wide)iterations * st_rank_count(loop), passed = 0;
     struct position position = {0};
     while (position.points < loop->history.points &&
            passed + points[position.points].count <= wanted)
         passed += points[position.points++].count;
-    position.iterations = passed / rank_count(loop);
+    position.iterations = passed / st_rank_count(loop);
     if (position.points < loop->history.points)
         position.part = (double)(wanted - passed) / (double)points[position.points].count;
     return position;

@@ -43,17 +43,21 @@ bool st_distribution_cover(struct st_distribution *distribution, uint32_t first,
     return true;
 }
 
+bool st_distribution_make_room(struct st_distribution *into, const struct st_distribution *from)
+{
+    return !from->bucket_count ||
+           st_distribution_cover(into, from->first_bucket,
+                                 from->first_bucket + from->bucket_count - 1);
+}
+
 bool st_distribution_merge(struct st_distribution *into, const struct st_distribution *from)
 {
     if (!from->count)
         return true;
-    if (from->bucket_count) {
-        uint32_t first = from->first_bucket;
-        if (!st_distribution_cover(into, first, first + from->bucket_count - 1))
-            return false;
-        for (uint32_t i = 0; i < from->bucket_count; i++)
-            into->buckets[first - into->first_bucket + i] += from->buckets[i];
-    }
+    if (!st_distribution_make_room(into, from))
+        return false;
+    for (uint32_t i = 0; i < from->bucket_count; i++)
+        into->buckets[from->first_bucket - into->first_bucket + i] += from->buckets[i];
     st_distribution_add_totals(into, from);
     return true;
 }

@@ -30,8 +30,10 @@ static inline uint32_t st_bucket_of(uint64_t ns)
 uint64_t st_bucket_low(uint32_t bucket);
 uint64_t st_bucket_high(uint32_t bucket);
 
-/* Makes buckets `first` to `last` exist. These three change nothing without memory. */
+/* These and st_distribution_add change nothing without memory. The first makes buckets `first` to
+ * `last` exist, and the second all that a merge would need. */
 bool st_distribution_cover(struct st_distribution *distribution, uint32_t first, uint32_t last);
+bool st_distribution_make_room(struct st_distribution *into, const struct st_distribution *from);
 bool st_distribution_merge(struct st_distribution *into, const struct st_distribution *from);
 
 /* Merges all but the buckets. */

@@ -8,13 +8,6 @@ const char *const st_gpu_reason_names[ST_GPU_REASONS] = {
     "no_driver", "no_context", "capturing", "pool_full", "context_lost", "unpaired", "driver_error",
 };
 
-static bool make_room(struct st_distribution *into, const struct st_distribution *from)
-{
-    return !from->bucket_count ||
-           st_distribution_cover(into, from->first_bucket,
-                                 from->first_bucket + from->bucket_count - 1);
-}
-
 static void add_sums(struct st_figures *into, const struct st_figures *from)
 {
     into->open_calls += from->open_calls;
@@ -42,8 +35,9 @@ void st_figures_add_totals(struct st_figures *into, const struct st_figures *fro
 
 bool st_figures_merge(struct st_figures *into, const struct st_figures *from)
 {
-    if (!make_room(&into->call, &from->call) || !make_room(&into->iteration, &from->iteration) ||
-        !make_room(&into->gpu.call, &from->gpu.call))
+    if (!st_distribution_make_room(&into->call, &from->call) ||
+        !st_distribution_make_room(&into->iteration, &from->iteration) ||
+        !st_distribution_make_room(&into->gpu.call, &from->gpu.call))
         return false;
     st_distribution_merge(&into->call, &from->call);
     st_distribution_merge(&into->iteration, &from->iteration);

@@ -117,11 +117,7 @@ static void merge_spreads(const struct st_loop *into, struct st_row *pooled,
 static void narrow_to_common(struct st_loop *into, const struct st_loop *from,
                              const struct st_merger *merger)
 {
-    const struct steptrace_profile *first = merger->first_pass;
-    const struct st_loop *known =
-        first
-            ? st_profile_find_loop(first, st_profile_find_string(first, from->name), from->implicit)
-            : NULL;
+    const struct st_loop *known = st_same_loop(merger->first_pass, from);
     uint64_t iterations = known ? known->common_iterations : st_common_iterations(into, from);
     for (struct st_row *row = into->rows; iterations && row < into->rows + into->row_count; row++)
         row->common = st_common_figures(
@@ -246,7 +242,7 @@ static bool merge_values(struct st_loop *into, const struct st_loop *from, uint3
         const char *name = value->name;
         if (!st_merge_string(merger, &name))
             return false;
-        place[i] = st_map_get(&into->value_index, (uintptr_t)name, 0);
+        place[i] = st_loop_find_value(into, name);
         if (place[i] == ST_NONE && is_full(into->value_count, from->value_count)) {
             if (!note_dropped(&into->problems, value->samples.count + value->non_finite))
                 return false;

@@ -8,11 +8,6 @@
 #include "profile/rebuild.h"
 #include "profile/work.h"
 
-static uint32_t find_preempted(const struct steptrace_profile *profile)
-{
-    return st_profile_find_quantity(profile, st_os_quantities[ST_OS_PREEMPTED].name);
-}
-
 /* Gives an iteration of one rank the form of a merge. `preempted` is that quantity's place. */
 static bool join_alone(const struct st_loop *loop, struct st_iteration *iteration, int64_t rank,
                        uint32_t preempted, double *waited_ns)
@@ -53,7 +48,8 @@ bool st_become_joined(const struct steptrace_profile *profile, struct st_loop *l
         loop->rows[i].work = work_alone(&loop->rows[i], waited_ns[i], rank);
     bool whole = true;
     for (size_t i = 0; whole && i < loop->sampled_count; i++)
-        whole = join_alone(loop, &loop->sampled[i], rank, find_preempted(profile), waited_ns);
+        whole = join_alone(loop, &loop->sampled[i], rank,
+                           st_profile_find_os_quantity(profile, ST_OS_PREEMPTED), waited_ns);
     free(waited_ns);
     return whole;
 }
@@ -250,14 +246,15 @@ bool st_merge_sample(struct st_loop *into, const struct st_loop *from, const uin
                      const struct st_merger *merger)
 {
     size_t keys = ST_MAX(into->row_count, into->value_count + ST_MOST_QUANTITIES);
-    struct joiner joiner = {into,
-                            from,
-                            merger,
-                            st_merge_renumbering(from, place, merger),
-                            calloc(from->row_count, sizeof *joiner.waited_ns),
-                            calloc(keys, sizeof *joiner.listed),
-                            merger->waits.profile ? find_preempted(merger->waits.profile)
-                                                  : ST_NONE};
+    struct joiner joiner = {
+        into,
+        from,
+        merger,
+        st_merge_renumbering(from, place, merger),
+        calloc(from->row_count, sizeof *joiner.waited_ns),
+        calloc(keys, sizeof *joiner.listed),
+        merger->waits.profile ? st_profile_find_os_quantity(merger->waits.profile, ST_OS_PREEMPTED)
+                              : ST_NONE};
     bool merged = joiner.waited_ns && joiner.listed;
     if (merged) {
         memset(joiner.listed, 0xff, keys * sizeof *joiner.listed);

@@ -40,6 +40,12 @@ uint32_t st_profile_find_quantity(const struct steptrace_profile *profile, const
     return ST_NONE;
 }
 
+uint32_t st_profile_find_os_quantity(const struct steptrace_profile *profile,
+                                     enum st_os_quantity quantity)
+{
+    return st_profile_find_quantity(profile, st_os_quantities[quantity].name);
+}
+
 uint32_t st_profile_quantity(struct steptrace_profile *profile, const struct st_quantity *quantity)
 {
     uint32_t known = st_profile_find_quantity(profile, quantity->name);
@@ -257,6 +263,11 @@ uint32_t st_row_path(const struct st_loop *loop, uint32_t row, const char *names
     return loop->rows[row].depth;
 }
 
+bool st_run_has_callers_clock(const struct st_run *run)
+{
+    return run->clock && strcmp(run->clock, "caller") == 0;
+}
+
 struct st_member st_run_member(const struct st_run *run)
 {
     const char *host = run->host ? run->host : "";
@@ -271,6 +282,25 @@ struct st_loop *st_profile_find_loop(const struct steptrace_profile *profile, co
 {
     uint32_t at = st_map_get(&profile->loop_index, (uintptr_t)name, implicit);
     return at == ST_NONE ? NULL : profile->loops[at];
+}
+
+struct st_loop *st_same_loop(const struct steptrace_profile *in, const struct st_loop *loop)
+{
+    return in ? st_profile_find_loop(in, st_profile_find_string(in, loop->name), loop->implicit)
+              : NULL;
+}
+
+void st_same_rows(const struct steptrace_profile *in, const struct st_loop *loop, uint32_t *rows)
+{
+    const struct st_loop *same = st_same_loop(in, loop);
+    rows[0] = same ? 0 : ST_NONE;
+    for (size_t i = 1; i < loop->row_count; i++) {
+        const struct st_row *row = &loop->rows[i];
+        rows[i] = rows[row->parent] == ST_NONE
+                      ? ST_NONE
+                      : st_loop_find_row(same, rows[row->parent], row->kind,
+                                         st_profile_find_string(in, row->name));
+    }
 }
 
 struct st_loop *st_profile_loop(struct steptrace_profile *profile, const char *name, bool implicit)
@@ -315,9 +345,14 @@ uint32_t st_loop_row(struct st_loop *loop, uint32_t parent, enum st_kind kind, c
     return at;
 }
 
+uint32_t st_loop_find_value(const struct st_loop *loop, const char *name)
+{
+    return st_map_get(&loop->value_index, (uintptr_t)name, 0);
+}
+
 struct st_value *st_loop_value(struct st_loop *loop, const char *name)
 {
-    uint32_t at = st_map_get(&loop->value_index, (uintptr_t)name, 0);
+    uint32_t at = st_loop_find_value(loop, name);
     if (at == ST_NONE) {
         if (!ST_RESERVE(loop->values, loop->value_capacity, loop->value_count + 1) ||
             !st_map_put(&loop->value_index, (uintptr_t)name, 0, loop->value_count))

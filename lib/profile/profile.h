@@ -6,6 +6,7 @@
 #define ST_PROFILE_PROFILE_H
 
 #include "base/map.h"
+#include "base/order.h"
 #include "profile/bands.h"
 #include "profile/figures.h"
 #include "profile/functions.h"
@@ -264,6 +265,8 @@ const char *st_profile_string(struct steptrace_profile *profile, const char *tex
 const char *st_profile_find_string(const struct steptrace_profile *profile, const char *text);
 
 uint32_t st_profile_find_quantity(const struct steptrace_profile *profile, const char *name);
+uint32_t st_profile_find_os_quantity(const struct steptrace_profile *profile,
+                                     enum st_os_quantity quantity);
 
 /* Finds the quantity by its name, or appends a copy. ST_NONE also if the list is full. */
 uint32_t st_profile_quantity(struct steptrace_profile *profile, const struct st_quantity *quantity);
@@ -287,6 +290,13 @@ struct st_loop *st_profile_find_loop(const struct steptrace_profile *profile, co
                                      bool implicit);
 uint32_t st_loop_find_row(const struct st_loop *loop, uint32_t parent, enum st_kind kind,
                           const char *name);
+uint32_t st_loop_find_value(const struct st_loop *loop, const char *name);
+
+/* The loop of that name in another profile, or NULL. So too if `in` is NULL. */
+struct st_loop *st_same_loop(const struct steptrace_profile *in, const struct st_loop *loop);
+
+/* For each of the loop's rows, that of the same path in the other profile, or ST_NONE. */
+void st_same_rows(const struct steptrace_profile *in, const struct st_loop *loop, uint32_t *rows);
 
 /* Puts the rows depth-first, with siblings in the order that they were added, sets each `end`, and
  * renumbers the rows of traces and iterations. Call it after adding rows. Changes nothing without
@@ -324,6 +334,9 @@ void st_loop_forget_iterations(struct st_loop *loop);
 
 struct st_member st_run_member(const struct st_run *run);
 
+/* Whether the program gave its own clock. False also where the clock is not known. */
+bool st_run_has_callers_clock(const struct st_run *run);
+
 /* The figures by which to judge whether the row's ranks are even. */
 static inline const struct st_rank_figures *st_compared_ranks(const struct st_loop *loop,
                                                               const struct st_row *row)
@@ -343,6 +356,12 @@ static inline enum st_kind st_record_kind(const struct st_trace_record *record)
 static inline uint64_t st_loop_merged_ranks(const struct st_loop *loop)
 {
     return loop->rows[0].ranks.total_ns.count;
+}
+
+/* What totals are divided by to be per rank. */
+static inline uint64_t st_rank_count(const struct st_loop *loop)
+{
+    return ST_MAX(st_loop_merged_ranks(loop), 1);
 }
 
 static inline uint64_t st_loop_iterations(const struct st_loop *loop)

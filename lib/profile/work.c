@@ -15,7 +15,7 @@ const struct st_loop *st_inner_loop(const struct steptrace_profile *profile,
     return row->kind == ST_KIND_LOOP ? st_profile_find_loop(profile, row->name, false) : NULL;
 }
 
-static bool has_waits(const struct st_loop *loop)
+bool st_loop_has_waits(const struct st_loop *loop)
 {
     for (size_t i = 0; i < loop->row_count; i++)
         if (loop->rows[i].is_wait)
@@ -26,7 +26,7 @@ static bool has_waits(const struct st_loop *loop)
 bool st_waits_elsewhere(const struct steptrace_profile *profile, const struct st_loop *loop)
 {
     for (size_t i = 0; i < profile->loop_count; i++)
-        if (profile->loops[i] != loop && has_waits(profile->loops[i]))
+        if (profile->loops[i] != loop && st_loop_has_waits(profile->loops[i]))
             return true;
     return false;
 }
@@ -35,7 +35,7 @@ bool st_row_may_wait(const struct steptrace_profile *profile, const struct st_lo
                      uint32_t row)
 {
     const struct st_loop *inner = row == ST_NONE ? NULL : st_inner_loop(profile, &loop->rows[row]);
-    if (st_row_waits(loop, row) || (inner && has_waits(inner)))
+    if (st_row_waits(loop, row) || (inner && st_loop_has_waits(inner)))
         return true;
     for (size_t i = 0; inner && i < inner->row_count; i++)
         if (inner->rows[i].kind == ST_KIND_LOOP)

@@ -12,6 +12,8 @@ bool st_row_waits(const struct st_loop *loop, uint32_t row);
 const struct st_loop *st_inner_loop(const struct steptrace_profile *profile,
                                     const struct st_row *row);
 
+bool st_loop_has_waits(const struct st_loop *loop);
+
 /* Whether any loop but this one has a waiting step. */
 bool st_waits_elsewhere(const struct steptrace_profile *profile, const struct st_loop *loop);
 

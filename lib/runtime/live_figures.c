@@ -230,13 +230,13 @@ struct piece {
     struct st_live_file *file;
     struct st_piece_key key;
     struct st_loop_state *loop_state;
-    uint64_t sign;
+    uint64_t signature;
 };
 
-static struct st_wire *begin_if_news(struct piece *piece, uint64_t sign)
+static struct st_wire *begin_if_news(struct piece *piece, uint64_t signature)
 {
-    piece->sign = sign;
-    return st_live_file_has(piece->file, piece->key, sign) ? NULL : begin_piece();
+    piece->signature = signature;
+    return st_live_file_has(piece->file, piece->key, signature) ? NULL : begin_piece();
 }
 
 static struct st_wire *put_outlier(struct piece *piece)
@@ -304,10 +304,10 @@ static struct st_wire *put_sampled(struct piece *piece)
     const struct st_watch *watch = piece->loop_state->watch;
     size_t first = (size_t)piece->key.index * ST_SAMPLED_A_PIECE;
     size_t count = ST_MIN(watch->sampled_count - first, ST_SAMPLED_A_PIECE);
-    uint64_t sign = count;
+    uint64_t signature = count;
     for (size_t i = 0; i < count; i++)
-        sign = st_hash_word(sign ^ watch->sampled[first + i].number);
-    struct st_wire *wire = begin_if_news(piece, sign);
+        signature = st_hash_word(signature ^ watch->sampled[first + i].number);
+    struct st_wire *wire = begin_if_news(piece, signature);
     if (wire)
         st_wire_length(wire, count, ST_SAMPLED_A_PIECE);
     for (size_t i = 0; wire && i < count; i++)
@@ -351,7 +351,7 @@ static bool sweep(struct st_live_file *file, struct st_piece_key *cursor, uint32
                 struct piece piece = {file, *cursor, loop_state, 0};
                 const struct st_wire *wire = put[cursor->kind](&piece);
                 if (wire)
-                    st_live_file_store(file, piece.key, piece.sign, wire);
+                    st_live_file_store(file, piece.key, piece.signature, wire);
                 if ((++cursor->index % 32 == 0 || wire) && st_system_ns(CLOCK_MONOTONIC) > until_ns)
                     return false;
             }

@@ -18,7 +18,7 @@
 #include "live/kernel.h"
 
 struct st_stored_piece {
-    uint64_t offset, capacity, sign;
+    uint64_t offset, capacity, signature;
     uint32_t generation;
     bool second_is_next;
 };
@@ -109,7 +109,7 @@ static uint64_t job_hash(void)
     for (size_t i = 0; i < ST_COUNT(variables); i++) {
         const char *value = getenv(variables[i]);
         if (value)
-            hash = st_hash_word(hash ^ st_hash_bytes(value, strlen(value))) | 1;
+            hash = st_hash_more(hash, value) | 1;
     }
     return hash;
 }
@@ -250,15 +250,10 @@ struct st_live_bank *st_live_file_add_banks(struct st_live_file *file)
     return banks;
 }
 
-static uint32_t find_piece(const struct st_live_file *file, struct st_piece_key key)
+bool st_live_file_has(const struct st_live_file *file, struct st_piece_key key, uint64_t signature)
 {
-    return st_map_get(&file->piece_index, (uint64_t)key.kind << 32 | key.loop, key.index);
-}
-
-bool st_live_file_has(const struct st_live_file *file, struct st_piece_key key, uint64_t sign)
-{
-    uint32_t at = find_piece(file, key);
-    return at != ST_NONE && file->pieces[at].sign == sign &&
+    uint32_t at = st_piece_map_get(&file->piece_index, key);
+    return at != ST_NONE && file->pieces[at].signature == signature &&
            file->pieces[at].generation == file->header->generation;
 }
 
@@ -279,17 +274,16 @@ static bool make_room(struct st_live_file *file, struct st_stored_piece *piece, 
 
 static struct st_stored_piece *piece_of(struct st_live_file *file, struct st_piece_key key)
 {
-    uint32_t at = find_piece(file, key);
+    uint32_t at = st_piece_map_get(&file->piece_index, key);
     if (at != ST_NONE)
         return &file->pieces[at];
     return ST_RESERVE(file->pieces, file->piece_capacity, file->piece_count + 1) &&
-                   st_map_put(&file->piece_index, (uint64_t)key.kind << 32 | key.loop, key.index,
-                              file->piece_count)
+                   st_piece_map_put(&file->piece_index, key, file->piece_count)
                ? &file->pieces[file->piece_count++]
                : NULL;
 }
 
-void st_live_file_store(struct st_live_file *file, struct st_piece_key key, uint64_t sign,
+void st_live_file_store(struct st_live_file *file, struct st_piece_key key, uint64_t signature,
                         const struct st_wire *wire)
 {
     if (!st_live_file_is_ours(file))
@@ -309,7 +303,7 @@ void st_live_file_store(struct st_live_file *file, struct st_piece_key key, uint
         write_at(file, wire->bytes, wire->at,
                  piece->offset + (piece->second_is_next ? piece->capacity : 0))) {
         piece->second_is_next = !piece->second_is_next;
-        piece->sign = sign;
+        piece->signature = signature;
         piece->generation = head.generation;
     } else {
         file->header->failure = errno;

@@ -47,11 +47,11 @@ void st_live_file_mark_wait(struct st_live_file *file, uint32_t name, bool is_wa
 /* Two banks, or NULL. The caller holds the lock. */
 struct st_live_bank *st_live_file_add_banks(struct st_live_file *file);
 
-/* Whether the piece was last stored with this sign of its content. */
-bool st_live_file_has(const struct st_live_file *file, struct st_piece_key key, uint64_t sign);
+/* Whether the piece was last stored with this signature of its content. */
+bool st_live_file_has(const struct st_live_file *file, struct st_piece_key key, uint64_t signature);
 
 /* The wire starts with room for a struct st_piece_head. A failure shows in the header. */
-void st_live_file_store(struct st_live_file *file, struct st_piece_key key, uint64_t sign,
+void st_live_file_store(struct st_live_file *file, struct st_piece_key key, uint64_t signature,
                         const struct st_wire *wire);
 
 #endif

@@ -162,9 +162,7 @@ steptrace_entry steptrace_profile_find_value(const steptrace_profile *profile, s
                                              const char *name)
 {
     const struct st_loop *searched = loop_of(profile, loop);
-    uint32_t at = searched
-                      ? st_map_get(&searched->value_index, (uintptr_t)known_name(profile, name), 0)
-                      : ST_NONE;
+    uint32_t at = searched ? st_loop_find_value(searched, known_name(profile, name)) : ST_NONE;
     return found(entry_in(profile, loop, VALUE, at), "value", name);
 }
 

@@ -13,11 +13,6 @@ uint64_t st_iteration_divisor(const struct st_loop *loop)
     return ST_MAX(st_loop_iterations(loop), 1);
 }
 
-uint64_t st_rank_count(const struct st_loop *loop)
-{
-    return ST_MAX(loop->rows[0].ranks.total_ns.count, 1);
-}
-
 bool st_has_last_iteration(const struct st_run *run, const struct st_loop *loop)
 {
     return loop->has_last && (!run->window || st_loop_iterations(loop) || loop->warmup_iterations);

@@ -79,9 +79,6 @@ size_t st_view_objects(const struct st_loop *loop, const struct st_row *row,
  * iteration, and is then shown whole. */
 uint64_t st_iteration_divisor(const struct st_loop *loop);
 
-/* What totals are divided by to be per rank. */
-uint64_t st_rank_count(const struct st_loop *loop);
-
 /* False for a loop that a window lists for some other reason, such as late work or a problem. */
 bool st_has_last_iteration(const struct st_run *run, const struct st_loop *loop);
 

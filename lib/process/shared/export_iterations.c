@@ -62,8 +62,7 @@ bool st_export_iterations(struct st_export *export, const struct st_loop_state *
     uint32_t *values = rows + row_count;
     for (uint32_t value = 0; value < value_count; value++)
         values[value] =
-            st_map_get(&loop->value_index,
-                       (uintptr_t)st_export_name(export, loop_state->values[value].name), 0);
+            st_loop_find_value(loop, st_export_name(export, loop_state->values[value].name));
 
     struct st_renumbering to = {rows, values, NULL};
     bool ok =

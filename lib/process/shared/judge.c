@@ -17,20 +17,18 @@ struct suspects {
     size_t count;
 };
 
+static bool stays_ahead(const struct suspect *known, const struct suspect *newcomer)
+{
+    return known->comes_last != newcomer->comes_last ? newcomer->comes_last
+                                                     : known->excess_ns >= newcomer->excess_ns;
+}
+
 static void add_suspect(struct suspects *suspects, struct suspect suspect)
 {
     size_t at = suspects->count;
-    for (; at > 0; at--) {
-        const struct suspect *before = &suspects->items[at - 1];
-        if (before->comes_last != suspect.comes_last ? suspect.comes_last
-                                                     : before->excess_ns >= suspect.excess_ns)
-            break;
-        if (at < MOST_SUSPECTS)
-            suspects->items[at] = *before;
-    }
-    if (at < MOST_SUSPECTS)
-        suspects->items[at] = suspect;
-    suspects->count += suspects->count < MOST_SUSPECTS;
+    while (at > 0 && !stays_ahead(&suspects->items[at - 1], &suspect))
+        at--;
+    ST_INSERT(suspects->items, suspects->count, at, &suspect);
 }
 
 static bool lies_within(const struct st_loop_state *loop_state, uint32_t row, uint32_t ancestor)
