@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analyse/exemptions.h"
 #include "arguments.h"
 #include "base/array.h"
 #include "base/keyword.h"
 #include "commands.h"
+#include "compare/exemptions.h"
 #include "files.h"
 #include "origins.h"
 

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analyse/paths.h"
 #include "arguments.h"
 #include "base/keyword.h"
 #include "commands.h"
+#include "compare/paths.h"
 #include "files.h"
 #include "origins.h"
 

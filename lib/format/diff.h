@@ -2,7 +2,7 @@
 #ifndef ST_FORMAT_DIFF_H
 #define ST_FORMAT_DIFF_H
 
-#include "analyse/compare.h"
+#include "compare/compare.h"
 #include "format/format.h"
 
 enum st_diff_format { ST_DIFF_TEXT, ST_DIFF_MARKDOWN, ST_DIFF_JSON, ST_DIFF_FORMATS };

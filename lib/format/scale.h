@@ -2,7 +2,7 @@
 #ifndef ST_FORMAT_SCALE_H
 #define ST_FORMAT_SCALE_H
 
-#include "analyse/scaling.h"
+#include "compare/scaling.h"
 #include "format/format.h"
 #include "text/labels.h"
 

@@ -2,8 +2,8 @@
 #ifndef ST_TESTS_COMPARISONS_H
 #define ST_TESTS_COMPARISONS_H
 
-#include "analyse/compare.h"
 #include "analyse/scene.h"
+#include "compare/compare.h"
 
 /* Deviations, as shares of a step's time. */
 struct noise {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <steptrace/profile.h>
 
-#include "analyse/compare.h"
+#include "compare/compare.h"
 #include "core/core.h"
 #include "runtime/snapshot.h"
 #include "runtime/state.h"

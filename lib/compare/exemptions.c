@@ -1,4 +1,4 @@
-#include "analyse/exemptions.h"
+#include "compare/exemptions.h"
 
 #include <fnmatch.h>
 #include <math.h>

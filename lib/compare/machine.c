@@ -1,9 +1,9 @@
-#include "analyse/machine.h"
+#include "compare/machine.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "analyse/noise.h"
+#include "compare/noise.h"
 
 enum { FEWEST_TO_SHOW_SPEED = 3 };
 

@@ -1,9 +1,9 @@
 /* Tells the machine's doing from the code's. A slow or busy machine affects all of a loop's steps,
  * and a change to the code only some. */
-#ifndef ST_ANALYSE_MACHINE_H
-#define ST_ANALYSE_MACHINE_H
+#ifndef ST_COMPARE_MACHINE_H
+#define ST_COMPARE_MACHINE_H
 
-#include "analyse/measure.h"
+#include "compare/row_measure.h"
 
 /* Sets `against_rest` and the excuses of one loop's changes. `typical_ns` has, for each change in
  * turn, the typical time in each run. False without memory. */

@@ -1,10 +1,10 @@
-#include "analyse/scaling.h"
+#include "compare/scaling.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "analyse/paths.h"
 #include "base/order.h"
+#include "compare/paths.h"
 #include "profile/work.h"
 #include "view/loop_view.h"
 

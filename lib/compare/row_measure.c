@@ -1,4 +1,4 @@
-#include "analyse/measure.h"
+#include "compare/row_measure.h"
 
 #include <math.h>
 
@@ -25,7 +25,7 @@ static double amount_of(const struct st_compared_run *run, const struct st_row *
     return run->quantity == ST_QUANTITY_BYTES ? 0 : NAN;
 }
 
-static void leave_out_times(struct st_measure *measure, uint32_t row, double part)
+static void leave_out_times(struct st_row_measure *measure, uint32_t row, double part)
 {
     const struct st_loop *loop = measure->run->loop;
     const struct st_series *series = loop->rows[row].history;
@@ -43,7 +43,7 @@ static void leave_out_times(struct st_measure *measure, uint32_t row, double par
 
 /* What the exempt rows beneath `parent` add to the measured row, which has `part` of the parent's
  * time. Workers run beside their parent, so it has none of theirs. */
-static void leave_out(struct st_measure *measure, const struct st_row *parent, double part)
+static void leave_out(struct st_row_measure *measure, const struct st_row *parent, double part)
 {
     const struct st_compared_run *run = measure->run;
     const struct st_row *rows = run->loop->rows;
@@ -63,7 +63,7 @@ static void leave_out(struct st_measure *measure, const struct st_row *parent, d
     }
 }
 
-static void take_sample(struct st_measure *measure, uint32_t row)
+static void take_sample(struct st_row_measure *measure, uint32_t row)
 {
     const struct st_loop *loop = measure->run->loop;
     if (!measure->row->history)
@@ -75,7 +75,7 @@ static void take_sample(struct st_measure *measure, uint32_t row)
     }
 }
 
-static bool pool_sample(struct st_measure *measure)
+static bool pool_sample(struct st_row_measure *measure)
 {
     for (size_t i = 0; i < measure->sampled_count; i++) {
         if (isnan(measure->sampled[i]))
@@ -88,7 +88,7 @@ static bool pool_sample(struct st_measure *measure)
 }
 
 /* A bucket is up to 3% wide. The sampled iterations in it show how its times lie. */
-static double within_bucket(const struct st_measure *measure, uint32_t bucket, double fraction)
+static double within_bucket(const struct st_row_measure *measure, uint32_t bucket, double fraction)
 {
     double low = (double)ST_MAX(st_bucket_low(bucket), measure->times->min);
     double high = (double)ST_MIN(st_bucket_high(bucket), measure->times->max);
@@ -100,7 +100,7 @@ static double within_bucket(const struct st_measure *measure, uint32_t bucket, d
     return count > 2 ? st_quantile(inside, count, fraction) : low + fraction * (high - low);
 }
 
-double st_measure_quantile(const struct st_measure *measure, double fraction)
+double st_row_measure_quantile(const struct st_row_measure *measure, double fraction)
 {
     const struct st_distribution *times = measure->times;
     double rank = fmax(fraction, 0) * (double)times->count;
@@ -136,7 +136,7 @@ static struct tail tail_of(const struct st_distribution *times, double count, do
     return (struct tail){sum / count, (squares - 2 * ns * sum + count * ns * ns) / (count * count)};
 }
 
-static void take_tail(struct st_measure *measure)
+static void take_tail(struct st_row_measure *measure)
 {
     const double bucket_error = 0.01;
     double count = fmax(ST_TAIL_SHARE * (double)measure->times->count, FEWEST_IN_TAIL);
@@ -151,7 +151,7 @@ static void take_tail(struct st_measure *measure)
 }
 
 /* Returns the share of the iterations that were preempted. */
-static double take_outliers(struct st_measure *measure, uint32_t row)
+static double take_outliers(struct st_row_measure *measure, uint32_t row)
 {
     const struct st_outliers *outliers = &measure->run->loop->outliers;
     double iterations = (double)st_loop_iterations(measure->run->loop), preempted = 0;
@@ -186,7 +186,7 @@ static double usual_loss(const struct st_compared_run *run)
     return count ? st_quantile(shares, count, 0.5) : 0;
 }
 
-static bool take_iterations(struct st_measure *measure, uint32_t row)
+static bool take_iterations(struct st_row_measure *measure, uint32_t row)
 {
     const struct st_loop *loop = measure->run->loop;
     const struct st_figures *figures = &measure->row->figures;
@@ -208,7 +208,7 @@ static bool take_iterations(struct st_measure *measure, uint32_t row)
         measure->times = NULL;
         return true;
     }
-    measure->amounts[ST_TYPICAL] = st_measure_quantile(measure, measure->middle);
+    measure->amounts[ST_TYPICAL] = st_row_measure_quantile(measure, measure->middle);
     if (measure->times->count >= FEWEST_FOR_TAIL)
         take_tail(measure);
     return true;
@@ -221,11 +221,11 @@ static double gpu_ns(const struct st_gpu_figures *gpu)
            (double)(gpu->call.count + gpu->pending + st_gpu_unmeasured(gpu));
 }
 
-bool st_measure_take(struct st_measure *measure, const struct st_compared_run *run, uint32_t row,
-                     bool gpu)
+bool st_row_measure_take(struct st_row_measure *measure, const struct st_compared_run *run,
+                         uint32_t row, bool gpu)
 {
-    st_measure_free(measure);
-    *measure = (struct st_measure){run, .gpu = gpu, .amounts = {NAN, NAN, 0, 0}};
+    st_row_measure_free(measure);
+    *measure = (struct st_row_measure){run, .gpu = gpu, .amounts = {NAN, NAN, 0, 0}};
     if (row == ST_NONE)
         return true;
     measure->row = &run->loop->rows[row];
@@ -248,7 +248,7 @@ bool st_measure_take(struct st_measure *measure, const struct st_compared_run *r
     return !is_wall_time || take_iterations(measure, row);
 }
 
-void st_measure_free(struct st_measure *measure)
+void st_row_measure_free(struct st_row_measure *measure)
 {
     st_distribution_free(&measure->sampled_times);
 }

@@ -1,4 +1,4 @@
-#include "analyse/noise.h"
+#include "compare/noise.h"
 
 #include <math.h>
 
@@ -23,13 +23,13 @@ struct st_ratio st_noise_between(const struct st_moments logs[ST_SIDES])
                              .pooling = pooling};
 }
 
-static const struct st_series *series_of(const struct st_measure *measure)
+static const struct st_series *series_of(const struct st_row_measure *measure)
 {
     return measure->gpu ? measure->row->gpu_history : measure->row->history;
 }
 
 /* Each point's share of the row's time. False unless the history has the row, with time in it. */
-static bool share_out(const struct st_measure *measure, enum st_aspect aspect, double *shares)
+static bool share_out(const struct st_row_measure *measure, enum st_aspect aspect, double *shares)
 {
     const struct st_loop *loop = measure->run->loop;
     const struct st_series *series = series_of(measure);
@@ -51,7 +51,7 @@ static struct st_uncertainty of_sum(const double *shares, size_t count)
     return uncertainty;
 }
 
-static struct st_uncertainty from_distribution(const struct st_measure *measure)
+static struct st_uncertainty from_distribution(const struct st_row_measure *measure)
 {
     const struct st_loop *loop = measure->run->loop;
     const struct st_figures *figures = &measure->row->figures;
@@ -68,7 +68,8 @@ static struct st_uncertainty from_distribution(const struct st_measure *measure)
                                    fmax(independent - 1, 1)};
 }
 
-static struct st_uncertainty of_one_total(const struct st_measure *measure, enum st_aspect aspect)
+static struct st_uncertainty of_one_total(const struct st_row_measure *measure,
+                                          enum st_aspect aspect)
 {
     double shares[ST_HISTORY_POINTS];
     if (!share_out(measure, aspect, shares))
@@ -101,8 +102,8 @@ static bool run_alike(const struct st_loop *old, const struct st_loop *new)
            old->rows[0].history->first_iteration == new->rows[0].history->first_iteration;
 }
 
-static struct st_uncertainty of_totals(const struct st_measure *old, const struct st_measure *new,
-                                       enum st_aspect aspect)
+static struct st_uncertainty of_totals(const struct st_row_measure *old,
+                                       const struct st_row_measure *new, enum st_aspect aspect)
 {
     double before[ST_HISTORY_POINTS], after[ST_HISTORY_POINTS];
     if (!share_out(old, aspect, before) || !share_out(new, aspect, after) ||
@@ -119,18 +120,18 @@ static struct st_uncertainty of_totals(const struct st_measure *old, const struc
 
 /* The variance of the median's logarithm, given that of the share of the times that are below it.
  * It is large where the median lies between two kinds of iteration. */
-static double through_quantiles(const struct st_measure *measure, double variance)
+static double through_quantiles(const struct st_row_measure *measure, double variance)
 {
     double reach = 2 * sqrt(variance);
-    double deviation = log(fmax(st_measure_quantile(measure, measure->middle + reach), 1) /
-                           fmax(st_measure_quantile(measure, measure->middle - reach), 1)) /
+    double deviation = log(fmax(st_row_measure_quantile(measure, measure->middle + reach), 1) /
+                           fmax(st_row_measure_quantile(measure, measure->middle - reach), 1)) /
                        4;
     return deviation * deviation;
 }
 
 /* Of the share of the sample that is above the median; with `other`, less that run's. */
-static struct st_uncertainty of_signs(const struct st_measure *measure,
-                                      const struct st_measure *other)
+static struct st_uncertainty of_signs(const struct st_row_measure *measure,
+                                      const struct st_row_measure *other)
 {
     double signs[ST_SAMPLED];
     for (size_t i = 0; i < measure->sampled_count; i++)
@@ -139,13 +140,14 @@ static struct st_uncertainty of_signs(const struct st_measure *measure,
     return st_uncertainty_of_mean(signs, measure->sampled_count);
 }
 
-static struct st_uncertainty of_one_median(const struct st_measure *measure)
+static struct st_uncertainty of_one_median(const struct st_row_measure *measure)
 {
     struct st_uncertainty signs = of_signs(measure, NULL);
     return (struct st_uncertainty){through_quantiles(measure, signs.variance), signs.freedom};
 }
 
-static struct st_uncertainty of_medians(const struct st_measure *old, const struct st_measure *new)
+static struct st_uncertainty of_medians(const struct st_row_measure *old,
+                                        const struct st_row_measure *new)
 {
     if (!old->sampled_count || !new->sampled_count) {
         struct st_uncertainty noise = of_totals(old, new, ST_TOTAL);
@@ -163,7 +165,8 @@ static struct st_uncertainty of_medians(const struct st_measure *old, const stru
 
 /* A counter may be far steadier than the time. The sampled iterations have it for the whole loop,
  * and all of its noise may be this row's. */
-static struct st_uncertainty of_amounts(const struct st_measure *old, const struct st_measure *new)
+static struct st_uncertainty of_amounts(const struct st_row_measure *old,
+                                        const struct st_row_measure *new)
 {
     const struct st_loop *before = old->run->loop, *after = new->run->loop;
     double differences[ST_SAMPLED];
@@ -182,8 +185,8 @@ static struct st_uncertainty of_amounts(const struct st_measure *old, const stru
     return noise;
 }
 
-struct st_uncertainty st_noise_within(const struct st_measure *old, const struct st_measure *new,
-                                      enum st_aspect aspect)
+struct st_uncertainty st_noise_within(const struct st_row_measure *old,
+                                      const struct st_row_measure *new, enum st_aspect aspect)
 {
     /* Bytes are declared, not measured. */
     if (old->run->quantity == ST_QUANTITY_BYTES)
@@ -198,7 +201,8 @@ struct st_uncertainty st_noise_within(const struct st_measure *old, const struct
     return aspect == ST_TYPICAL ? of_medians(old, new) : of_totals(old, new, aspect);
 }
 
-double st_least_noise(const struct st_measure *measure, enum st_aspect aspect, bool equal_lengths)
+double st_least_noise(const struct st_row_measure *measure, enum st_aspect aspect,
+                      bool equal_lengths)
 {
     if (aspect == ST_TAIL)
         return measure->tail_variance;

@@ -1,8 +1,8 @@
 /* The rows that a comparison does not judge: those that wait, and those that the user ignores. */
-#ifndef ST_ANALYSE_EXEMPTIONS_H
-#define ST_ANALYSE_EXEMPTIONS_H
+#ifndef ST_COMPARE_EXEMPTIONS_H
+#define ST_COMPARE_EXEMPTIONS_H
 
-#include "analyse/measure.h"
+#include "compare/row_measure.h"
 
 /* Whether it is the row's name, with wildcards, or the end of its path from the loop's name on. */
 bool st_names_row(const char *pattern, const struct st_loop *loop, uint32_t row);

@@ -1,8 +1,8 @@
 /* Compares old runs with new ones. */
-#ifndef ST_ANALYSE_COMPARE_H
-#define ST_ANALYSE_COMPARE_H
+#ifndef ST_COMPARE_COMPARE_H
+#define ST_COMPARE_COMPARE_H
 
-#include "analyse/comparison.h"
+#include "compare/comparison.h"
 
 /* Each side needs a run, and each run the metric. The intervals hold for all rows at once, with
  * ST_CONFIDENCE. False without memory. Free the comparison either way, before the runs. */

@@ -1,6 +1,6 @@
 /* Old runs against new ones, row by row. */
-#ifndef ST_ANALYSE_COMPARISON_H
-#define ST_ANALYSE_COMPARISON_H
+#ifndef ST_COMPARE_COMPARISON_H
+#define ST_COMPARE_COMPARISON_H
 
 #include "analyse/statistics.h"
 #include "profile/profile.h"

@@ -1,8 +1,8 @@
 /* What one run says about one row, for a comparison. */
-#ifndef ST_ANALYSE_MEASURE_H
-#define ST_ANALYSE_MEASURE_H
+#ifndef ST_COMPARE_ROW_MEASURE_H
+#define ST_COMPARE_ROW_MEASURE_H
 
-#include "analyse/comparison.h"
+#include "compare/comparison.h"
 
 /* One run's version of the loop that is being compared. */
 struct st_compared_run {
@@ -15,7 +15,7 @@ struct st_compared_run {
 };
 
 /* All zeros is empty. */
-struct st_measure {
+struct st_row_measure {
     const struct st_compared_run *run;
     const struct st_row *row; /* NULL if it did not run */
     bool gpu;
@@ -33,12 +33,12 @@ struct st_measure {
 };
 
 /* Replaces the measure. `row` is the run's own, or ST_NONE. False without memory. */
-bool st_measure_take(struct st_measure *measure, const struct st_compared_run *run, uint32_t row,
-                     bool gpu);
+bool st_row_measure_take(struct st_row_measure *measure, const struct st_compared_run *run,
+                         uint32_t row, bool gpu);
 
 /* The time below which that fraction of the measure's `times` lie. */
-double st_measure_quantile(const struct st_measure *measure, double fraction);
+double st_row_measure_quantile(const struct st_row_measure *measure, double fraction);
 
-void st_measure_free(struct st_measure *measure);
+void st_row_measure_free(struct st_row_measure *measure);
 
 #endif

@@ -1,4 +1,4 @@
-#include "analyse/paths.h"
+#include "compare/paths.h"
 
 #include <stdlib.h>
 

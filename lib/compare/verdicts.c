@@ -1,4 +1,4 @@
-#include "analyse/verdicts.h"
+#include "compare/verdicts.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -172,7 +172,7 @@ static size_t set_intervals(struct st_comparison *comparison)
     return tested;
 }
 
-bool st_judge(struct st_comparison *comparison)
+bool st_give_verdicts(struct st_comparison *comparison)
 {
     comparison->verdict = ST_VERDICT_UNSURE;
     if (!comparison->count)

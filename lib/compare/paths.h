@@ -1,6 +1,6 @@
 /* Matches the rows of several runs by path, through a tree of all paths that has no figures. */
-#ifndef ST_ANALYSE_PATHS_H
-#define ST_ANALYSE_PATHS_H
+#ifndef ST_COMPARE_PATHS_H
+#define ST_COMPARE_PATHS_H
 
 #include "base/array.h"
 #include "profile/profile.h"

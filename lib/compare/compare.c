@@ -1,16 +1,16 @@
 /* Matches the runs' rows by path and estimates each change. verdicts.c judges them. */
-#include "analyse/compare.h"
+#include "compare/compare.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "analyse/exemptions.h"
-#include "analyse/machine.h"
-#include "analyse/noise.h"
-#include "analyse/paths.h"
-#include "analyse/verdicts.h"
 #include "base/array.h"
+#include "compare/exemptions.h"
+#include "compare/machine.h"
+#include "compare/noise.h"
+#include "compare/paths.h"
+#include "compare/verdicts.h"
 
 /* Code placement and a clock's granularity move a call's time by about this much. */
 static const double real_clock_floor_ns = 20;
@@ -18,7 +18,7 @@ static const double real_clock_floor_ns = 20;
 struct matcher {
     struct st_comparison *comparison;
     struct st_compared_run *runs;
-    struct st_measure *measures; /* of the row at hand, beside the runs */
+    struct st_row_measure *measures; /* of the row at hand, beside the runs */
     size_t run_count;
     bool real_clock;
 
@@ -44,20 +44,21 @@ static bool take_measures(struct matcher *matcher, uint32_t row, bool gpu)
 {
     for (size_t i = 0; i < matcher->run_count; i++) {
         const struct st_compared_run *run = &matcher->runs[i];
-        if (!st_measure_take(&matcher->measures[i], run, run->loop ? run->rows[row] : ST_NONE, gpu))
+        if (!st_row_measure_take(&matcher->measures[i], run, run->loop ? run->rows[row] : ST_NONE,
+                                 gpu))
             return false;
     }
     return true;
 }
 
 /* A step that did not run took no time, but an amount that was not measured is unknown. */
-static bool counts(const struct st_measure *measure)
+static bool counts(const struct st_row_measure *measure)
 {
     return measure->run->loop && !isnan(measure->amounts[ST_MEAN]);
 }
 
 #define FOR_EACH_MEASURE(measure, matcher)                                    \
-    for (const struct st_measure *(measure) = (matcher)->measures;            \
+    for (const struct st_row_measure *(measure) = (matcher)->measures;        \
          (measure) < (matcher)->measures + (matcher)->run_count; (measure)++) \
         if (counts(measure))
 
@@ -65,7 +66,7 @@ static struct st_ratio estimate_noise(const struct matcher *matcher, enum st_asp
                                       const double means[ST_SIDES])
 {
     struct st_moments parts[ST_SIDES] = {0};
-    const struct st_measure *last[ST_SIDES] = {0};
+    const struct st_row_measure *last[ST_SIDES] = {0};
     double least[ST_SIDES] = {0};
     FOR_EACH_MEASURE(measure, matcher)
     {
@@ -310,11 +311,11 @@ bool st_compare(const struct st_runs runs[ST_SIDES], const struct st_compare_opt
     for (size_t i = 0; i < matcher.run_count; i++) {
         free(matcher.runs[i].rows);
         free(matcher.runs[i].exemptions);
-        st_measure_free(&matcher.measures[i]);
+        st_row_measure_free(&matcher.measures[i]);
     }
     free(matcher.runs);
     free(matcher.measures);
-    return ok && st_judge(comparison);
+    return ok && st_give_verdicts(comparison);
 }
 
 void st_comparison_free(struct st_comparison *comparison)

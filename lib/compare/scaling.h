@@ -1,6 +1,6 @@
 /* Runs of different sizes, row by row, against the smallest. */
-#ifndef ST_ANALYSE_SCALING_H
-#define ST_ANALYSE_SCALING_H
+#ifndef ST_COMPARE_SCALING_H
+#define ST_COMPARE_SCALING_H
 
 #include "profile/profile.h"
 
