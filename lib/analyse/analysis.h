@@ -96,7 +96,8 @@ void st_analysis_report_candidates(struct st_analysis *analysis);
 /* In this order, since each leaves out what the earlier ones have said. */
 void st_find_costs(struct st_analysis *analysis);
 void st_find_drifts(struct st_analysis *analysis);
-void st_find_imbalances(struct st_analysis *analysis);
+void st_find_rank_imbalances(struct st_analysis *analysis);
+void st_find_thread_imbalances(struct st_analysis *analysis);
 void st_find_phases(struct st_analysis *analysis);
 void st_find_stutters(struct st_analysis *analysis);
 void st_find_spikes(struct st_analysis *analysis);

@@ -48,7 +48,8 @@ bool st_explain(const struct steptrace_profile *profile, const struct st_loop *l
         st_measure_spread(analysis);
         st_find_costs(analysis);
         st_find_drifts(analysis);
-        st_find_imbalances(analysis);
+        st_find_rank_imbalances(analysis);
+        st_find_thread_imbalances(analysis);
         st_find_phases(analysis);
         st_find_stutters(analysis);
         st_find_spikes(analysis);

@@ -45,13 +45,6 @@ bool st_knows_waits(const struct st_analysis *analysis);
 uint32_t st_rival_of(const struct st_analysis *analysis, uint32_t row, uint64_t iteration,
                      double excess_ns);
 
-/* The greatest common divisor of the distances between iterations. All zeros is empty. */
-struct st_spacing {
-    uint64_t first, count, every;
-};
-
-void st_spacing_add(struct st_spacing *spacing, uint64_t iteration);
-
 /* Where no iteration was judged as it ended, these rebuild an outlier from what is certain about
  * one: a trace, or the longest iteration of a point of the history. False if they cannot, or if it
  * was not slow. The caller frees it either way. */

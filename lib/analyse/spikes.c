@@ -5,6 +5,7 @@
 #include "analyse/sample.h"
 #include "analyse/series.h"
 #include "analyse/slow_iterations.h"
+#include "analyse/statistics.h"
 #include "base/array.h"
 #include "profile/work.h"
 
@@ -264,17 +265,6 @@ static void examine_rebuilt(struct st_analysis *analysis)
         if (st_rebuild_from_point(analysis, i, &outlier) && !is_traced(loop, outlier.whole.number))
             examine(analysis, &outlier, NULL, false);
         st_outlier_free(&outlier);
-    }
-}
-
-void st_spacing_add(struct st_spacing *spacing, uint64_t iteration)
-{
-    spacing->first = spacing->count++ ? spacing->first : iteration;
-    uint64_t other = ST_MAX(iteration, spacing->first) - ST_MIN(iteration, spacing->first);
-    while (other) {
-        uint64_t rest = spacing->every % other;
-        spacing->every = other;
-        other = rest;
     }
 }
 

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/order.h"
+
 double st_quantile(double *x, size_t count, double fraction)
 {
     if (!count)
@@ -139,4 +141,15 @@ double st_student_t(unsigned freedom, double chance)
             high = middle;
     }
     return sqrt(freedom) * tan(low);
+}
+
+void st_spacing_add(struct st_spacing *spacing, uint64_t iteration)
+{
+    spacing->first = spacing->count++ ? spacing->first : iteration;
+    uint64_t other = ST_MAX(iteration, spacing->first) - ST_MIN(iteration, spacing->first);
+    while (other) {
+        uint64_t rest = spacing->every % other;
+        spacing->every = other;
+        other = rest;
+    }
 }

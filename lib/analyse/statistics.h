@@ -1,8 +1,9 @@
-/* Textbook estimates on short arrays of doubles. */
+/* Textbook estimates, which know nothing of profiles. */
 #ifndef ST_ANALYSE_STATISTICS_H
 #define ST_ANALYSE_STATISTICS_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 /* The element at `fraction` of the way from the least to the greatest, rounding down. Reorders
  * the array. NaN if it is empty. */
@@ -37,5 +38,12 @@ struct st_uncertainty st_uncertainty_sum(struct st_uncertainty a, struct st_unce
 
 /* The t that Student's distribution exceeds, on either side, with the given chance. */
 double st_student_t(unsigned freedom, double chance);
+
+/* The greatest common divisor of the distances between iterations. All zeros is empty. */
+struct st_spacing {
+    uint64_t first, count, every;
+};
+
+void st_spacing_add(struct st_spacing *spacing, uint64_t iteration);
 
 #endif

@@ -1,4 +1,4 @@
-/* Rows in which one rank or thread has more to do than the others, who then wait for it. */
+/* Rows in which one rank has more to do than the others, who then wait for it. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -7,29 +7,7 @@
 #include "base/array.h"
 #include "profile/work.h"
 
-static const double least_thread_ratio = 1.15;
-
 enum { MOST_JUDGED = 64 }; /* keeps the time linear in rows */
-
-static double examine_threads(struct st_analysis *analysis, uint32_t index,
-                              struct st_finding *finding)
-{
-    const struct st_figures *figures = &analysis->loop->rows[index].figures;
-    if (figures->threads.count < 2 || st_row_waits(analysis->loop, index))
-        return 0;
-    double mean_ns = (double)figures->call.sum / (double)figures->threads.count;
-    double ratio = figures->threads.lost_ns ? 1 + (double)figures->threads.lost_ns / mean_ns
-                                            : st_thread_imbalance(&figures->threads);
-    double cost_ns = (ratio - 1) * mean_ns / (double)analysis->ranks;
-    double share = cost_ns / analysis->total_ns;
-    if (!(ratio >= least_thread_ratio && share >= 2 * ST_WORTH_MENTIONING))
-        return 0;
-    finding->kind = ST_FINDING_THREAD_IMBALANCE;
-    finding->importance = share;
-    finding->imbalance =
-        (struct st_imbalance){.figures = {ratio, cost_ns, .share = share}, .waiting_row = ST_NONE};
-    return cost_ns;
-}
 
 enum role {
     WORKS,
@@ -306,8 +284,10 @@ static void judge_row(struct judge *judge, uint32_t row)
     st_analysis_report(judge->analysis, &finding);
 }
 
-static void find_rank_imbalances(struct st_analysis *analysis)
+void st_find_rank_imbalances(struct st_analysis *analysis)
 {
+    if (analysis->ranks == 1 || !(st_compared_ns(analysis->loop) > 0))
+        return;
     struct judge judge = {analysis,
                           analysis->loop,
                           st_measure_unevenness(analysis),
@@ -358,12 +338,4 @@ void st_drop_imbalances_of_one_spike(struct st_analysis *analysis)
         if (is_told)
             *uneven = findings->items[--findings->count];
     }
-}
-
-void st_find_imbalances(struct st_analysis *analysis)
-{
-    if (analysis->ranks > 1 && st_compared_ns(analysis->loop) > 0)
-        find_rank_imbalances(analysis);
-    st_analysis_examine(analysis, examine_threads);
-    st_analysis_report_candidates(analysis);
 }
