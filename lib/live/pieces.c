@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "live/open.h"
 #include "live/process.h"
 
 enum { READ_AHEAD = 64 << 10 };

@@ -43,12 +43,6 @@ int st_process_read(struct st_process *process, const char *path, const struct s
                     struct st_error *error);
 void st_process_free(struct st_process *process);
 
-/* Opens a live file and reads its header up to the names. Returns the descriptor, or -1. */
-int st_live_open(const char *path, struct st_live_header *header, struct st_error *error);
-
-/* False unless it is all there. */
-bool st_live_read_at(int fd, void *bytes, size_t size, uint64_t offset);
-
 /* Valid UTF-8; "?" for one that the file had no room for. */
 struct st_process_name st_process_name(const struct st_process *process, uint32_t number);
 

@@ -319,8 +319,10 @@ struct st_functions *st_row_functions(struct st_row *row);
 /* For compacted hits that hold names: see st_hit_name. False without memory. */
 bool st_loop_add_functions(struct st_loop *loop, const struct st_hits *hits);
 
-/* Frees what the row owns. */
+/* The first two free what it owns, and the last the loop too. */
 void st_row_free(struct st_row *row);
+void st_problems_free(struct st_problems *problems);
+void st_loop_free(struct st_loop *loop);
 
 /* Keeps a copy, as that rank's. False without memory. */
 bool st_loop_set_memory(struct st_loop *loop, const struct st_memory *memory, int64_t rank);

@@ -4,6 +4,7 @@
 
 #include "process/thread/os_usage.h"
 #include "runtime/children.h"
+#include "runtime/gpu_poll.h"
 #include "runtime/live.h"
 #include "runtime/measure.h"
 #include "runtime/reports.h"

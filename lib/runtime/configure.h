@@ -8,7 +8,4 @@ void st_configure_start(void);
 /* While stopped: makes everything follow st_runtime.settings. */
 void st_configure_apply(void);
 
-/* Once, not while stopped: tells of each loop or step that a setting names and that never ran. */
-void st_configure_check_names(void);
-
 #endif

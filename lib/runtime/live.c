@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "runtime/host_shield.h"
+#include "runtime/live_details.h"
 #include "runtime/live_figures.h"
 #include "runtime/messages.h"
 #include "runtime/snapshot.h"
@@ -164,7 +165,7 @@ static void publish(struct st_live_file *file, uint64_t start_ns)
     if (has_time || !may_wait)
         st_live_figures_store_totals(file);
     if (has_time)
-        has_more = st_live_figures_details(file, until_ns);
+        has_more = st_live_details_store(file, until_ns);
     st_recorders_resume();
     move_anchor(file->header);
     say_failure(file);

@@ -49,7 +49,7 @@ struct st_recorder {
     struct st_recorder *next, **link;
     struct st_notices notices; /* its own thread's alone */
     struct st_processor processor;
-    struct st_counters counters; /* likewise */
+    struct st_counters counters; /* its own thread's alone */
     const struct st_live_file *tried_file;
     _Alignas(ST_CACHE_LINE) st_record own_records[ST_BUFFER_RECORDS + ST_BUFFER_SLACK];
 };

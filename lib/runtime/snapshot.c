@@ -6,6 +6,7 @@
 #include "process/thread/open_steps.h"
 #include "runtime/children.h"
 #include "runtime/control.h"
+#include "runtime/gpu_poll.h"
 #include "runtime/measure.h"
 #include "runtime/recorder.h"
 

@@ -23,11 +23,7 @@ bool st_snapshot_measure(struct steptrace_profile *profile, uint64_t now_ns);
 /* While still stopped: starts a new window for what a snapshot of that extent held. */
 void st_snapshot_close_window(enum st_extent extent, uint64_t now_ns);
 
-/* Collects finished GPU work. The caller holds no lock. */
-void st_poll_gpu(void);
-
-/* That, and all else that a report must do before it takes a lock. */
+/* What a report must do before it takes a lock, such as collecting finished GPU work. */
 void st_snapshot_prepare(void);
-void st_poll_own_gpu(void); /* only on the devices that this thread uses */
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef ST_TESTS_LIVE_PUBLISH_H
 #define ST_TESTS_LIVE_PUBLISH_H
 
+#include "runtime/live_details.h"
 #include "runtime/live_figures.h"
 #include "runtime/recorder.h"
 
@@ -12,7 +13,7 @@ static inline void publish_everything(void)
     for (int round = 0; round < 2; round++) {
         st_live_figures_take_totals();
         st_live_figures_store_totals(st_runtime.live.file);
-        st_live_figures_details(st_runtime.live.file, UINT64_MAX);
+        st_live_details_store(st_runtime.live.file, UINT64_MAX);
     }
     st_recorders_resume();
     pthread_mutex_unlock(&st_runtime.control);

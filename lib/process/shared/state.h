@@ -193,7 +193,7 @@ struct st_run_state {
     _Atomic uint64_t records;
     _Atomic uint64_t samples, unsampled_ns, unsampled_threads;
     _Atomic uint64_t paused_ticks, worst_pause_ticks; /* of our own work on the program's threads */
-    _Atomic int roomy_histograms;                     /* see st_row_sums_new */
+    _Atomic int roomy_histograms;                     /* see st_roomy */
 
     struct st_lock lock;
     struct st_loop_state **loops; /* in order of appearance */
