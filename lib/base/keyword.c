@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/array.h"
+
 bool st_same_keyword(const char *typed, const char *keyword)
 {
     /* Not strcasecmp: in a Turkish locale I is not a capital i. */
@@ -23,6 +25,13 @@ int st_find_keyword(const char *typed, const char *const *keywords, size_t count
         if (st_same_keyword(typed, keywords[i]))
             return (int)i;
     return -1;
+}
+
+int st_find_switch(const char *typed)
+{
+    static const char *const off_then_on[] = {"off", "on", "0", "1", "false", "true", "no", "yes"};
+    int word = st_find_keyword(typed, off_then_on, ST_COUNT(off_then_on));
+    return word < 0 ? -1 : word % 2;
 }
 
 void st_list_choice(char *list, size_t size, const char *choice)

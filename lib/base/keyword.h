@@ -13,6 +13,9 @@ bool st_same_keyword(const char *typed, const char *keyword);
 /* "none" or "off". */
 bool st_means_none(const char *typed);
 
+/* 1 for "on", "yes" and the like, 0 for their opposites, and else -1. */
+int st_find_switch(const char *typed);
+
 /* The index of the keyword that was typed, or -1. */
 int st_find_keyword(const char *typed, const char *const *keywords, size_t count);
 

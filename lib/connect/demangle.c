@@ -6,13 +6,14 @@
 #include <string.h>
 
 #include "base/demangler.h"
+#include "base/keyword.h"
 
 /* A class: plain, nested, local, from std, or a lambda. The demangler accepts more, and would turn
  * the label "f" into "float". */
 static bool may_be_class(const char *text)
 {
-    return (*text && strchr("123456789NZ", *text)) || strncmp(text, "St", 2) == 0 ||
-           strncmp(text, "Ul", 2) == 0;
+    return (*text && strchr("123456789NZ", *text)) || st_starts_with(text, "St") ||
+           st_starts_with(text, "Ul");
 }
 
 static char *demangle_class(const char *text, size_t length)

@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "base/hash.h"
+#include "base/keyword.h"
 
 /* A set of back ends has one bit for each. Every global fence visits them in the same order. */
 static _Atomic uint32_t followed_back_ends;
@@ -43,7 +44,7 @@ bool st_fence_is_internal(const char *label)
     if (strstr(label, "Unnamed") && !strstr(label, "Internal::"))
         return false;
     for (size_t i = 0; i < ST_COUNT(beginnings); i++)
-        if (strncmp(label, beginnings[i], strlen(beginnings[i])) == 0)
+        if (st_starts_with(label, beginnings[i]))
             return true;
     return false;
 }

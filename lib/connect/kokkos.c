@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/array.h"
 #include "base/error.h"
 #include "base/keyword.h"
 #include "connect/fences.h"
@@ -30,18 +29,18 @@ static _Thread_local struct {
 
 static bool wants_fences(void)
 {
-    static const char *const off_then_on[] = {"off", "on", "no", "yes", "false", "true", "0", "1"};
+
     const char *typed = getenv("STEPTRACE_KOKKOS_FENCE");
     if (!typed || st_same_keyword(typed, ""))
         return false;
-    int index = st_find_keyword(typed, off_then_on, ST_COUNT(off_then_on));
-    if (index < 0) {
+    int is_on = st_find_switch(typed);
+    if (is_on < 0) {
         struct st_error error;
         st_fail(&error, EINVAL, "STEPTRACE_KOKKOS_FENCE is \"%.100s\", but must be on or off",
                 typed);
         steptrace_private_warn(error.message);
     }
-    return index % 2 == 1;
+    return is_on > 0;
 }
 
 /* There is nothing to set up, but early versions of Kokkos ignore a tool that lacks this hook. */

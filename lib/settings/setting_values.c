@@ -19,11 +19,10 @@
 
 static bool parse_switch(char *text, void *field, struct st_error *why)
 {
-    static const char *const words[] = {"off", "on", "0", "1", "false", "true", "no", "yes"};
     (void)why;
-    int word = st_find_keyword(text, words, ST_COUNT(words));
-    *(bool *)field = word % 2 == 1;
-    return word >= 0;
+    int is_on = st_find_switch(text);
+    *(bool *)field = is_on > 0;
+    return is_on >= 0;
 }
 
 /* A decimal number that is not negative, such as 100, 2.5 or 1e6. Returns what follows it. */
