@@ -59,7 +59,8 @@ REPLACEMENT const char *__lsan_default_options(void)
 /* Sanitizers cannot give the size of the blocks that they start with. */
 static bool started;
 
-/* Unlike glibc's allocator, a sanitizer's may be left locked in a child, so a fork waits for it. */
+/* AddressSanitizer's allocator may be left locked in a child, so a fork waits for it. */
+void __asan_init(void) __attribute__((weak));
 static atomic_int allocating;
 static atomic_bool is_forking;
 
@@ -100,7 +101,7 @@ BARE static void after_fork_in_child(void)
 __attribute__((constructor(101))) static void start(void)
 {
     started = true;
-    if (__interceptor_malloc)
+    if (__asan_init)
         pthread_atfork(before_fork, after_fork, after_fork_in_child);
 }
 
