@@ -51,6 +51,7 @@ struct st_spike {
     uint32_t occasional_row; /* the longest of those whose time typical_ns includes, or ST_NONE */
     enum st_slowdown cause;
     bool is_partly_work;  /* that is its cause, but much of the excess was off the CPU */
+    double lost_ns;       /* with no cause: what the lost CPU may be of the excess, if over half */
     uint64_t other_ranks; /* on which the first step leapt too */
     size_t step_count;
     struct st_spike_step {

@@ -172,15 +172,17 @@ static void list(struct st_analysis *analysis, const struct st_finding *finding)
         *least = *finding;
 }
 
-static bool is_partly_work(const struct st_analysis *analysis, const struct st_outlier *outlier)
+/* The part of its excess by which one of the kernel's times rose. NaN if that was not read. */
+static double part_of_excess(const struct st_analysis *analysis, const struct st_outlier *outlier,
+                             enum st_os_quantity quantity)
 {
-    uint32_t cpu = st_profile_find_os_quantity(analysis->profile, ST_OS_CPU);
-    for (uint32_t i = 0; outlier->cause == ST_SLOW_WORK && i < outlier->whole.tally_count; i++) {
+    uint32_t index = st_profile_find_os_quantity(analysis->profile, quantity);
+    for (uint32_t i = 0; i < outlier->whole.tally_count; i++) {
         struct st_odd_tally tally = st_outlier_tally(outlier, i);
-        if (tally.is_quantity && tally.index == cpu)
-            return tally.sum - fmax(tally.typical, 0) < 0.85 * st_outlier_excess_ns(outlier);
+        if (tally.is_quantity && tally.index == index)
+            return (tally.sum - fmax(tally.typical, 0)) / st_outlier_excess_ns(outlier);
     }
-    return false;
+    return NAN;
 }
 
 static void examine(struct st_analysis *analysis, const struct st_outlier *outlier,
@@ -195,8 +197,12 @@ static void examine(struct st_analysis *analysis, const struct st_outlier *outli
                                outlier->typical_ns,
                                ST_NONE,
                                .cause = outlier->cause,
-                               .is_partly_work = is_partly_work(analysis, outlier),
                                .other_ranks = outlier->other_ranks};
+    spike->is_partly_work =
+        spike->cause == ST_SLOW_WORK && part_of_excess(analysis, outlier, ST_OS_CPU) < 0.85;
+    double lost = part_of_excess(analysis, outlier, ST_OS_PREEMPTED);
+    if (spike->cause == ST_SLOW_UNKNOWN && lost > 0.5)
+        spike->lost_ns = fmin(lost, 1) * st_outlier_excess_ns(outlier);
     double excess_ns = weigh_blame(analysis, outlier, spike);
     if (!(stands_out(analysis, outlier, spike, excess_ns) || is_beyond_group) ||
         st_is_within_phase(analysis, spike->iteration, spike->iteration, spike->duration_ns))

@@ -169,6 +169,9 @@ void st_say_spike(struct speaker *speaker, const struct st_finding *finding)
         say_rivals(speaker, finding);
     say_cause(speaker, spike->cause, "it");
     st_put(out, spike->is_partly_work ? "; most of the excess was spent working" : "");
+    if (spike->lost_ns > 0)
+        st_putf(out, "; up to %s of the excess was lost to other programs or threads",
+                duration(speaker, spike->lost_ns).text);
     say_functions(speaker, &spike->functions);
     say_odd(speaker, &spike->odd, false);
     if (spike->other_ranks && spike->step_count) {

@@ -296,7 +296,8 @@ TEST(a_busy_machine_does_not_hide_a_leap_of_work)
     }
     ck_assert_int_eq(outlier_at(loop_named("sim"), 50)->cause, ST_SLOW_PREEMPTED);
     const char *text = script_report("explain");
-    assert_contains(text, "took 95.0 ms, typically 5.00 ms; solve took 90.0 ms more");
+    assert_contains(text, "took 95.0 ms, typically 5.00 ms; solve took 90.0 ms more; up to 50.0 ms "
+                          "of the excess was lost to other programs or threads.");
     assert_contains(text, "solve took 70.0 ms more; most of the excess was spent working");
 }
 
