@@ -10,7 +10,6 @@
 #include "files.h"
 #include "origins.h"
 #include "profile/keep.h"
-#include "view/loop_view.h"
 
 static const char help[] =
     "Usage: steptrace merge [--ranks] FILE... -o OUT\n"
