@@ -1,4 +1,5 @@
-/* Profiles that release 1.0 saved, under a scripted clock and with a double of the CUDA driver. */
+/* Profiles that releases saved, most under a scripted clock and with a double of the CUDA driver.
+ */
 #include <math.h>
 #include <stdlib.h>
 
@@ -27,9 +28,11 @@ static void assert_includes(const cJSON *got, const cJSON *wanted)
     }
 }
 
-TEST_LOOP(a_profile_saved_by_release_1_0_loads_whole, 4)
+TEST_LOOP(a_profile_saved_by_a_release_loads_whole, 7)
 {
-    const char *name = (const char *[]){"profile", "history", "ranks", "workers-gpu"}[_i];
+    const char *name =
+        (const char *[]){"profile-1.0",  "history-1.0", "ranks-1.0",   "workers-gpu-1.0",
+                         "eventful-1.1", "ranks-1.1",   "measured-1.1"}[_i];
     steptrace_profile *profile = parsed(fixture(name));
     assert_includes(as_json(profile), json_parse(fixture(name)));
     assert_same_in_every_format(reloaded(profile), profile);
@@ -38,7 +41,7 @@ TEST_LOOP(a_profile_saved_by_release_1_0_loads_whole, 4)
 /* 1,100 iterations. `solve` takes 10 or 11 ns, but 900 in iteration 777. */
 TEST(widened_history_of_release_1_0_keeps_its_spike_and_period)
 {
-    steptrace_profile *profile = parsed(fixture("history"));
+    steptrace_profile *profile = parsed(fixture("history-1.0"));
     const cJSON *loop = json_at(as_json(profile), "loops/sim");
     assert_number(loop, "history/width", 4);
     assert_number(loop, "steps/solve/total_ns", 549 * 10 + 549 * 11 + 900);
@@ -52,7 +55,7 @@ TEST(widened_history_of_release_1_0_keeps_its_spike_and_period)
 /* In each of 8 counted iterations, ranks 0 to 2 compute for 4,000, 4,100 and 6,000 ns. */
 TEST(merged_ranks_of_release_1_0_keep_their_spread)
 {
-    steptrace_profile *profile = parsed(fixture("ranks"));
+    steptrace_profile *profile = parsed(fixture("ranks-1.0"));
     const cJSON *loop = json_at(as_json(profile), "loops/sim");
     assert_number(loop, "steps/compute/ranks/min_ns", 32000);
     assert_number(loop, "steps/compute/ranks/mean_ns", 37600);
@@ -66,7 +69,7 @@ TEST(merged_ranks_of_release_1_0_keep_their_spread)
 /* In each of 3 counted iterations two workers take 1 and 3 us, and the GPU 21, 22 and 23 us. */
 TEST(workers_and_gpu_results_of_release_1_0_keep_their_figures)
 {
-    const cJSON *loop = json_at(as_json(parsed(fixture("workers-gpu"))), "loops/sim");
+    const cJSON *loop = json_at(as_json(parsed(fixture("workers-gpu-1.0"))), "loops/sim");
     assert_number(loop, "steps/kernel/worker_ns", 12000);
     assert_number(loop, "steps/kernel/threads/imbalance", 1.5);
     assert_number(loop, "steps/stencil/gpu/total_ns", 66000);

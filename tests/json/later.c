@@ -69,7 +69,7 @@ TEST(nothing_that_we_write_is_unknown)
     parsed_noting(printed(MERGED(ST_MERGE_RANKS, wide, kept(scene_rich(2, 30))), "json"),
                   &unknowns);
     parsed_noting(printed(MERGED(ST_MERGE_RANKS, kept(scene_eventful(1, 100))), "json"), &unknowns);
-    parsed_noting(fixture("profile"), &unknowns);
-    parsed_noting(fixture("workers-gpu"), &unknowns);
+    parsed_noting(fixture("profile-1.0"), &unknowns);
+    parsed_noting(fixture("workers-gpu-1.0"), &unknowns);
     ck_assert_msg(!unknowns.count, "lib/json/unknowns.c lacks %s", unknowns.items[0].text);
 }

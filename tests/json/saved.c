@@ -82,7 +82,7 @@ const char *fixture(const char *name)
 {
     const char *tree = getenv("top_srcdir");
     ck_assert_msg(tree != NULL, "set top_srcdir, as make check does");
-    FILE *file = fopen(formatted("%s/tests/fixtures/%s-1.0.json", tree, name), "r");
+    FILE *file = fopen(formatted("%s/tests/fixtures/%s.json", tree, name), "r");
     ck_assert_msg(file != NULL, "cannot open the fixture %s", name);
     char *text = NULL;
     ck_assert_int_gt(getdelim(&text, &(size_t){0}, '\0', file), 0);
