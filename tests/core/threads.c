@@ -259,6 +259,7 @@ TEST(siblings_from_several_threads_come_in_order_of_time)
 }
 
 static pthread_mutex_t hosts_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_barrier_t started;
 
 static void take_hosts_lock(void)
 {
@@ -272,7 +273,7 @@ static void release_hosts_lock(void)
 
 static void *iterate_under_lock(void *done)
 {
-    pthread_barrier_wait(&gate);
+    pthread_barrier_wait(&started);
     while (!atomic_load((atomic_bool *)done)) {
         take_hosts_lock();
         iterate(&(int){20});
@@ -294,10 +295,10 @@ TEST(a_fork_waits_for_no_thread_that_the_hosts_own_handlers_wait_for)
     pthread_t thread;
     pthread_atfork(take_hosts_lock, release_hosts_lock, release_hosts_lock);
     script_start(0);
-    pthread_barrier_init(&gate, NULL, 2);
+    pthread_barrier_init(&started, NULL, 2);
     pthread_create(&thread, NULL, iterate_under_lock, &done);
     /* A sanitizer allocates as a thread starts, and a fork then leaves its allocator locked. */
-    pthread_barrier_wait(&gate);
+    pthread_barrier_wait(&started);
     for (int child = 0; child < 20; child++)
         run_to_exit(record_afresh);
     done = true;
