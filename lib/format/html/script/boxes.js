@@ -1,5 +1,6 @@
 // Painting one lane of boxes.
 import { paintLine, paintRectangle, paintText } from "./surface.js";
+import { numberText } from "./text.js";
 import { themeColour } from "./theme.js";
 
 /**
@@ -9,6 +10,7 @@ import { themeColour } from "./theme.js";
  */
 
 export const LANE_HEIGHT = 22;
+const NARROWEST_LABELLED = 28;
 
 /**
  * @param {Scale} scale
@@ -56,6 +58,22 @@ function paintPoints(pen, points, scale, y) {
 }
 
 /**
+ * Guilty boxes that nearly touch share a frame. It has their label if they are alike, and all too
+ * narrow to show it.
+ * @typedef {{left: number, right: number, count: number, label: string}} Frame
+ * @param {Frame[]} frames
+ * @param {Box} box
+ * @param {number} left
+ * @param {number} right
+ */
+function addToFrames(frames, box, left, right) {
+  const label = right - left < NARROWEST_LABELLED ? box.label : "";
+  const last = frames.at(-1);
+  if (!last || left >= last.right + 4) frames.push({ left, right, count: 1, label });
+  else Object.assign(last, { right, count: last.count + 1, label: label === last.label ? label : "" });
+}
+
+/**
  * @param {Pen} pen
  * @param {Box[]} boxes
  * @param {Scale} scale
@@ -65,7 +83,7 @@ export function paintLane(pen, boxes, scale, top) {
   const middle = top + LANE_HEIGHT / 2;
   /** @type {{box: Box, x: number}[]} */
   const points = [];
-  /** @type {{left: number, right: number}[]} guilty boxes that nearly touch share a frame */
+  /** @type {Frame[]} */
   const frames = [];
   let paintedTo = -Infinity;
   for (const box of boxes) {
@@ -76,19 +94,19 @@ export function paintLane(pen, boxes, scale, top) {
       if (left >= (points.at(-1)?.x ?? -Infinity) + 1) points.push({ box, x: left });
       continue;
     }
-    const frame = frames.at(-1);
-    if (box.isGuilty && frame && left < frame.right + 4) frame.right = right;
-    else if (box.isGuilty) frames.push({ left, right });
+    if (box.isGuilty) addToFrames(frames, box, left, right);
     // Thousands of boxes can share a pixel; the first stands for them all.
     if (right < paintedTo + 0.5) continue;
     paintedTo = right;
     const gap = right - left > 3 ? 1 : 0;
     paintRectangle(pen, box.colour, left, top + 1, right - gap, top + LANE_HEIGHT - 1);
-    if (right - left < 28) continue;
+    if (right - left < NARROWEST_LABELLED) continue;
     paintText(pen, fitLabel(pen, box.label, right - left - 12), left + 6, middle, "left", "ink");
   }
-  for (const { left, right } of frames) {
+  for (const { left, right, count, label } of frames) {
     paintLine(pen, "alert", new Path2D(`M${left + 1} ${top + 1}H${right - 1}v20H${left + 1}z`), 2);
+    const text = label && fitLabel(pen, `${numberText(count)} × ${label}`, right - left - 12);
+    paintText(pen, text, (left + right) / 2, middle, "center", "ink");
   }
   paintPoints(pen, points, scale, middle);
 }
