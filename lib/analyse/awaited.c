@@ -150,7 +150,8 @@ static bool is_echo(const struct st_analysis *analysis, const struct st_outlier 
 {
     const struct st_outliers *all = &analysis->loop->outliers;
     struct delay wait = outlier_delay(outlier);
-    for (const struct st_outlier *other = all->kept; other < all->kept + all->kept_count; other++) {
+    for (const struct st_outlier *other = all->kept; other < ST_END(all->kept, all->kept_count);
+         other++) {
         struct delay work = outlier_delay(other);
         if (work.first >= wait.first || !explains(work, wait) || work.ns > 2 * wait.ns)
             continue;

@@ -78,7 +78,7 @@ static bool has_many_like_it(const struct st_outliers *outliers, const struct st
 {
     size_t count = 0;
     for (const struct st_outlier *other = outliers->kept;
-         other < outliers->kept + outliers->kept_count; other++)
+         other < ST_END(outliers->kept, outliers->kept_count); other++)
         count += other->whole.number != spike->iteration && other->cause != ST_SLOW_WAITING &&
                  st_are_alike(st_outlier_excess_ns(other), excess_ns);
     return count >= ST_MANY;

@@ -27,7 +27,7 @@ static struct st_ratio *ratio_of(struct st_change *change, int aspect)
 
 static void borrow_strength(struct st_comparison *comparison, int aspect, double *variances)
 {
-    struct st_change *end = comparison->changes + comparison->count;
+    struct st_change *end = ST_END(comparison->changes, comparison->count);
     size_t count = 0;
     for (struct st_change *change = comparison->changes; change < end; change++) {
         const struct st_ratio *ratio = ratio_of(change, aspect);
@@ -154,7 +154,7 @@ static double weight_of(const struct st_change *change, size_t tested)
 
 static size_t set_intervals(struct st_comparison *comparison)
 {
-    struct st_change *end = comparison->changes + comparison->count;
+    struct st_change *end = ST_END(comparison->changes, comparison->count);
     size_t tested = 0;
     double weights = 1;
     for (const struct st_change *change = comparison->changes; change < end; change++) {
@@ -186,7 +186,7 @@ bool st_give_verdicts(struct st_comparison *comparison)
     size_t tested = set_intervals(comparison);
 
     double threshold = comparison->options.threshold;
-    struct st_change *root = comparison->changes, *end = root + comparison->count;
+    struct st_change *root = comparison->changes, *end = ST_END(root, comparison->count);
     for (struct st_change *change = root; change < end; change++) {
         root = change->loop == root->loop ? root : change;
         change->aspect = isnan(change->of[ST_TYPICAL].change) ? ST_TOTAL : ST_TYPICAL;

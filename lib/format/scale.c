@@ -173,7 +173,7 @@ static bool print(struct printer printer)
     const char *bullet = printer.markdown ? "- " : "  - ";
     print_line(&printer, "", st_scaling_heading(scaling));
     for (const struct st_scaled_loop *loop = scaling->loops;
-         loop < scaling->loops + scaling->loop_count; loop++) {
+         loop < ST_END(scaling->loops, scaling->loop_count); loop++) {
         st_put_char(printer.out, '\n');
         for (size_t first = 1; first < scaling->size_count; first += SIZES_A_TABLE)
             print_table(&printer, loop, first, ST_MIN(first + SIZES_A_TABLE, scaling->size_count));

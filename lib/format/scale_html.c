@@ -299,7 +299,8 @@ bool st_print_scale_html(struct st_buffer *out, const struct st_scaling *scaling
     struct page page = {.out = out, .scaling = scaling};
     st_put(out, page_head);
     put_element(out, "p", st_scaling_heading(scaling));
-    for (page.loop = scaling->loops; page.loop < scaling->loops + scaling->loop_count; page.loop++)
+    for (page.loop = scaling->loops; page.loop < ST_END(scaling->loops, scaling->loop_count);
+         page.loop++)
         put_loop(&page);
     st_put(out, "</body>\n</html>\n");
     return st_labels_free(&page.labels);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "base/array.h"
 #include "base/buffer.h"
 #include "base/file.h"
 #include "runtime/figures_only.h"
@@ -325,7 +326,7 @@ static size_t write_each(struct st_output_list *list, struct st_output *outputs,
 {
     size_t failures = 0;
     for (int pass = 0; pass < 2; pass++) {
-        for (struct st_output *output = outputs; output < outputs + count; output++) {
+        for (struct st_output *output = outputs; output < ST_END(outputs, count); output++) {
             if (output->is_parents || (pass && !output->is_starved))
                 continue;
             if (pass)

@@ -121,7 +121,7 @@ const struct st_setting_kind st_output_setting = {.parse = parse_list, .release 
 
 bool st_output_list_anchor(struct st_output_list *list, const char *directory)
 {
-    for (struct st_output *output = list->items; output && output < list->items + list->count;
+    for (struct st_output *output = list->items; output < ST_END(list->items, list->count);
          output++) {
         if (!output->pattern || output->pattern[0] == '/')
             continue;
