@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/array.h"
+
 enum { FEWEST_TO_BORROW_FROM = 5, MOST_FREEDOM = 60, AGAINST_REST = ST_ASPECTS };
 
 /* A few repeats say little about one row's noise, but all rows together say more. Each row is
