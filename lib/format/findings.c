@@ -148,10 +148,15 @@ static void say_periodic(struct speaker *speaker, const struct st_finding *findi
 {
     const struct st_period *period = &finding->period;
     say_row(speaker, finding->row);
-    st_putf(
-        speaker->out,
-        " is periodic: it runs every %" PRIu64 " iterations and takes %s, %s%% of the loop's time",
-        period->every, duration(speaker, period->mean_ns).text, whole_percent(period->share).text);
+    st_putf(speaker->out, " is periodic: it runs every %" PRIu64 " iterations", period->every);
+    const struct st_series *own = speaker->loop->rows[finding->row].history;
+    const struct st_series *all = speaker->loop->rows->history;
+    if (all && own->first_iteration > all->first_iteration + period->every)
+        st_putf(speaker->out, " from iteration %" PRIu64, own->first_iteration);
+    if (all && own->last_iteration + period->every < all->last_iteration)
+        st_putf(speaker->out, " until iteration %" PRIu64, own->last_iteration);
+    st_putf(speaker->out, " and takes %s, %s%% of the loop's time",
+            duration(speaker, period->mean_ns).text, whole_percent(period->share).text);
 }
 
 static void say_functions(struct speaker *speaker, const struct st_finding *finding)

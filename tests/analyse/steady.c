@@ -59,6 +59,19 @@ TEST(a_periodic_step_is_described_after_nothing_unusual)
                      "100 ms, 16% of the loop's time.\n");
 }
 
+static void pour_for_a_while(uint64_t iteration)
+{
+    if (iteration % 20 == 0 && iteration >= 100 && iteration < 300)
+        script_step("pour", 1000000);
+}
+
+TEST(a_step_that_is_periodic_for_a_while_says_when)
+{
+    scene_run((struct scene){.iterations = 500, .noise = -1, .extra = pour_for_a_while});
+    assert_contains(script_report("explain"),
+                    "every 20 iterations from iteration 100 until iteration 280 and takes 1.00 ms");
+}
+
 static void log_briefly(uint64_t iteration)
 {
     if (iteration % 50 == 0)
