@@ -7,6 +7,7 @@
 #include "text/grid.h"
 #include "text/number.h"
 #include "text/path.h"
+#include "text/wording.h"
 #include "view/efficiency.h"
 
 enum { SHOWN_OF_A_KIND = 5 };
@@ -43,7 +44,7 @@ static void print_heading(struct st_buffer *out, const struct st_loop *loop,
                 iterations == ranks ? "" : "s", loop->common_iterations ? "the mean" : "each",
                 ranks);
     else
-        st_putf(out, " (%" PRIu64 " iteration%s)", iterations, iterations == 1 ? "" : "s");
+        st_putf(out, " (%" PRIu64 " iteration%s)", iterations, st_plural(iterations));
 }
 
 static void print_rest(struct st_buffer *out, const struct st_findings *findings,

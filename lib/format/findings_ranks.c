@@ -3,6 +3,7 @@
 
 #include "format/speaker.h"
 #include "profile/hosts.h"
+#include "text/wording.h"
 
 void st_say_rank(struct speaker *speaker, int64_t rank)
 {
@@ -54,7 +55,7 @@ static void say_slowest(struct speaker *speaker, uint32_t row,
             st_decimal_text(figures->ratio, 2).text);
     if (loop->compares_common)
         st_putf(out, " over the first %" PRIu64 " iteration%s", loop->common_iterations,
-                loop->common_iterations == 1 ? "" : "s");
+                st_plural(loop->common_iterations));
 }
 
 static void say_reading(struct speaker *speaker, uint32_t row,

@@ -3,6 +3,7 @@
 
 #include "format/speaker.h"
 #include "profile/work.h"
+#include "text/wording.h"
 #include "view/machine_view.h"
 
 static const struct {
@@ -178,7 +179,7 @@ void st_say_spike(struct speaker *speaker, const struct st_finding *finding)
         st_put(out, "; ");
         say_step(speaker, speaker->loop, finding->row);
         st_putf(out, " leapt on %" PRIu64 " other rank%s too", spike->other_ranks,
-                spike->other_ranks == 1 ? "" : "s");
+                st_plural(spike->other_ranks));
     }
 }
 
@@ -238,7 +239,7 @@ void st_say_stutter(struct speaker *speaker, const struct st_finding *finding)
     say_odd(speaker, &stutter->odd, true);
     if (stutter->other_ranks && !finding->rival)
         st_putf(out, "; %" PRIu64 " other rank%s lost less to the same", stutter->other_ranks,
-                stutter->other_ranks == 1 ? "" : "s");
+                st_plural(stutter->other_ranks));
 }
 
 void st_say_phase(struct speaker *speaker, const struct st_finding *finding)

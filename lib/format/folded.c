@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "format/printers.h"
+#include "profile/work.h"
 #include "text/encoded_name.h"
 #include "text/wording.h"
 #include "view/by_name.h"
@@ -51,8 +52,7 @@ static const struct st_encoding encoding = {.separator = ';', .is_reserved = is_
 /* An inner loop that has stacks of its own must not be counted again where it was called. */
 static bool has_own_stacks(const struct steptrace_profile *profile, const struct st_row *row)
 {
-    const struct st_loop *inner =
-        row->kind == ST_KIND_LOOP ? st_profile_find_loop(profile, row->name, false) : NULL;
+    const struct st_loop *inner = st_inner_loop(profile, row);
     return inner && st_loop_iterations(inner);
 }
 

@@ -138,7 +138,7 @@ static void add_stutter(struct st_json *json, struct st_stutter stutter, bool in
     add_stretch(json, stutter.first_iteration, stutter.last_iteration);
     st_json_number(json, "mean_ns", stutter.duration_ns / (double)stutter.count);
     st_json_number(json, "typical_ns", stutter.typical_ns / (double)stutter.count);
-    st_json_number(json, "excess_ns", stutter.duration_ns - stutter.typical_ns);
+    st_json_number(json, "excess_ns", st_stutter_excess_ns(&stutter));
     st_json_end(json);
 }
 

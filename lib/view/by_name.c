@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "base/order.h"
 #include "view/enclosure.h"
 #include "view/loop_view.h"
 
@@ -32,7 +33,8 @@ static bool add_row(struct pool *pool, const struct st_loop *loop, const struct 
     return true;
 }
 
-st_wide st_ns_outside_inner_loops(const struct st_loop *loop, const struct st_row *parent)
+/* A row's time, less that of the loops within it. Those on workers take none of it. */
+static st_wide ns_outside_inner_loops(const struct st_loop *loop, const struct st_row *parent)
 {
     st_wide ns = parent->figures.call.sum;
     for (size_t i = parent - loop->rows + 1; i < parent->end;) {
@@ -49,7 +51,7 @@ struct st_coverage st_coverage_of(const struct steptrace_profile *profile)
 {
     st_wide sum = 0, longest = 0;
     for (size_t i = 0; i < profile->loop_count; i++) {
-        sum += st_ns_outside_inner_loops(profile->loops[i], profile->loops[i]->rows);
+        sum += ns_outside_inner_loops(profile->loops[i], profile->loops[i]->rows);
         longest = ST_MAX(longest, profile->loops[i]->rows[0].figures.call.sum);
     }
     return (struct st_coverage){ST_MAX(sum, longest), longest - ST_MIN(sum, longest)};
@@ -60,7 +62,7 @@ static int most_self_time_first(const void *first, const void *second)
     const struct st_name_total *a = first, *b = second;
     if (a->self.sum != b->self.sum)
         return a->self.sum > b->self.sum ? -1 : 1;
-    return (a->order > b->order) - (a->order < b->order);
+    return ST_COMPARE(a->order, b->order);
 }
 
 static bool add_loops(struct pool *pool, const struct steptrace_profile *profile)

@@ -26,9 +26,6 @@ struct st_by_name {
     struct st_flat_time whole, uncounted; /* see st_coverage */
 };
 
-/* A row's time, less that of the loops within it. Those on workers take none of it. */
-st_wide st_ns_outside_inner_loops(const struct st_loop *loop, const struct st_row *parent);
-
 /* The time of all loops, with inner loops counted once. A loop around others has their warm-up and
  * unfinished iterations, and no row's self time does: that is `uncounted_ns`. */
 struct st_coverage {

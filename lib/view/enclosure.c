@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "profile/work.h"
 
 /* A loop's time within steps of one name. Its entry with no name holds its time in all outer loops,
  * and heads the list of its others. */
@@ -57,12 +58,6 @@ static bool is_outermost_of_its_name(const struct st_loop *loop, const struct st
     return true;
 }
 
-static const struct st_loop *inner_loop(const struct steptrace_profile *profile,
-                                        const struct st_row *row)
-{
-    return row->kind == ST_KIND_LOOP ? st_profile_find_loop(profile, row->name, false) : NULL;
-}
-
 /* `inner` is within the steps above its row, and within whatever `outer` is within. */
 static bool hand_down(struct st_enclosures *enclosures, const struct st_loop *outer,
                       const bool *outermost, const struct st_row *row, const struct st_loop *inner)
@@ -92,7 +87,7 @@ static bool visit(struct st_enclosures *enclosures, const struct steptrace_profi
     bool ok = outermost;
     for (size_t i = 1; ok && i < outer->row_count; i++) {
         const struct st_row *row = &outer->rows[i];
-        const struct st_loop *inner = inner_loop(profile, row);
+        const struct st_loop *inner = st_inner_loop(profile, row);
         outermost[i] = row->end > i + 1 && is_outermost_of_its_name(outer, row);
         if (inner) {
             find(enclosures, inner, NULL)->unvisited--;
@@ -111,7 +106,7 @@ static bool add_heads(struct st_enclosures *enclosures, const struct steptrace_p
     for (size_t i = 0; i < profile->loop_count; i++) {
         const struct st_loop *outer = profile->loops[i];
         for (const struct st_row *row = outer->rows; row < outer->rows + outer->row_count; row++) {
-            struct st_enclosure *head = find(enclosures, inner_loop(profile, row), NULL);
+            struct st_enclosure *head = find(enclosures, st_inner_loop(profile, row), NULL);
             if (head) {
                 head->ns += row->figures.call.sum;
                 head->unvisited++;

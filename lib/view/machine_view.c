@@ -24,7 +24,7 @@ double st_os_share(const struct steptrace_profile *profile, const struct st_loop
 double st_preempted_share(const struct steptrace_profile *profile,
                           const struct st_iteration *iteration)
 {
-    uint32_t at = st_profile_find_quantity(profile, st_os_quantities[ST_OS_PREEMPTED].name);
+    uint32_t at = st_profile_find_os_quantity(profile, ST_OS_PREEMPTED);
     double share = st_iteration_tally(iteration, at, true) / (double)iteration->duration_ns;
     return share >= 0 && share < 1 ? share : NAN;
 }

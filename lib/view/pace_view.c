@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/order.h"
 #include "text/number.h"
 #include "text/path.h"
 #include "text/wording.h"
@@ -81,7 +82,7 @@ static bool write_budget(struct st_buffer *out, const struct st_run *run,
 static int earliest_first(const void *first, const void *second)
 {
     const struct st_miss *a = first, *b = second;
-    return (a->iteration > b->iteration) - (a->iteration < b->iteration);
+    return ST_COMPARE(a->iteration, b->iteration);
 }
 
 static int longest_first(const void *first, const void *second)

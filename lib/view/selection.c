@@ -7,6 +7,7 @@
 
 #include "base/array.h"
 #include "base/keyword.h"
+#include "base/order.h"
 #include "base/utf8.h"
 
 const char *const st_sort_names[ST_SORTS] = {"order", "total", "self", "calls", "max", "name"};
@@ -109,7 +110,7 @@ static int by_depth_then_key(const void *first, const void *second)
     if (a->size != b->size)
         return a->size > b->size ? -1 : 1;
     int order = strcmp(a->name, b->name);
-    return order ? order : (a->old_index > b->old_index) - (a->old_index < b->old_index);
+    return order ? order : ST_COMPARE(a->old_index, b->old_index);
 }
 
 /* A parent's unaccounted time is worked out from its children's added time, so those stay. */
