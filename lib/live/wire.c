@@ -116,15 +116,17 @@ static void time_sum(struct st_wire *wire, double *ns)
     require(wire, *ns >= 0 && *ns <= (double)MOST_TOTAL);
 }
 
+/* AArch64's has 113 bits, which take three doubles. */
 static void long_real(struct st_wire *wire, long double *x)
 {
     int exponent;
-    long double fraction = frexpl(*x, &exponent);
-    double parts[] = {(double)fraction, (double)(fraction - (double)fraction), exponent};
+    long double fraction = frexpl(*x, &exponent), rest = fraction - (double)fraction;
+    double parts[] = {(double)fraction, (double)rest, (double)(rest - (double)rest), exponent};
     st_wire_bytes(wire, parts, sizeof parts);
-    require(wire, fabs(parts[0]) <= 1 && fabs(parts[1]) <= 1 && fabs(parts[2]) <= 3 * DBL_MAX_EXP);
+    require(wire, fabs(parts[0]) <= 1 && fabs(parts[1]) <= 1 && fabs(parts[2]) <= 1 &&
+                      fabs(parts[3]) <= 3 * DBL_MAX_EXP);
     if (wire->reading)
-        *x = wire->failed ? 0 : ldexpl((long double)parts[0] + parts[1], (int)parts[2]);
+        *x = wire->failed ? 0 : ldexpl((long double)parts[0] + parts[1] + parts[2], (int)parts[3]);
 }
 
 static void optional_text(struct st_wire *wire, const char **text)
