@@ -277,6 +277,12 @@ await inScene("open", "an open step is marked", async () => {
   assert.match(await text("#detail"), /Still open1 call, counted so far/);
 }, { hash: "#step=/load" });
 
+await inScene("running", "a history that stops short has a legend of its own iterations", async () => {
+  assert.match(await text("#history .notice"), /^History reaches iteration 999\./);
+  assert.match(await text(".history > .legend"),
+    /^Mean of 1 to 9993.45 msthe slowest of them3.60 ms.*cg2.00 ms/);
+});
+
 for (const fixture of ["history", "profile", "ranks", "workers-gpu"]) {
   await inScene(`${fixture}-1.0.json`, `release 1.0's ${fixture} has a page`, async () => {
     assert.ok((await stepNames()).length > 1);

@@ -373,10 +373,24 @@ static struct steptrace_profile *invent_quantities(void)
     return profile;
 }
 
+/* As a live file has it: no traces, and a history that ends before the spike. */
+static struct steptrace_profile *catch_running(void)
+{
+    play_simulation();
+    struct steptrace_profile *profile = snapshot();
+    struct st_loop *loop =
+        st_profile_find_loop(profile, st_profile_string(profile, "animate"), false);
+    loop->history.points /= 2;
+    loop->has_last = false;
+    while (loop->slowest_count)
+        st_trace_free(&loop->slowest[--loop->slowest_count]);
+    return profile;
+}
+
 const char *const scene_names[] = {"simulation", "parallel", "names",   "large", "warmup",
                                    "nothing",    "budget",   "saving",  "graph", "crowd",
                                    "open",       "ranks",    "waiting", "bands", "uneven",
-                                   "quantities", NULL};
+                                   "quantities", "running",  NULL};
 
 struct steptrace_profile *scene_play(const char *name)
 {
@@ -393,6 +407,8 @@ struct steptrace_profile *scene_play(const char *name)
     }
     if (strcmp(name, "waiting") == 0 || strcmp(name, "bands") == 0)
         return merge_waiting_ranks(strcmp(name, "bands") == 0 ? 70 : 4);
+    if (strcmp(name, "running") == 0)
+        return catch_running();
     if (strcmp(name, "uneven") == 0)
         return merge_uneven_ranks();
     if (strcmp(name, "quantities") == 0)

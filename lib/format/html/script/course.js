@@ -38,6 +38,9 @@ export class Course {
     this.origin = loop.history?.first_iteration ?? 0;
     const from = Math.max(0, this.points.findIndex((point) => point.count));
     this.whole = { from, to: this.points.length - 1 };
+    const [, end] = this.endsOf(this.whole);
+    /** A running job's history stops short of its totals. */
+    this.isShort = end < (series.last_iteration ?? end);
   }
 
   /** @param {number} iteration */

@@ -53,12 +53,11 @@ export class HistoryChart {
     scales.choose(0);
     const pooled = [course.width > 1 && `every ${numberText(course.width)} iterations`,
       loop.view.ranks > 1 && "all ranks"].filter(Boolean).join(" on ");
-    const [, end] = course.endsOf(course.whole);
     this.node = card("history", "Over the run",
       pooled ? `Mean of ${pooled} by step, with the slowest behind it` :
         "Time of each iteration, by step", [rangeChip(focus), scales.node], this.body,
-      end < (course.series.last_iteration ?? end) && element("p", { class: "notice" },
-        `History reaches iteration ${numberText(end)}. The job had run further.`),
+      course.isShort && element("p", { class: "notice" }, "History reaches iteration " +
+        `${numberText(course.endsOf(course.whole)[1])}. The job had run further.`),
       element("p", { class: "hint" }, "Drag across the chart to zoom.",
         element("span", { class: "keys" }, " Keys: ← → move, Shift chooses a range and Enter " +
           "zooms to it, + − zoom, N finds the next spike, Escape shows the whole run.")));

@@ -26,7 +26,6 @@ export function legendLine(colour, label, figure) {
  */
 function rangeTitle(course, range) {
   const [first, last] = course.endsOf(range);
-  if (range === course.whole) return "Mean iteration";
   if (first < last) return `Mean of ${course.textOf(range)}`;
   return `Iteration ${course.textOf(range)}${course.points[range.from].count > 1 ? ", mean rank" : ""}`;
 }
@@ -37,7 +36,7 @@ function rangeTitle(course, range) {
  */
 export function stackLegend({ tree, course, budget }, { range, single }) {
   const all = pool(course.series, range);
-  const isWhole = range === course.whole;
+  const isWhole = range === course.whole && !course.isShort;
   const timeOf = (/** @type {import("./profile.js").Row} */ row) => {
     if (single) return single.timeOf?.(row);
     return isWhole ? row.view.time_ns : course.figures(row, range)?.time_ns;
@@ -48,9 +47,9 @@ export function stackLegend({ tree, course, budget }, { range, single }) {
     tree.pathOf(band).some((row) => row.worker_ns || row.added_ns));
   const rest = addsUp ? time - sumOf(tree.bands.map((band) => timeOf(band) ?? NaN)) : NaN;
   const slowest = isWhole ? tree.root.call_ns.max : all.max;
+  const title = isWhole ? "Mean iteration" : rangeTitle(course, range);
   return [
-    legendLine(null, single ? `Iteration ${single.title}` : rangeTitle(course, range),
-      durationText(time)),
+    legendLine(null, single ? `Iteration ${single.title}` : title, durationText(time)),
     course.points.some(({ count }) => count > 1) && (single ?
       legendLine("none", "typically", durationText(single.outlier?.typical_ns)) :
       legendLine("peak", "the slowest of them", durationText(slowest))),
