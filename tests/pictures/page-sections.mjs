@@ -283,6 +283,11 @@ await inScene("running", "a history that stops short has a legend of its own ite
     /^Mean of 1 to 9993.45 msthe slowest of them3.60 ms.*cg2.00 ms/);
 });
 
+await inScene("waiting", "a trace is not called the slowest where a rank waited longer", async () => {
+  assert.match(await text(".headline"), /Slowest7.02 ms/);
+  assert.match(await text("#timeline [aria-pressed=true]"), /^0 on rank 1 · 7.00 ms$/);
+});
+
 for (const fixture of ["history", "profile", "ranks", "workers-gpu"]) {
   await inScene(`${fixture}-1.0.json`, `release 1.0's ${fixture} has a page`, async () => {
     assert.ok((await stepNames()).length > 1);

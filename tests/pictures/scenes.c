@@ -305,7 +305,8 @@ static struct steptrace_profile *merge_ranks(void)
     return merged;
 }
 
-/* Each iteration takes 7 ms. Rank 1 is the slow one up to iteration 63, and then the last is. */
+/* Each iteration takes 7 ms. Rank 1 is the slow one up to iteration 63, and then the last is.
+ * Rank 0 once waits a little longer. */
 static struct steptrace_profile *merge_waiting_ranks(int ranks)
 {
     struct steptrace_profile *merged = st_profile_new();
@@ -317,7 +318,7 @@ static struct steptrace_profile *merge_waiting_ranks(int ranks)
             uint64_t solve_ns = rank == (i < 64 ? 1 : ranks - 1) ? 6 * MS : 2 * MS;
             steptrace_iteration_begin("animate");
             step("solve", solve_ns);
-            step("exchange", 7 * MS - solve_ns);
+            step("exchange", 7 * MS - solve_ns + (rank == 0 && i == 100 ? 20 * US : 0));
             steptrace_iteration_end("animate");
         }
         merge_as_rank(merged, rank);

@@ -95,8 +95,10 @@ export function timelineCard(focus) {
   const { last, slowest } = loop.traces;
   const traced = (last ? [...slowest, last] : slowest)
     .flatMap((trace) => kept.get(iterationKey(loop, trace)) ?? []);
+  // A merge of ranks prefers the trace of a rank that worked to a longer one that waited.
+  const lead = slowest[0]?.duration_ns < (tree.root.call_ns.max ?? 0) ? "" : "Slowest: ";
   const titles = traced.map(({ title, duration_ns: ns }, i) =>
-    `${i === slowest.length ? "Last: " : i ? "" : "Slowest: "}${title} · ${durationText(ns)}`);
+    `${i === slowest.length ? "Last: " : i ? "" : lead}${title} · ${durationText(ns)}`);
   const picker = choice("Iteration", titles, (index) => focus.go({ iteration: traced[index] }));
   const chart = new LaneChart("Timeline");
   const [summary, beneath] = [element("p", { class: "summary" }), element("div")];
@@ -110,7 +112,7 @@ export function timelineCard(focus) {
       ...(loop.implicit ? [] : iterationSummary(tree, shown))]);
     fill(beneath, drawIteration(focus, chart, shown));
   });
-  return card("timeline", "Timeline", isSingle ? "Everything outside the loops" :
-    "The slowest iterations and the last", [chart.resetButton],
-  !isSingle && traced.length > 0 && picker.node, summary, chart.node, beneath);
+  const caption = lead ? "The slowest iterations and the last" : "Slow iterations and the last";
+  return card("timeline", "Timeline", isSingle ? "Everything outside the loops" : caption,
+    [chart.resetButton], !isSingle && traced.length > 0 && picker.node, summary, chart.node, beneath);
 }
