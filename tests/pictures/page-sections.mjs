@@ -288,6 +288,11 @@ await inScene("waiting", "a trace is not called the slowest where a rank waited 
   assert.match(await text("#timeline [aria-pressed=true]"), /^0 on rank 1 · 7.00 ms$/);
 });
 
+await inScene("running", "without traces, the timeline opens on the slowest kept iteration", async () => {
+  assert.equal(await text("#timeline .caption"), "One iteration");
+  assert.match(await text("#timeline .summary"), /^Iteration 1,234 took 41.3 ms/);
+});
+
 for (const fixture of ["history", "profile", "ranks", "workers-gpu"]) {
   await inScene(`${fixture}-1.0.json`, `release 1.0's ${fixture} has a page`, async () => {
     assert.ok((await stepNames()).length > 1);

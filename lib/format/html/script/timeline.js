@@ -106,13 +106,15 @@ export function timelineCard(focus) {
 
   focus.on(["iteration"], () => {
     const key = focus.address?.iteration;
-    const shown = kept.get(key ?? "") ?? traced[0] ?? [...kept.values()][0];
+    const shown = kept.get(key ?? "") ?? traced[0] ??
+      [...kept.values()].reduce((a, b) => (b.duration_ns > a.duration_ns ? b : a));
     picker.press(traced.indexOf(shown));
     fill(summary, [key !== undefined && key !== shown.key && "The iteration in the address was not kept. ",
       ...(loop.implicit ? [] : iterationSummary(tree, shown))]);
     fill(beneath, drawIteration(focus, chart, shown));
   });
-  const caption = lead ? "The slowest iterations and the last" : "Slow iterations and the last";
+  const caption = slowest.length ? `${lead ? "The slowest" : "Slow"} iterations and the last` :
+    "One iteration";
   return card("timeline", "Timeline", isSingle ? "Everything outside the loops" : caption,
     [chart.resetButton], !isSingle && traced.length > 0 && picker.node, summary, chart.node, beneath);
 }
