@@ -293,6 +293,13 @@ await inScene("running", "without traces, the timeline opens on the slowest kept
   assert.match(await text("#timeline .summary"), /^Iteration 1,234 took 41.3 ms/);
 });
 
+await inScene("saving", "a value with several samples in an iteration is said to be summed", async () => {
+  assert.match(await text("#values tbody"), /^file size50101520/);
+  assert.equal(await text(".plot .legend"), "file size (summed)30");
+  assert.equal((await texts("#scatter option:checked"))[1], "file size (summed)");
+  assert.equal(await text("#timeline .run"), "file size (summed)30");
+}, { hash: "#iteration=40" });
+
 for (const fixture of ["history", "profile", "ranks", "workers-gpu"]) {
   await inScene(`${fixture}-1.0.json`, `release 1.0's ${fixture} has a page`, async () => {
     assert.ok((await stepNames()).length > 1);

@@ -200,14 +200,17 @@ static void play_budget(void)
     }
 }
 
-/* Every fourth iteration saves: a habit, and no finding. */
+/* Every fourth iteration saves two files: a habit, and no finding. */
 static void play_saving(void)
 {
     for (int i = 0; i <= 100; i++) {
         steptrace_iteration_begin("frame");
         step("solve", MS);
-        if (i % 4 == 0)
+        if (i % 4 == 0) {
             step("save", 4 * MS);
+            steptrace_set("file size", 10);
+            steptrace_set("file size", 20);
+        }
         steptrace_iteration_end("frame");
     }
 }

@@ -1,7 +1,8 @@
 // What the reader is looking at in one loop. Sections change it, and all of them follow.
 import { loopKey, stepKey, stepOfKey, writeAddress } from "./address.js";
-import { Course } from "./course.js";
+import { Course, pool } from "./course.js";
 import { keptIterations } from "./kept.js";
+import { nameText } from "./text.js";
 import { Tree } from "./tree.js";
 
 /**
@@ -86,6 +87,17 @@ export class Focus {
    */
   figuresOf(row) {
     return this.course && this.range ? this.course.figures(row, this.range) : row.view;
+  }
+
+  /**
+   * What to call a value's figure for an iteration, which is the sum of its samples there.
+   * @param {import("./profile.js").Value} value
+   */
+  valueText({ name, samples, history: series }) {
+    const { loop, course } = this;
+    const without = course && series ?
+      pool(course.series, course.whole).count - pool(series, course.whole).count : 0;
+    return nameText(name) + (samples > loop.iterations - without ? " (summed)" : "");
   }
 
   /** @param {number} iteration */

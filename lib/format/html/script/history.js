@@ -107,7 +107,7 @@ export class HistoryChart {
   togglePlot(value) {
     this.plots.get(value)?.node.remove();
     if (this.plots.delete(value) || !value.history) return;
-    this.addPlot(value, valueStrip(this.course, value, value.history));
+    this.addPlot(value, valueStrip(this.course, this.focus.valueText(value), value, value.history));
   }
 
   /**

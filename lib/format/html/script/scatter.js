@@ -4,7 +4,7 @@ import { PLOT_LEFT } from "./course.js";
 import { card, element, fill, menu, onKeys, prose, readout } from "./dom.js";
 import { clamp, extentOf, fractionOf, onPointing, paintFlag, paintLine, paintRectangle, paintText,
   roundTicks, surface, timeTicks } from "./surface.js";
-import { countText, durationText, nameText, numberText, shortNumberText } from "./text.js";
+import { countText, durationText, numberText, shortNumberText } from "./text.js";
 import { themeColour } from "./theme.js";
 
 /**
@@ -17,12 +17,12 @@ const DOT_REACH = 24;
 
 /**
  * @param {Fit} fit
- * @param {Value} value
+ * @param {string} value
  */
 function fitText({ base_ns: base, ns_per_unit: slope, r2 }, value) {
   const size = Math.abs(slope);
   return `Least squares: ${durationText(base)} ${slope < 0 ? "−" : "+"} ` +
-    `${size < 1 ? `${numberText(size)} ns` : durationText(size)} × ${nameText(value.name)} ` +
+    `${size < 1 ? `${numberText(size)} ns` : durationText(size)} × ${value} ` +
     `(R² ${r2.toFixed(2)}).`;
 }
 
@@ -45,7 +45,7 @@ export class ScatterChart {
     this.value = this.values[0];
     this.stepMenu = menu("Step", this.rows.map((row) => tree.label(row)),
       (index) => focus.go({ step: this.rows[index], value: this.value }));
-    this.valueMenu = menu("Value", this.values.map(({ name }) => nameText(name)),
+    this.valueMenu = menu("Value", this.values.map((value) => focus.valueText(value)),
       (index) => focus.go({ step: this.row, value: this.values[index] }));
     this.surface = surface((pen, width, height) => this.paint(pen, width, height));
     this.view = element("div", { class: "scatter", tabindex: "0", role: "application",
@@ -91,7 +91,7 @@ export class ScatterChart {
   /** @param {import("./profile.js").Finding} [finding] */
   fitLines(finding) {
     if (finding) return [...prose(finding.sentence), " The fit leaves out outliers."];
-    if (this.fit) return [fitText(this.fit, this.value)];
+    if (this.fit) return [fitText(this.fit, this.focus.valueText(this.value))];
     return [this.dots.length ? "No fit: there are too few dots, or one of the two does not vary." :
       "No sampled iteration has both."];
   }
@@ -155,7 +155,7 @@ export class ScatterChart {
   mark(cursor) {
     const dot = this.dots[(this.cursor = cursor)];
     this.readout.say(dot ? `Iteration ${dot.kept.title}: ${this.focus.tree.label(this.row)} ` +
-      `${durationText(dot.ns)}, ${nameText(this.value.name)} ${numberText(dot.amount)}` : null);
+      `${durationText(dot.ns)}, ${this.focus.valueText(this.value)} ${numberText(dot.amount)}` : null);
     this.surface.repaint();
   }
 

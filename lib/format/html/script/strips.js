@@ -4,7 +4,7 @@ import { element } from "./dom.js";
 import { legendLine } from "./legend.js";
 import { pointsOf } from "./profile.js";
 import { extentOf, fractionOf, paintLine, paintRectangle, paintText } from "./surface.js";
-import { bytesText, nameText, numberText, shortNumberText } from "./text.js";
+import { bytesText, numberText, shortNumberText } from "./text.js";
 
 /**
  * @typedef {import("./surface.js").Pen} Pen
@@ -36,11 +36,12 @@ function paintStripScale(pen, width, height, numbers, text) {
 
 /**
  * @param {Course} course
+ * @param {string} label
  * @param {import("./profile.js").Value} value
  * @param {import("./profile.js").Series} series
  * @returns {Strip}
  */
-export function valueStrip(course, value, series) {
+export function valueStrip(course, label, value, series) {
   const all = pointsOf(series);
   return {
     paint(pen, width, height, range) {
@@ -59,7 +60,7 @@ export function valueStrip(course, value, series) {
     },
     legend({ range, single }) {
       const { sum, count } = pool(series, range);
-      return legendLine("accent", nameText(value.name),
+      return legendLine("accent", label,
         numberText(single ? single.amountOf?.(value) : sum / count));
     },
   };

@@ -4,7 +4,7 @@ import { flameLanes } from "./flame.js";
 import { blamesNoStep, causeText, isInStutter, iterationKey } from "./kept.js";
 import { LaneChart } from "./lanes.js";
 import { excessText } from "./slow.js";
-import { countText, durationText, nameText, numberText } from "./text.js";
+import { countText, durationText, numberText } from "./text.js";
 import { traceLanes } from "./trace.js";
 
 /**
@@ -42,17 +42,17 @@ function iterationSummary(tree, { title, duration_ns: ns, spike, outlier }) {
 }
 
 /**
- * @param {import("./profile.js").Loop} loop
+ * @param {Focus} focus
  * @param {Kept} kept
  * @param {string[]} guilty
  */
-function valueList(loop, { amountOf, outlier }, guilty) {
+function valueList(focus, { amountOf, outlier }, guilty) {
   const isGuilty = (/** @type {{name: string}} */ { name }) => Number(guilty.includes(name));
-  const values = loop.values.filter((value) => amountOf?.(value) !== undefined)
+  const values = focus.loop.values.filter((value) => amountOf?.(value) !== undefined)
     .sort((a, b) => isGuilty(b) - isGuilty(a)).slice(0, MOST_VALUES_LISTED);
   const list = factList("run", values.map((value) => {
     const typical = outlier?.values?.typical[outlier.values.name.indexOf(value.name)] ?? null;
-    return [nameText(value.name), numberText(amountOf?.(value)) +
+    return [focus.valueText(value), numberText(amountOf?.(value)) +
       (typical === null ? "" : ` (typically ${numberText(typical)})`)];
   }));
   values.forEach((value, i) => list.children[i].classList.toggle("guilty", isGuilty(value) > 0));
@@ -66,7 +66,8 @@ function valueList(loop, { amountOf, outlier }, guilty) {
  * @param {Kept} kept
  * @returns {import("./dom.js").Child[]}
  */
-function drawIteration({ loop, tree }, chart, kept) {
+function drawIteration(focus, chart, kept) {
+  const { loop, tree } = focus;
   const { trace, timeOf = () => 0 } = kept;
   const guilt = guiltOf(loop, kept);
   const notice = (/** @type {string} */ text) => element("p", { class: "notice" }, text);
@@ -80,7 +81,7 @@ function drawIteration({ loop, tree }, chart, kept) {
   }
   chart.show(flameLanes(tree, timeOf, (row) => ({ isGuilty: guilt.rows.includes(row.id),
     describe: () => `${tree.pathText(row)}: ${durationText(timeOf(row))}` }), false));
-  return [marks, valueList(loop, kept, guilt.values),
+  return [marks, valueList(focus, kept, guilt.values),
     notice("Its timeline was not kept. Each box is all of a step's calls in this iteration, and " +
       "says nothing about when they ran.")];
 }
