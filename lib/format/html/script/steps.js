@@ -52,7 +52,7 @@ export class StepTable {
       isIntersecting && this.fillGroup(this.groups.findIndex((group) => group === target))),
     { root: this.scroller, rootMargin: "1000px" });
     this.input = element("input",
-      { type: "search", placeholder: "Filter: name or path/name", "aria-label": "Filter steps" });
+      { type: "search", placeholder: "Filter by name or path", "aria-label": "Filter steps" });
     this.status = element("p", { class: "status", "aria-live": "polite" });
     this.notes = element("p", { class: "hint" });
     this.shapes = choice("Shape", ["Tree", "Flat list"], (index) => {

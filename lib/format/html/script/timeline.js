@@ -72,7 +72,7 @@ function drawIteration(focus, chart, kept) {
   const guilt = guiltOf(loop, kept);
   const notice = (/** @type {string} */ text) => element("p", { class: "notice" }, text);
   const marks = guilt.rows.length + guilt.values.length > 0 && element("p", { class: "hint" },
-    `Red marks ${[guilt.rows.length && "where the excess went",
+    `Red marks ${[guilt.rows.length && "what took longer",
       guilt.values.length && "the values that its finding names"].filter(Boolean).join(", and ")}.`);
   if (trace) {
     chart.show(traceLanes(tree, trace, guilt), { budget: loop.budget?.budget_ns });
