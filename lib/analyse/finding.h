@@ -80,6 +80,7 @@ struct st_slow_group {
     const char *object; /* that most of the slowest ones blame, or NULL */
     struct st_odd_functions functions;
     struct st_odd_tallies odd;
+    double lost_ns; /* with no cause: what the lost CPU may be of their excess in all */
 };
 
 /* The rows on which most misses of the budget were laid; the loop has the figures. */

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyse/analysis.h"
+#include "analyse/slow_iterations.h"
 #include "base/array.h"
 #include "profile/work.h"
 #include "view/machine_view.h"
@@ -103,9 +104,16 @@ static bool take_unread_stutters(struct st_findings *findings, double share,
                                  struct st_slow_group *all)
 {
     double balance = share;
+    uint64_t shown = 0;
     for (const struct st_finding *finding = findings->items;
-         finding < ST_END(findings->items, findings->count); finding++)
+         finding < ST_END(findings->items, findings->count); finding++) {
         balance -= is_about_lost_cpu(finding) || is_unexplained(finding) ? finding->importance : 0;
+        if (finding->kind == ST_FINDING_STUTTER && is_about_lost_cpu(finding))
+            shown += finding->stutter.count;
+    }
+    /* A small loss could agree by chance, unless many iterations that were read show it. */
+    if (share < least_share && shown < ST_MANY)
+        return false;
     *all = (struct st_slow_group){.first_iteration = UINT64_MAX, .is_estimate = true};
     size_t kept = 0, count = findings->count;
     for (size_t i = 0; i < count; i++) {
@@ -119,6 +127,20 @@ static bool take_unread_stutters(struct st_findings *findings, double share,
     }
     findings->count = kept;
     return kept < count;
+}
+
+/* The loss that no iteration showed may lie in a stutter whose iterations went unread. */
+static void note_unseen_loss(struct st_analysis *analysis, double share)
+{
+    struct st_findings *findings = analysis->findings;
+    for (size_t i = 0; i < findings->count; i++)
+        share -= is_about_lost_cpu(&findings->items[i]) ? findings->items[i].importance : 0;
+    for (size_t i = 0; i < findings->count; i++) {
+        struct st_finding *finding = &findings->items[i];
+        if (finding->kind == ST_FINDING_STUTTER && is_unexplained(finding) &&
+            share > finding->importance / 4)
+            finding->stutter.lost_ns = fmin(share, finding->importance) * analysis->total_ns;
+    }
 }
 
 /* False if the findings already say enough of the loss. */
@@ -176,12 +198,13 @@ void st_find_lost_cpu(struct st_analysis *analysis)
     double share = st_os_share(analysis->profile, analysis->loop, ST_OS_PREEMPTED);
     if (could_be_waiting(analysis, share))
         return;
+    if (analysis->ranks == 1)
+        note_unseen_loss(analysis, share);
     struct st_finding finding = {
         .kind = ST_FINDING_STUTTER, .row = ST_NONE, .value = ST_NONE, .importance = share};
     struct st_slow_group *all = &finding.stutter, unread;
     bool says_more = take_by_sample(analysis, share, all);
-    if (analysis->ranks <= 1 && share >= least_share &&
-        take_unread_stutters(findings, share, &unread))
+    if (analysis->ranks <= 1 && take_unread_stutters(findings, share, &unread))
         *all = unread;
     else if (!says_more)
         return;

@@ -6,6 +6,7 @@
 #include "analyse/slow_iterations.h"
 #include "analyse/statistics.h"
 #include "base/array.h"
+#include "view/machine_view.h"
 
 enum { FEWEST = 5, DEVIATIONS = 3 };
 
@@ -68,7 +69,9 @@ void st_take_slow_sample(struct st_analysis *analysis, uint32_t row, double exce
     for (size_t i = 0; i < analysis->sampled; i++) {
         uint64_t number = sampled[i].number;
         double duration_ns = (double)sampled[i].duration_ns;
-        if (!st_are_alike(excess[i], excess_ns) || !(rises[i] > 2 * least_part * excess[i]) ||
+        double lost_ns = st_preempted_share(analysis->profile, &sampled[i]) * duration_ns;
+        if (lost_ns > excess[i] / 2 || !st_are_alike(excess[i], excess_ns) ||
+            !(rises[i] > 2 * least_part * excess[i]) ||
             st_is_within_phase(analysis, number, number, duration_ns))
             continue;
         sample->has[i] = true;

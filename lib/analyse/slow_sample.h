@@ -15,7 +15,8 @@ struct st_slow_sample {
 };
 
 /* Those outside the phases found so far with about this excess, and a good part of it in the row.
- * It is empty if they are few, and among ranks, whose sample holds means. */
+ * Those that lost the CPU for it are left out. It is empty if they are few, and among ranks, whose
+ * sample holds means. */
 void st_take_slow_sample(struct st_analysis *analysis, uint32_t row, double excess_ns,
                          struct st_slow_sample *sample);
 

@@ -75,6 +75,13 @@ static void say_cause(struct speaker *speaker, enum st_slowdown cause, const cha
     }
 }
 
+static void say_possible_loss(struct speaker *speaker, double ns)
+{
+    if (ns > 0)
+        st_putf(speaker->out, "; up to %s of the excess may be CPU time lost to other programs",
+                duration(speaker, ns).text);
+}
+
 static void say_functions(struct speaker *speaker, const struct st_odd_functions *functions)
 {
     for (size_t i = 0; i < functions->count; i++) {
@@ -170,9 +177,7 @@ void st_say_spike(struct speaker *speaker, const struct st_finding *finding)
         say_rivals(speaker, finding);
     say_cause(speaker, spike->cause, "it");
     st_put(out, spike->is_partly_work ? "; most of the excess was spent working" : "");
-    if (spike->lost_ns > 0)
-        st_putf(out, "; up to %s of the excess was lost to other programs or threads",
-                duration(speaker, spike->lost_ns).text);
+    say_possible_loss(speaker, spike->lost_ns);
     say_functions(speaker, &spike->functions);
     say_odd(speaker, &spike->odd, false);
     if (spike->other_ranks && spike->step_count) {
@@ -235,6 +240,7 @@ void st_say_stutter(struct speaker *speaker, const struct st_finding *finding)
         }
     }
     say_cause(speaker, stutter->cause, "they");
+    say_possible_loss(speaker, stutter->lost_ns);
     say_functions(speaker, &stutter->functions);
     say_odd(speaker, &stutter->odd, true);
     if (stutter->other_ranks && !finding->rival)

@@ -253,6 +253,26 @@ TEST_LOOP(unread_stutters_are_the_machines_only_as_far_as_its_share_goes, 2)
     ck_assert_msg(!!strstr(text, "draw") == _i, "%s", text);
 }
 
+/* Four times, a neighbour takes turns with the loop. The second run also has work of its own, and
+ * loses 35.5 ms in iterations that go unread. */
+TEST_LOOP(a_small_loss_that_is_half_read_is_one_finding_and_hides_no_work, 2)
+{
+    start();
+    ITERATIONS (i, "sim", 6000) {
+        steptrace_begin("solve");
+        work(300 * US);
+        if (i % 1500 >= 700 && i % 1500 < 760 && i % 2)
+            lose_the_cpu(500 * US);
+        else if (_i && st_sample_key(i) % 50 == 0)
+            work(500 * US);
+        steptrace_end("solve");
+    }
+    const char *text = script_report("explain");
+    ck_assert_msg(occurrences(text, "lost the CPU") == 1, "%s", text);
+    ck_assert_msg(!!strstr(text, "solve") == _i, "%s", text);
+    assert_contains(text, _i ? "solve took longer; up to 35." : " 120 iterations lost the CPU");
+}
+
 TEST(a_loss_that_no_read_iteration_shows_is_still_a_finding)
 {
     start();
@@ -297,7 +317,7 @@ TEST(a_busy_machine_does_not_hide_a_leap_of_work)
     ck_assert_int_eq(outlier_at(loop_named("sim"), 50)->cause, ST_SLOW_PREEMPTED);
     const char *text = script_report("explain");
     assert_contains(text, "took 95.0 ms, typically 5.00 ms; solve took 90.0 ms more; up to 50.0 ms "
-                          "of the excess was lost to other programs or threads.");
+                          "of the excess may be CPU time lost to other programs.");
     assert_contains(text, "solve took 70.0 ms more; most of the excess was spent working");
 }
 
