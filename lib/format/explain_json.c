@@ -5,7 +5,6 @@
 
 #include "format/findings.h"
 #include "profile/hosts.h"
-#include "view/efficiency.h"
 #include "json/fields.h"
 
 static void add_value_name(struct st_json *json, const char *key, const struct st_loop *loop,
@@ -346,19 +345,15 @@ static int64_t rank_of(const struct st_finding *finding)
     }
 }
 
-static void add_efficiency(struct st_json *json, const struct steptrace_profile *profile,
-                           const struct st_loop *loop)
+void st_json_efficiency(struct st_json *json, const struct st_efficiency *view)
 {
-    struct st_efficiency view;
-    if (!st_view_efficiency(profile, loop, &view))
-        return;
     st_json_object(json, "efficiency");
-    st_json_number(json, "parallel", view.parallel);
-    st_json_number(json, "load_balance", view.load_balance);
-    st_json_number(json, "communication", view.communication);
-    st_json_number(json, "wait_share", view.wait_share);
-    st_json_number(json, "transfer_share", view.transfer_share);
-    st_json_bool(json, "transfer_at_most", view.is_upper_bound);
+    st_json_number(json, "parallel", view->parallel);
+    st_json_number(json, "load_balance", view->load_balance);
+    st_json_number(json, "communication", view->communication);
+    st_json_number(json, "wait_share", view->wait_share);
+    st_json_number(json, "transfer_share", view->transfer_share);
+    st_json_bool(json, "transfer_at_most", view->is_upper_bound);
     st_json_end(json);
 }
 
@@ -410,7 +405,9 @@ bool st_print_explain_json(struct st_buffer *out, const struct steptrace_profile
         for (size_t list = 0; list < ST_FINDING_KINDS; list++)
             add_list(&json, &lists[list], profile, loop, &findings);
         st_json_integer(&json, "more_spikes", findings.more_spikes);
-        add_efficiency(&json, profile, loop);
+        struct st_efficiency efficiency;
+        if (st_view_efficiency(profile, loop, &efficiency))
+            st_json_efficiency(&json, &efficiency);
         st_json_end(&json);
         st_findings_free(&findings);
     }

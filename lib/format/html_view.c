@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "format/explain_json.h"
 #include "format/findings.h"
 #include "text/wording.h"
 #include "view/efficiency.h"
@@ -100,14 +101,10 @@ static void add_efficiency(struct st_json *json, const struct steptrace_profile 
     struct st_efficiency view;
     if (!st_view_efficiency(profile, loop, &view))
         return;
-    st_json_object(json, "efficiency");
-    st_json_number(json, "parallel", view.parallel);
-    st_json_number(json, "load_balance", view.load_balance);
-    st_json_number(json, "communication", view.communication);
+    st_json_efficiency(json, &view);
     struct st_buffer waiting = {0};
     st_write_waiting(&waiting, &view);
     add_prose(json, "waiting", &waiting);
-    st_json_end(json);
 }
 
 static void add_history(struct st_json *json, const struct st_loop *loop, const struct st_row *row)

@@ -78,9 +78,8 @@
  * @typedef {Record<"ranks" | "open_calls" | "iterations" | "warmup_iterations" | "warmup_ns",
  *   number> & Findings & Pace & {compares_common: boolean, rows: RowView[],
  *   samples_per_rank: number[], traces: TraceView[], stutters: Stutter[], scatters: Scatter[],
- *   efficiency?: Efficiency}} LoopView the last trace comes before the slowest
- * @typedef {Record<"parallel" | "load_balance" | "communication", number> & {waiting: string}}
- *   Efficiency
+ *   efficiency?: Efficiency, waiting?: string}} LoopView the last trace comes before the slowest
+ * @typedef {Record<"parallel" | "load_balance" | "communication", number>} Efficiency
  * @typedef {Record<"count" | "first_iteration" | "last_iteration" | "mean_ns" | "typical_ns"
  *   | "excess_ns", number> & {row?: number, rank?: number, cause: string, in_a_row: boolean,
  *   may_go_on: boolean}} Stutter

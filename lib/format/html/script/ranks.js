@@ -177,7 +177,7 @@ function waitingNote({ by_rank: byRank, steps }) {
  */
 export function ranksCard(focus, byRank) {
   const { loop, course } = focus;
-  const { efficiency } = loop.view;
+  const { efficiency, waiting } = loop.view;
   const heat = course && byRank.history && new HeatChart(focus, course, byRank, byRank.history);
   const bars = rankBars(byRank, "Work and waiting");
   bars.show([{ label: "work", colour: "work", sums: byRank.bands.map((band) => band.work_ns) },
@@ -191,7 +191,7 @@ export function ranksCard(focus, byRank) {
   const note = waitingNote(loop);
   return card("ranks", "Ranks", heat ? "Time per iteration on each rank" : "", [rangeChip(focus)],
     element("div", { class: "split" }, heat ? heat.node : null, totals),
-    efficiency !== undefined && element("p", {}, "Over the whole run: ",
-      ...prose(efficiency.waiting.replace("W", "w"))),
+    waiting !== undefined && element("p", {}, "Over the whole run: ",
+      ...prose(waiting.replace("W", "w"))),
     note && element("p", { class: "hint" }, note));
 }
