@@ -123,10 +123,9 @@ static void put_budget(const struct composer *composer)
 /* The mean iteration in one of so many equal parts of the history. */
 static double part_ns(const struct st_loop *loop, size_t part, size_t parts)
 {
-    struct st_point pooled = {0};
     size_t points = loop->history.points;
-    for (size_t i = part * points / parts; i < (part + 1) * points / parts; i++)
-        st_point_merge(&pooled, &loop->rows->history->points[i]);
+    struct st_point pooled =
+        st_series_pool(loop->rows->history, part * points / parts, (part + 1) * points / parts);
     return st_point_mean(&pooled);
 }
 

@@ -10,6 +10,14 @@ struct st_series *st_series_new(uint32_t capacity)
     return series;
 }
 
+struct st_point st_series_pool(const struct st_series *series, size_t from, size_t to)
+{
+    struct st_point all = {0};
+    for (size_t i = from; i < to; i++)
+        st_point_merge(&all, &series->points[i]);
+    return all;
+}
+
 void st_series_widen(struct st_series *series)
 {
     for (int i = 0; i < series->capacity; i++) {

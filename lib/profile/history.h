@@ -3,6 +3,7 @@
 #define ST_PROFILE_HISTORY_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum { ST_HISTORY_POINTS = 512, ST_HISTORY_ROWS = 256, ST_HISTORY_VALUES = 256 };
@@ -54,6 +55,9 @@ static inline void st_point_merge(struct st_point *into, const struct st_point *
 
 /* NULL without memory. */
 struct st_series *st_series_new(uint32_t capacity);
+
+/* The points from `from` up to `to`, as one. */
+struct st_point st_series_pool(const struct st_series *series, size_t from, size_t to);
 
 /* Pools neighbouring points, for a history whose width doubles. */
 void st_series_widen(struct st_series *series);

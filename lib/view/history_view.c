@@ -2,23 +2,16 @@
 
 #include <math.h>
 
-static struct st_point pool(const struct st_loop *loop, const struct st_series *series)
-{
-    struct st_point all = {0};
-    for (uint32_t i = 0; i < loop->history.points; i++)
-        st_point_merge(&all, &series->points[i]);
-    return all;
-}
-
 bool st_history_is_whole(const struct st_loop *loop, uint32_t row)
 {
     const struct st_row *root = loop->rows, *own = &loop->rows[row];
     if (!root->history || !own->history)
         return false;
-    struct st_point all = pool(loop, own->history);
+    struct st_point all = st_series_pool(own->history, 0, loop->history.points);
     double total_ns = (double)own->figures.call.sum;
     /* A running job's history stops short of its totals. */
-    double later = (double)root->figures.iteration.count - (double)pool(loop, root->history).count;
+    double later = (double)root->figures.iteration.count -
+                   (double)st_series_pool(root->history, 0, loop->history.points).count;
     if (later > 0)
         return (double)all.count + later >= (double)own->figures.iteration.count;
     return fabs(all.sum - total_ns) <= 1e-6 * total_ns;
