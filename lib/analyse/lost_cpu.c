@@ -129,17 +129,25 @@ static bool take_unread_stutters(struct st_findings *findings, double share,
     return kept < count;
 }
 
+/* The share of the loop's time that the findings so far lay on the machine. */
+static double said_share(const struct st_findings *findings)
+{
+    double said = 0;
+    for (size_t i = 0; i < findings->count; i++)
+        said += is_about_lost_cpu(&findings->items[i]) ? findings->items[i].importance : 0;
+    return said;
+}
+
 /* The loss that no iteration showed may lie in a stutter whose iterations went unread. */
 static void note_unseen_loss(struct st_analysis *analysis, double share)
 {
     struct st_findings *findings = analysis->findings;
-    for (size_t i = 0; i < findings->count; i++)
-        share -= is_about_lost_cpu(&findings->items[i]) ? findings->items[i].importance : 0;
+    double unseen = share - said_share(findings);
     for (size_t i = 0; i < findings->count; i++) {
         struct st_finding *finding = &findings->items[i];
         if (finding->kind == ST_FINDING_STUTTER && is_unexplained(finding) &&
-            share > finding->importance / 4)
-            finding->stutter.lost_ns = fmin(share, finding->importance) * analysis->total_ns;
+            unseen > finding->importance / 4)
+            finding->stutter.lost_ns = fmin(unseen, finding->importance) * analysis->total_ns;
     }
 }
 
@@ -148,13 +156,11 @@ static bool take_by_sample(struct st_analysis *analysis, double share, struct st
 {
     struct st_findings *findings = analysis->findings;
     struct loss all = loss_within(analysis, 0, UINT64_MAX);
-    double said = 0;
+    double said = said_share(findings);
     size_t kept = 0;
-    for (size_t i = 0; i < findings->count; i++) {
-        said += is_about_lost_cpu(&findings->items[i]) ? findings->items[i].importance : 0;
+    for (size_t i = 0; i < findings->count; i++)
         if (all.hit < 2 || !is_the_machine(analysis, &findings->items[i]))
             findings->items[kept++] = findings->items[i];
-    }
     bool says_more = kept < findings->count || (share >= least_share && said < share / 2);
     findings->count = kept;
     double iterations = (double)st_loop_iterations(analysis->loop) / (double)analysis->ranks;
