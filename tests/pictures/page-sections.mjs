@@ -172,6 +172,9 @@ await inScene("large", "2,000 rows and a full trace can be walked to their ends"
   await tabTo("#timeline .lanes");
   await browser.press("ArrowDown", "ArrowDown", "End");
   assert.match(await text("#timeline .readout"), /^phase 1640: at least/);
+  // Lines are made as they near the view, and all of them for printing.
+  await browser.run(() => dispatchEvent(new Event("beforeprint")));
+  assert.equal((await stepNames()).length, 2001);
 });
 
 await inScene("graph", "findings have the page's figures, and names as they are", async () => {
